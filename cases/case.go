@@ -1,0 +1,158 @@
+// Package cases is assay's case format: its types, and the loading, checking
+// and selection of case files.
+//
+// A loaded [Case] is complete. Defaults are merged, flows are expanded, and a
+// matrix has become one case for each combination. Only values that exist once
+// an attempt runs are left to fill in; see [Text].
+package cases
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Pos is a place in a file. Lines and columns count from 1.
+type Pos struct {
+	File      string
+	Line, Col int
+}
+
+func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Col) }
+
+// Status is where a case stands in its life.
+type Status string
+
+// The statuses.
+const (
+	Live    Status = "live"
+	Draft   Status = "draft"
+	Flaky   Status = "flaky"
+	Blocked Status = "blocked"
+)
+
+// Case is one thing to verify. It is not changed after loading.
+type Case struct {
+	// ID is unique in a project. For a matrix it ends in the combination, as
+	// in "notes/save[size=80x24]".
+	ID string
+	// Name is the ID without the combination.
+	Name   string
+	Matrix []Setting
+	Pos    Pos
+
+	Scenario    string
+	Priority    string
+	Status      Status
+	Tags        []string
+	Covers      []string
+	Constraints []string
+	Requires    Requires
+	// Timeout is the deadline of each step that has none of its own.
+	Timeout time.Duration
+
+	Sandbox  Sandbox
+	Secrets  []string
+	Setup    []Task
+	Services []Service
+	Trigger  Trigger
+	Steps    []Step
+	Cleanup  []Task
+}
+
+// Dir is the folder of the case's file.
+func (c *Case) Dir() string { return filepath.Dir(c.Pos.File) }
+
+// Setting is one matrix value.
+type Setting struct{ Name, Value string }
+
+func matrixSuffix(settings []Setting) string {
+	if len(settings) == 0 {
+		return ""
+	}
+	words := make([]string, len(settings))
+	for i, s := range settings {
+		words[i] = s.Name + "=" + s.Value
+	}
+	return "[" + strings.Join(words, ",") + "]"
+}
+
+// Requires is what a machine must have for a case to count on it.
+type Requires struct {
+	// OS and Arch are lists of which any will do, in Go's spelling.
+	OS, Arch []string
+	Programs []string
+	// Env names variables that must be set.
+	Env []string
+}
+
+// Sandbox is the folder and environment that an attempt starts with.
+type Sandbox struct {
+	// Fixtures is a folder to copy, before Files are written.
+	Fixtures string
+	Files    []File
+	PassEnv  []string
+	Env      []Variable
+}
+
+// Variable is an environment variable.
+type Variable struct {
+	Name  string
+	Value Text
+}
+
+// File is a file to lay down.
+type File struct {
+	// Path is relative to the working folder, or to HOME if InHome is set.
+	Path       string
+	InHome     bool
+	Content    Text
+	Executable bool
+}
+
+// Task is a setup, cleanup or build command.
+type Task struct {
+	Command Command
+	// Timeout is zero unless the task has its own.
+	Timeout time.Duration
+}
+
+// Service is a program that runs in the background for a whole attempt.
+type Service struct {
+	Name    string
+	Command Command
+	Env     []Variable
+	Ready   Readiness
+	Timeout time.Duration
+}
+
+// Readiness says when a service can be used. With nothing set, that is when its
+// port accepts a connection.
+type Readiness struct {
+	Port    bool
+	Output  Text
+	HTTP    Text
+	Command *Command
+}
+
+// Size is a terminal's columns and rows.
+type Size struct{ Cols, Rows int }
+
+// Trigger starts the target.
+type Trigger struct {
+	// Run is nil for a case with no target of its own.
+	Run  *Command
+	Size Size
+	// Adapter and Emulator are empty for the default.
+	Adapter    string
+	AdapterPos Pos
+	Emulator   string
+	// Cwd, if set, replaces the fresh working folder. Relative, it starts from
+	// CwdBase.
+	Cwd     Text
+	CwdBase string
+	Settle  time.Duration
+	Stop    []Step
+	Grace   time.Duration
+}

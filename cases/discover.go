@@ -1,0 +1,124 @@
+package cases
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Suffix ends the name of a case file.
+const Suffix = ".assay.yaml"
+
+// IsCaseFile reports whether discovery takes a file of this name. Hidden files,
+// such as editors' backups and locks, are passed over.
+func IsCaseFile(name string) bool {
+	name = filepath.Base(name)
+	return !strings.HasPrefix(name, ".") && (strings.HasSuffix(name, Suffix) || strings.HasSuffix(name, ".assay.yml"))
+}
+
+// IsSearched reports whether discovery looks inside a folder of this name.
+func IsSearched(name string) bool {
+	name = filepath.Base(name)
+	return !strings.HasPrefix(name, ".") && name != "node_modules"
+}
+
+// configIn returns the path of a folder's assay.yaml, or "".
+func configIn(dir string) string {
+	for _, name := range []string{ConfigName, "assay.yml"} {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
+			return filepath.Join(dir, name)
+		}
+	}
+	return ""
+}
+
+// findRoot returns the nearest folder at or above dir that has an assay.yaml or
+// is the top of a git work tree, or else fallback.
+func findRoot(dir, fallback string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || configIn(dir) != "" {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			return fallback
+		}
+	}
+}
+
+// discover finds the project's root and case files.
+func (p *Project) discover(dir string, paths []string) error {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	for _, given := range paths {
+		path := given
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			return fmt.Errorf("%s: %w", given, errors.Unwrap(err))
+		}
+		path = filepath.Clean(path)
+		folder := path
+		if !info.IsDir() {
+			folder = filepath.Dir(path)
+		}
+		root := findRoot(folder, dir)
+		if p.Root != "" && root != p.Root {
+			return fmt.Errorf("%s and %s belong to different projects; run them one at a time", paths[0], given)
+		}
+		p.Root = root
+		switch {
+		case info.IsDir():
+			err = p.walk(path)
+		case path == configIn(folder):
+			err = p.walk(folder)
+		default:
+			p.Files, p.named = append(p.Files, path), append(p.named, path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	slices.Sort(p.Files)
+	p.Files = slices.Compact(p.Files)
+	return nil
+}
+
+func (p *Project) walk(top string) error {
+	// The slash makes a link at the top count as the folder that it leads to.
+	top += string(filepath.Separator)
+	return filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case !entry.IsDir():
+			if IsCaseFile(path) {
+				p.Files = append(p.Files, path)
+			}
+		case path == top:
+			p.Folders = append(p.Folders, filepath.Clean(path))
+		case !IsSearched(path):
+			return filepath.SkipDir
+		case configIn(path) != "":
+			p.Nested = append(p.Nested, path)
+			return filepath.SkipDir
+		default:
+			p.Folders = append(p.Folders, path)
+		}
+		return nil
+	})
+}
+
+// relativeTo returns path as seen from the folder of a file.
+func relativeTo(file, path string) string {
+	if rel, err := filepath.Rel(filepath.Dir(file), path); err == nil {
+		return rel
+	}
+	return path
+}

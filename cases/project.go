@@ -1,0 +1,154 @@
+package cases
+
+import (
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+)
+
+// Project is a set of cases under one root. Its paths are absolute.
+type Project struct {
+	Root string
+	// Build is run once before the cases.
+	Build []Task
+	// Cases are in the order of their files, then as written.
+	Cases []*Case
+	// Files are the case files that were read, and Folders those searched.
+	Files, Folders []string
+	// Nested are folders that were left out because they have their own assay.yaml.
+	Nested []string
+
+	named []string // files that were asked for by name
+}
+
+// Load reads the cases under the given files and folders, which start from dir.
+// With no paths it reads those under dir. Where that finds only one nested
+// project, it loads that one.
+//
+// If files have mistakes, the error is a [Problems] that lists them all, and
+// the project holds the cases that have none.
+func Load(dir string, paths ...string) (*Project, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{}
+	if err := p.discover(dir, paths); err != nil {
+		return nil, err
+	}
+	if len(p.Files) == 0 && len(p.Nested) == 1 && configIn(p.Root) == "" {
+		return Load(p.Nested[0])
+	}
+
+	var problems Problems
+	var cfg config
+	if path := configIn(p.Root); path != "" {
+		cfg = readConfig(path, &problems)
+	}
+	p.Build = cfg.build
+	configBroken := len(problems) > 0
+	first := make(map[string]*Case)
+	for _, file := range p.readFiles(cfg.defaults) {
+		problems = append(problems, file.problems...)
+		for _, c := range file.cases {
+			other, taken := first[c.Name]
+			if taken && other.Pos != c.Pos {
+				problems = append(problems, Problem{
+					Pos: c.Pos, Message: fmt.Sprintf("the id %q is already used %s", c.Name, onLine(other.Pos, c.Pos)),
+					Hint: "give each case its own id, or use a matrix for variants",
+				})
+				continue
+			}
+			if first[c.Name] = c.Case; c.sound && !configBroken {
+				p.Cases = append(p.Cases, c.Case)
+			}
+		}
+	}
+	if len(problems) > 0 {
+		return p, problems.tidy()
+	}
+	return p, nil
+}
+
+// Rel returns a path as seen from the root, with forward slashes.
+func (p *Project) Rel(path string) string {
+	if rel, err := filepath.Rel(p.Root, path); err == nil {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}
+
+type loadedFile struct {
+	cases    []loadedCase
+	problems Problems
+}
+
+type loadedCase struct {
+	*Case
+	sound bool
+}
+
+func (p *Project) readFiles(defaults *node) []loadedFile {
+	files := make([]loadedFile, len(p.Files))
+	workers := min(runtime.GOMAXPROCS(0), len(files))
+	var wg sync.WaitGroup
+	for w := range workers {
+		wg.Go(func() {
+			for i := w; i < len(files); i += workers {
+				files[i] = p.readFile(p.Files[i], defaults)
+			}
+		})
+	}
+	wg.Wait()
+	return files
+}
+
+func (p *Project) readFile(path string, defaults *node) loadedFile {
+	var file loadedFile
+	docs, problems := readDocuments(path)
+	id := p.Rel(path)
+	if !filepath.IsLocal(id) {
+		id = filepath.Base(path)
+	}
+	id = strings.TrimSuffix(strings.TrimSuffix(id, filepath.Ext(id)), ".assay")
+	for i, doc := range docs {
+		before := len(problems)
+		d := &decoder{problems: &problems}
+		if doc.kind != mapNode {
+			d.fail(doc, "write one case per document, with a line of --- between them", "expected a case, found %s", doc.describe())
+			continue
+		}
+		if doc = withoutExtensions(doc); len(doc.pairs) == 0 {
+			continue
+		}
+		own := doc.get("flows")
+		doc = doc.over(defaults)
+		if own != nil {
+			checkFlows(doc.get("flows"), &problems)
+		}
+		first := len(file.cases)
+		for _, choice := range d.combinations(doc.get("matrix")) {
+			c := (&decoder{problems: &problems, known: choice.known}).readCase(doc, id)
+			c.ID, c.Matrix = c.Name+matrixSuffix(choice.settings), choice.settings
+			file.cases = append(file.cases, loadedCase{Case: c})
+		}
+		sound := len(problems) == before && !problems[:before].between(docs, i)
+		for j := first; j < len(file.cases); j++ {
+			file.cases[j].sound = sound
+		}
+	}
+	file.problems = problems
+	return file
+}
+
+// between reports whether a problem lies in the lines of document i.
+func (ps Problems) between(docs []*node, i int) bool {
+	for _, p := range ps {
+		if p.Pos.File == docs[i].pos.File && p.Pos.Line >= docs[i].pos.Line && (i+1 == len(docs) || p.Pos.Line < docs[i+1].pos.Line) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,243 @@
+package ptydriver
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/assay/assay/ptydriver/screen"
+)
+
+// Condition is what a session waits for. Every part that is set must hold on
+// one observation.
+type Condition struct {
+	// Text and Regex must be on the screen, and each of Absent must not. Where
+	// there is no screen they read the whole output.
+	Text   string
+	Regex  *regexp.Regexp
+	Absent []string
+	// Within narrows those three to a region.
+	Within screen.Rect
+	// Count is exactly how many times Text and Regex must be there.
+	Count *int
+	// Look is the style that Text and Regex must have.
+	Look Look
+
+	// Output must be in the stream, after the previous Output match.
+	Output string
+
+	// CursorRow and CursorCol count from 0.
+	CursorRow, CursorCol *int
+	Title                *string
+	Modes                []ModeIs
+
+	// Exit is how the program must end.
+	Exit *Exit
+	// Restored is whether it must have left the terminal as it found it.
+	Restored *bool
+	// Idle requires the program to wait for input.
+	Idle bool
+	// Settled requires the screen to have stopped changing.
+	Settled bool
+
+	// Hold is how long the condition must stay true once it is.
+	Hold time.Duration
+	// Timeout replaces the session's.
+	Timeout time.Duration
+	// Mask returns the frame without the cells whose changes do not count
+	// against settling.
+	Mask func(*screen.Frame) *screen.Frame
+}
+
+// Look is a requirement on a style. The zero Look accepts any.
+type Look struct {
+	FG, BG *screen.Color
+	// With and Without are the attributes that must be on, and off.
+	With, Without screen.Attrs
+}
+
+func (l Look) accepts(s screen.Style) bool {
+	return (l.FG == nil || *l.FG == s.FG) && (l.BG == nil || *l.BG == s.BG) &&
+		s.Attrs&l.With == l.With && s.Attrs&l.Without == 0
+}
+
+func (l Look) String() string {
+	words := l.With.Names()
+	for _, name := range l.Without.Names() {
+		words = append(words, "not "+name)
+	}
+	if l.FG != nil {
+		words = append(words, "in "+l.FG.String())
+	}
+	if l.BG != nil {
+		words = append(words, "on "+l.BG.String())
+	}
+	return strings.Join(words, " ")
+}
+
+// Mode is a piece of terminal state that a program controls.
+type Mode string
+
+// The modes that a condition can ask about.
+const (
+	ModeAltScreen      Mode = "alt_screen"
+	ModeCursorVisible  Mode = "cursor_visible"
+	ModeAppCursorKeys  Mode = "app_cursor_keys"
+	ModeBracketedPaste Mode = "bracketed_paste"
+	ModeMouse          Mode = "mouse"
+	ModeFocus          Mode = "focus"
+	ModeKittyKeys      Mode = "kitty_keys"
+	ModeEcho           Mode = "echo"
+	ModeRaw            Mode = "raw"
+)
+
+// ModeIs requires a mode to be on or off.
+type ModeIs struct {
+	Mode Mode
+	On   bool
+}
+
+func (m ModeIs) String() string {
+	if m.On {
+		return string(m.Mode) + " on"
+	}
+	return string(m.Mode) + " off"
+}
+
+// is reports whether the terminal is as m says. An unknown mode never is.
+func (m ModeIs) is(modes screen.Modes, line Line) bool {
+	on, known := map[Mode]bool{
+		ModeAltScreen:      modes.Has(screen.AltScreen),
+		ModeCursorVisible:  !modes.Has(screen.CursorHidden),
+		ModeAppCursorKeys:  modes.Has(screen.AppCursorKeys),
+		ModeBracketedPaste: modes.Has(screen.BracketedPaste),
+		ModeMouse:          modes.Has(screen.MouseTracking),
+		ModeFocus:          modes.Has(screen.FocusEvents),
+		ModeKittyKeys:      modes.KittyKeys != 0,
+		ModeEcho:           line.Echo,
+		ModeRaw:            !line.Canonical,
+	}[m.Mode]
+	return known && on == m.On
+}
+
+// asFound is the state that Restored requires.
+var asFound = []ModeIs{
+	{ModeEcho, true}, {ModeRaw, false}, {ModeCursorVisible, true}, {ModeMouse, false}, {ModeAltScreen, false},
+}
+
+// part is one requirement of a condition, in the order in which they are judged.
+type part uint8
+
+const (
+	partNone part = iota
+	partExit
+	partRestored
+	partText
+	partRegex
+	partAbsent
+	partOutput
+	partCursor
+	partTitle
+	partModes
+	partIdle
+	partSettled
+)
+
+// describe puts one part in words, or returns "" if the condition lacks it.
+func (c *Condition) describe(p part) string {
+	switch {
+	case p == partExit && c.Exit != nil:
+		return "exit " + c.Exit.String()
+	case p == partRestored && c.Restored != nil && *c.Restored:
+		return "the terminal restored"
+	case p == partRestored && c.Restored != nil:
+		return "the terminal not restored"
+	case p == partText && c.Text != "":
+		return "text " + strconv.Quote(c.Text) + c.qualifiers()
+	case p == partRegex && c.Regex != nil:
+		return "regex /" + strings.TrimPrefix(c.Regex.String(), "(?m)") + "/" + c.qualifiers()
+	case p == partAbsent && len(c.Absent) > 0:
+		quoted := make([]string, len(c.Absent))
+		for i, text := range c.Absent {
+			quoted[i] = strconv.Quote(text)
+		}
+		return "no " + strings.Join(quoted, " or ") + describeRegion(c.Within)
+	case p == partOutput && c.Output != "":
+		return "output " + strconv.Quote(c.Output)
+	case p == partCursor && (c.CursorRow != nil || c.CursorCol != nil):
+		return "the cursor " + describePosition(c.CursorRow, c.CursorCol)
+	case p == partTitle && c.Title != nil:
+		return "title " + strconv.Quote(*c.Title)
+	case p == partModes && len(c.Modes) > 0:
+		return describeModes(c.Modes)
+	case p == partIdle && c.Idle:
+		return "the program to be idle"
+	case p == partSettled && c.Settled:
+		return "the screen to settle"
+	}
+	return ""
+}
+
+// String puts the whole condition in words.
+func (c Condition) String() string {
+	var parts []string
+	for p := partExit; p <= partSettled; p++ {
+		if words := c.describe(p); words != "" {
+			parts = append(parts, words)
+		}
+	}
+	return strings.Join(parts, ", and ")
+}
+
+func (c *Condition) qualifiers() string {
+	var s string
+	if c.Look != (Look{}) {
+		s = " " + c.Look.String()
+	}
+	if c.Count != nil {
+		s += " " + times(*c.Count)
+	}
+	return s + describeRegion(c.Within)
+}
+
+func times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return strconv.Itoa(n) + " times"
+}
+
+func describeRegion(r screen.Rect) string {
+	row := r.Row
+	if row >= 0 {
+		row++
+	}
+	switch {
+	case r == screen.Rect{}:
+		return ""
+	case r.Rows == 1 && r.Col == 0 && r.Cols == 0:
+		return fmt.Sprintf(" on row %d", row)
+	}
+	return fmt.Sprintf(" in the region at row %d, column %d", row, r.Col+1)
+}
+
+func describePosition(row, col *int) string {
+	var words []string
+	if row != nil {
+		words = append(words, fmt.Sprintf("row %d", *row+1))
+	}
+	if col != nil {
+		words = append(words, fmt.Sprintf("column %d", *col+1))
+	}
+	return "at " + strings.Join(words, ", ")
+}
+
+func describeModes(modes []ModeIs) string {
+	words := make([]string, len(modes))
+	for i, m := range modes {
+		words[i] = m.String()
+	}
+	return strings.Join(words, ", ")
+}

@@ -1,0 +1,141 @@
+package ptydriver
+
+import (
+	"context"
+	"strconv"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/assay/assay/ptydriver/screen"
+)
+
+// Device is a program and the means to reach it. It supplies primitives only:
+// waiting and judging are the Session's. Observe and Changed may be called from
+// any goroutine.
+type Device interface {
+	// Observe returns what the program has shown so far.
+	Observe() Observation
+	// Changed returns a channel that is closed when there may be more to observe.
+	Changed() <-chan struct{}
+	// Probe asks what the program is doing. It reports Idle only after drawing
+	// everything that the program wrote.
+	Probe() Activity
+	// Line returns how the terminal treats input at this moment.
+	Line() Line
+	// Send writes input, until ctx ends.
+	Send(ctx context.Context, input []byte) error
+	Resize(size screen.Size) error
+	// Signal reaches the processes in the foreground.
+	Signal(sig syscall.Signal) error
+	// Close releases the device. The last Observation stays readable.
+	Close() error
+}
+
+// Observation is the evidence at one moment. It does not change afterwards.
+type Observation struct {
+	// Frame is nil where there is no screen, as on pipes.
+	Frame *screen.Frame
+	// Output is the latest text of the stream, without escapes or echo.
+	Output []byte
+	// Dropped counts the bytes that came before Output and were not kept.
+	Dropped int
+	// Exit is set once the program has ended and its output has been drawn.
+	Exit *Exit
+}
+
+// State is what a program is doing.
+type State string
+
+// The states.
+const (
+	// Busy: a thread can run.
+	Busy State = "busy"
+	// Idle: it has taken all input, nothing can run, and it waits on the terminal.
+	Idle State = "idle"
+	// Waiting: nothing can run, and it waits on something else.
+	Waiting State = "waiting"
+	// Exited: it has ended.
+	Exited State = "exited"
+	// Unknown: the system will not say.
+	Unknown State = "unknown"
+)
+
+// Activity is the answer to a probe.
+type Activity struct {
+	State State
+	// Unread says that input is waiting for the program to take it.
+	Unread bool
+	// Timer is when an idle program's wait on the terminal times out, or 0.
+	Timer time.Duration
+	// Alone says that the program is one thread with no children.
+	Alone bool
+	// Detail says what a Waiting program waits for, or why the state is Unknown.
+	Detail string
+}
+
+// Line is the state of a terminal's line discipline.
+type Line struct {
+	Echo bool
+	// Canonical is line mode: the program gets input a line at a time.
+	Canonical bool
+	// Signals holds the characters that raise a signal.
+	Signals string
+	// Pipe says that there is no terminal, and input simply queues.
+	Pipe bool
+}
+
+// Exit is how a program ended.
+type Exit struct {
+	// Code is the exit status, or 128 plus the signal, as a shell reports it.
+	Code int
+	// Signal is what killed the program, or 0.
+	Signal syscall.Signal
+}
+
+// ExitOf interprets what wait(2) reported.
+func ExitOf(status syscall.WaitStatus) Exit {
+	if status.Signaled() {
+		return Exit{Code: 128 + int(status.Signal()), Signal: status.Signal()}
+	}
+	return Exit{Code: status.ExitStatus()}
+}
+
+// String returns a code such as "3" or a name such as "SIGSEGV".
+func (e Exit) String() string {
+	if name := unix.SignalName(e.Signal); e.Signal != 0 && name != "" {
+		return name
+	}
+	return strconv.Itoa(e.Code)
+}
+
+// Describe completes the sentence "the program …".
+func (e Exit) Describe() string {
+	if e.Signal != 0 {
+		return "was killed by " + e.String()
+	}
+	return "exited with code " + e.String()
+}
+
+// Is reports whether the program ended as wanted. A death by signal also
+// answers to its shell code, so SIGINT is 130.
+func (e Exit) Is(want Exit) bool {
+	if want.Signal != 0 {
+		return e.Signal == want.Signal
+	}
+	return e.Code == want.Code
+}
+
+// MaxOutput is how much of a stream a device keeps, at the least.
+const MaxOutput = 8 << 20
+
+// Trim drops the oldest output once there is twice [MaxOutput] of it. Earlier
+// observations keep theirs.
+func (o *Observation) Trim() {
+	if over := len(o.Output) - MaxOutput; over > MaxOutput {
+		kept := make([]byte, MaxOutput, 2*MaxOutput+(1<<20))
+		copy(kept, o.Output[over:])
+		o.Output, o.Dropped = kept, o.Dropped+over
+	}
+}

@@ -1,0 +1,131 @@
+package ptydriver
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/assay/assay/ptydriver/screen"
+)
+
+// explain fills in what was expected, and what was there instead.
+func (j *judge) explain(m *Miss, f finding) {
+	if m.Expected = j.describe(f.unmet); m.Expected == "" {
+		m.Expected = j.String()
+	}
+	seen := m.Seen
+	switch f.unmet {
+	case partRestored:
+		if left := j.unmetModes(asFound, seen); seen.Exit != nil && len(left) > 0 {
+			m.Detail = "it left " + describeModes(opposites(left))
+		}
+	case partModes:
+		m.Detail = "the terminal has " + describeModes(opposites(j.unmetModes(j.Modes, seen)))
+	case partOutput:
+		if end := j.session.outputFrom - seen.Dropped; end > 0 && bytes.Contains(seen.Output[:end], []byte(j.Output)) {
+			m.Detail = "the output has it, but not after the previous output match"
+		} else if seen.Frame != nil {
+			m.Row = nearestRow(seen.Frame, j.Output)
+		}
+	default:
+		if seen.Frame != nil {
+			j.explainScreen(m, f.unmet)
+		}
+	}
+}
+
+func (j *judge) explainScreen(m *Miss, unmet part) {
+	frame := m.Seen.Frame
+	switch unmet {
+	case partText:
+		j.explainSearch(m, frame.Find(j.Text, j.Within), frame.Find(j.Text, screen.Rect{}), j.Text)
+	case partRegex:
+		literal, _ := j.Regex.LiteralPrefix()
+		j.explainSearch(m, frame.FindPattern(j.Regex, j.Within), frame.FindPattern(j.Regex, screen.Rect{}), literal)
+	case partAbsent:
+		m.Row = rowOf(frame.Find(j.present(m.Seen), j.Within))
+	case partCursor:
+		m.Detail = "the cursor is " + describePosition(&frame.Cursor.Row, &frame.Cursor.Col)
+	case partTitle:
+		m.Detail = "the title is " + strconv.Quote(frame.Title)
+	default:
+	}
+}
+
+func (j *judge) explainSearch(m *Miss, inside, anywhere []screen.Match, text string) {
+	accepted := j.accepted(m.Seen, inside)
+	drawn := slices.DeleteFunc(slices.Clone(inside), func(match screen.Match) bool { return echoed(m.Seen, match) })
+	switch {
+	case len(accepted) > 0:
+		m.Row, m.Detail = rowOf(accepted), "it is there "+times(len(accepted))
+	case len(drawn) > 0:
+		style, _ := j.wrongStyle(m.Seen, drawn[0])
+		m.Row, m.Detail = rowOf(drawn), "it is there, but "+style.String()
+	case len(inside) > 0:
+		m.Row, m.Detail = rowOf(inside), "it is there only as the terminal's echo of what was typed"
+	case len(anywhere) > 0:
+		m.Row, m.Detail = rowOf(anywhere), "it is on the screen, but elsewhere"
+	case j.Regex == nil && bytes.Contains(m.Seen.Output, []byte(text)):
+		m.Row = nearestRow(m.Seen.Frame, text)
+		m.Detail = "the program wrote it, but it is not on the screen now; an output condition reads the stream"
+	default:
+		m.Row = nearestRow(m.Seen.Frame, text)
+	}
+}
+
+func opposites(modes []ModeIs) []ModeIs {
+	for i := range modes {
+		modes[i].On = !modes[i].On
+	}
+	return modes
+}
+
+func rowOf(matches []screen.Match) int {
+	if len(matches) == 0 || len(matches[0].Cells) == 0 {
+		return -1
+	}
+	return matches[0].Cells[0].Row
+}
+
+// nearestRow returns the row with the stretch that takes the fewest edits to
+// become the text, or -1 if none is at least half right.
+func nearestRow(frame *screen.Frame, text string) int {
+	const longest = 200
+	text, _, _ = strings.Cut(strings.ToLower(text), "\n")
+	want := []rune(text)
+	want = want[:min(len(want), longest)]
+	best, fewest := -1, len(want)/2+1
+	for row, line := range frame.Lines() {
+		edits := make([]int, len(want)+1)
+		for i := range edits {
+			edits[i] = i
+		}
+		for _, r := range strings.ToLower(line) {
+			diagonal := 0
+			for i, w := range want {
+				if w != r {
+					diagonal++
+				}
+				diagonal, edits[i+1] = edits[i+1], min(diagonal, edits[i]+1, edits[i+1]+1)
+			}
+			if len(want) > 0 && edits[len(want)] < fewest {
+				best, fewest = row, edits[len(want)]
+			}
+		}
+	}
+	return best
+}
+
+func listPlaces(matches []screen.Match) string {
+	const most = 8
+	var places []string
+	for _, m := range matches[:min(len(matches), most)] {
+		places = append(places, fmt.Sprintf("row %d, column %d", m.Cells[0].Row+1, m.Cells[0].Col+1))
+	}
+	if len(matches) > most {
+		places = append(places, "and more")
+	}
+	return strings.Join(places, "; ")
+}

@@ -1,0 +1,220 @@
+package ptydriver
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/ptydriver/screen"
+)
+
+// judge says whether a condition is true of one observation. When that may be
+// trusted is the expectation's business.
+type judge struct {
+	Condition
+	session *Session
+	// searched is how far the stream is known not to hold Output.
+	searched int
+	lost     bool
+}
+
+// finding is the result of weighing one observation.
+type finding struct {
+	unmet     part
+	groups    map[string]string
+	outputEnd int
+	// lost says that the answer may have been in output that was not kept.
+	lost      bool
+	wrongExit bool
+}
+
+func (f finding) holds() bool { return f.unmet == partNone }
+
+func (j *judge) searches() bool { return j.Text != "" || j.Regex != nil }
+
+// showsSomething reports whether any part needs the screen to be a certain way,
+// as opposed to merely lacking something.
+func (j *judge) showsSomething() bool {
+	return j.searches() || j.CursorRow != nil || j.CursorCol != nil || j.Title != nil || len(j.Modes) > 0
+}
+
+func (j *judge) readsScreen() bool {
+	return j.showsSomething() || len(j.Absent) > 0 || j.Output != "" || j.Settled
+}
+
+// needsSettling is rule 3: whether the condition could be true without the
+// program having answered the last input. An exact count also claims that no
+// more will come.
+func (j *judge) needsSettling(before Observation) bool {
+	switch {
+	case j.Settled || j.Count != nil:
+		return true
+	case j.showsSomething():
+		var f finding
+		return j.shows(before, &f, true) == partNone
+	}
+	return len(j.Absent) > 0
+}
+
+func (j *judge) weigh(seen Observation) finding {
+	var f finding
+	// The stream is searched first and always, before any of it is dropped.
+	output := j.findOutput(seen, &f)
+	switch {
+	case j.Exit != nil && (seen.Exit == nil || !seen.Exit.Is(*j.Exit)):
+		f.unmet, f.wrongExit = partExit, true
+	case j.Restored != nil && (seen.Exit == nil || (len(j.unmetModes(asFound, seen)) == 0) != *j.Restored):
+		f.unmet = partRestored
+	default:
+		f.unmet = j.shows(seen, &f, false)
+	}
+	switch {
+	case f.unmet != partNone:
+	case j.present(seen) != "":
+		f.unmet = partAbsent
+	case !output:
+		f.unmet, f.lost = partOutput, j.lost
+	}
+	if seen.Frame == nil && seen.Dropped > 0 {
+		if f.unmet == partNone && (len(j.Absent) > 0 || j.Count != nil) {
+			f.unmet, f.lost = partAbsent, true
+		}
+		f.lost = f.lost || f.unmet == partText || f.unmet == partRegex
+	}
+	return f
+}
+
+// shows returns the first unmet part of those that showsSomething counts. The
+// line discipline of an earlier observation is not known, so there its modes
+// count as met.
+func (j *judge) shows(seen Observation, f *finding, earlier bool) part {
+	enough := func(matches []screen.Match) bool {
+		if j.Count == nil {
+			return len(j.accepted(seen, matches)) > 0
+		}
+		if *j.Count == 0 { // as with absence, echo is on the screen too
+			return !slices.ContainsFunc(matches, func(m screen.Match) bool { return j.styled(seen, m) })
+		}
+		return len(j.accepted(seen, matches)) == *j.Count
+	}
+	if j.Text != "" && !enough(j.findText(seen, j.Text)) {
+		return partText
+	}
+	if j.Regex != nil {
+		matches := j.findRegex(seen)
+		if !enough(matches) {
+			return partRegex
+		}
+		if matches = j.accepted(seen, matches); len(matches) > 0 {
+			f.groups = matches[len(matches)-1].Groups // the newest
+		}
+	}
+	frame, modes := seen.Frame, j.Modes
+	if earlier {
+		modes = slices.DeleteFunc(slices.Clone(modes), func(m ModeIs) bool { return m.Mode == ModeEcho || m.Mode == ModeRaw })
+	}
+	switch {
+	case j.CursorRow != nil && (frame == nil || frame.Cursor.Row != *j.CursorRow),
+		j.CursorCol != nil && (frame == nil || frame.Cursor.Col != *j.CursorCol):
+		return partCursor
+	case j.Title != nil && (frame == nil || frame.Title != *j.Title):
+		return partTitle
+	case len(j.unmetModes(modes, seen)) > 0:
+		return partModes
+	}
+	return partNone
+}
+
+func (j *judge) unmetModes(want []ModeIs, seen Observation) []ModeIs {
+	if len(want) == 0 {
+		return nil
+	}
+	line := j.session.device.Line()
+	return slices.DeleteFunc(slices.Clone(want), func(m ModeIs) bool { return m.is(modesOf(seen), line) })
+}
+
+// present returns the first of the Absent texts that is there.
+func (j *judge) present(seen Observation) string {
+	for _, text := range j.Absent {
+		if len(j.findText(seen, text)) > 0 {
+			return text
+		}
+	}
+	return ""
+}
+
+// matchLimit is how many matches in a stream are enough to judge by.
+func (j *judge) matchLimit() int {
+	if j.Count == nil {
+		return 1
+	}
+	return *j.Count + 1
+}
+
+func (j *judge) findText(seen Observation, text string) []screen.Match {
+	if seen.Frame != nil {
+		return seen.Frame.Find(text, j.Within)
+	}
+	return make([]screen.Match, min(bytes.Count(seen.Output, []byte(text)), j.matchLimit()))
+}
+
+func (j *judge) findRegex(seen Observation) []screen.Match {
+	if seen.Frame != nil {
+		return seen.Frame.FindPattern(j.Regex, j.Within)
+	}
+	var matches []screen.Match
+	for _, at := range j.Regex.FindAllSubmatchIndex(seen.Output, j.matchLimit()) {
+		matches = append(matches, screen.Match{Groups: screen.NamedGroups(j.Regex, seen.Output, at)})
+	}
+	return matches
+}
+
+// accepted keeps the matches that the program drew itself (rule 4), in the
+// right style.
+func (j *judge) accepted(seen Observation, matches []screen.Match) []screen.Match {
+	return slices.DeleteFunc(slices.Clone(matches), func(m screen.Match) bool { return echoed(seen, m) || !j.styled(seen, m) })
+}
+
+func echoed(seen Observation, m screen.Match) bool {
+	return slices.ContainsFunc(m.Cells, func(p screen.Point) bool { return seen.Frame.At(p).Echo })
+}
+
+func (j *judge) styled(seen Observation, m screen.Match) bool {
+	_, wrong := j.wrongStyle(seen, m)
+	return !wrong
+}
+
+// wrongStyle finds a cell of the match that the Look refuses. Programs often
+// leave the blanks between styled words unstyled, so those count only in a
+// match that has nothing else.
+func (j *judge) wrongStyle(seen Observation, m screen.Match) (screen.Style, bool) {
+	if j.Look == (Look{}) {
+		return screen.Style{}, false
+	}
+	allBlank := strings.TrimSpace(m.Text) == ""
+	for _, p := range m.Cells {
+		if c := seen.Frame.At(p); (allBlank || c.Text != " ") && !j.Look.accepts(c.Style) {
+			return c.Style, true
+		}
+	}
+	return screen.Style{}, len(m.Cells) == 0
+}
+
+func (j *judge) findOutput(seen Observation, f *finding) bool {
+	if j.Output == "" {
+		return true
+	}
+	want := []byte(strings.ReplaceAll(j.Output, "\r", ""))
+	from := max(j.searched, j.session.outputFrom) - seen.Dropped
+	if from < 0 {
+		from, j.lost = 0, true
+	}
+	i := bytes.Index(seen.Output[from:], want)
+	if i < 0 {
+		j.searched = seen.Dropped + max(from, len(seen.Output)-len(want)+1)
+		return false
+	}
+	j.searched = seen.Dropped + from + i
+	f.outputEnd = j.searched + len(want)
+	return true
+}

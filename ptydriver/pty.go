@@ -1,0 +1,277 @@
+package ptydriver
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"syscall"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+
+	"github.com/assay/assay/ptydriver/internal/probe"
+	"github.com/assay/assay/ptydriver/screen"
+)
+
+// Config says what to run and on what kind of terminal.
+type Config struct {
+	Command
+	// Size is 80x24 if left out.
+	Size   screen.Size
+	Engine screen.Engine
+	// Launcher starts the program and ends it. Without one the program is a
+	// child of this process, and Close ends its process group.
+	Launcher Launcher
+	// Tap is told of all traffic, if it is set.
+	Tap Tap
+}
+
+// Tap hears a device's traffic, in order. Its methods must be quick, must not
+// call the device, and must not keep the slices.
+type Tap interface {
+	// Output is called once p has been drawn. frame returns the result.
+	Output(p []byte, frame func() *screen.Frame)
+	Input(p []byte)
+	Resize(size screen.Size)
+}
+
+// ErrClosed is returned by a device that has been closed.
+var ErrClosed = errors.New("the terminal is closed")
+
+// ptyDevice is a program on a pseudo-terminal, drawn by an emulator.
+type ptyDevice struct {
+	master, slave     *os.File
+	masterFD, slaveFD int
+	process           Process
+	target            probe.Target
+	tap               Tap
+	running           sync.WaitGroup
+	closing           chan struct{}
+
+	mu       sync.Mutex
+	closed   bool
+	emulator *screen.Emulator
+	seen     Observation
+	changed  chan struct{} // nil while nobody waits
+	buffer   *[readSize]byte
+	outbox   []byte // input and replies that the terminal has no room for yet
+	traffic  int    // counts reads and writes
+	line     lineModel
+}
+
+// Open starts a program on a new pseudo-terminal.
+func Open(cfg Config) (Device, error) {
+	if len(cfg.Args) == 0 {
+		return nil, errors.New("no program to run")
+	}
+	if cfg.Size == (screen.Size{}) {
+		cfg.Size = screen.Size{Cols: 80, Rows: 24}
+	}
+	emulator, err := screen.New(cfg.Engine, cfg.Size)
+	if err != nil {
+		return nil, err
+	}
+	d := &ptyDevice{emulator: emulator, tap: cfg.Tap, closing: make(chan struct{})}
+	if d.master, d.slave, err = pty.Open(); err != nil {
+		emulator.Close()
+		return nil, fmt.Errorf("cannot open a pseudo-terminal: %w", err)
+	}
+	d.buffer, _ = readBuffers.Get().(*[readSize]byte)
+	if err = d.configure(cfg.Size); err == nil {
+		err = d.launch(cfg)
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	d.running.Go(d.pump)
+	d.running.Go(d.awaitExit)
+	return d, nil
+}
+
+// configure sets the terminal up. We keep the slave open, so that reading
+// never ends in EIO, and so that its input queue and modes can be seen.
+func (d *ptyDevice) configure(size screen.Size) error {
+	d.masterFD, d.slaveFD = int(d.master.Fd()), int(d.slave.Fd()) // Fd makes both blocking
+	var st unix.Stat_t
+	if err := errors.Join(unix.SetNonblock(d.masterFD, true), unix.Fstat(d.slaveFD, &st), d.setSize(size)); err != nil {
+		return err
+	}
+	d.target.Terminal = uint64(st.Rdev) //nolint:unconvert // the field's type differs by system
+	modes, err := unix.IoctlGetTermios(d.slaveFD, getTermios)
+	if err != nil {
+		return err
+	}
+	modes.Iflag |= unix.IUTF8
+	return unix.IoctlSetTermios(d.slaveFD, setTermios, modes)
+}
+
+func (d *ptyDevice) launch(cfg Config) error {
+	if cfg.Launcher != nil {
+		p, err := cfg.Launcher.Launch(cfg.Command, d.slave)
+		if err != nil {
+			return err
+		}
+		d.process = p
+	} else {
+		p, err := startChild(cfg.Command, d.slave)
+		if err != nil {
+			return err
+		}
+		d.process = p
+	}
+	d.target.Pid, d.target.Reaper = d.process.Pid(), d.process.Reaper()
+	return nil
+}
+
+func (d *ptyDevice) setSize(size screen.Size) error {
+	return unix.IoctlSetWinsize(d.masterFD, unix.TIOCSWINSZ, &unix.Winsize{
+		Row: uint16(size.Rows), Ypixel: uint16(size.Rows * screen.CellHeight),
+		Col: uint16(size.Cols), Xpixel: uint16(size.Cols * screen.CellWidth),
+	})
+}
+
+func (d *ptyDevice) Observe() Observation {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.seen.Frame = d.emulator.Frame()
+	return d.seen
+}
+
+func (d *ptyDevice) Changed() <-chan struct{} {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.changed == nil {
+		d.changed = make(chan struct{})
+	}
+	return d.changed
+}
+
+func (d *ptyDevice) announce() {
+	if d.changed != nil {
+		close(d.changed)
+		d.changed = nil
+	}
+}
+
+// Probe looks in an order that matters. Input that was taken has already woken
+// its reader; a program seen asleep after that has answered; and whatever it
+// answered is in the terminal before we drain it.
+func (d *ptyDevice) Probe() Activity {
+	d.mu.Lock()
+	if d.closed || d.seen.Exit != nil {
+		d.mu.Unlock()
+		return Activity{State: Exited}
+	}
+	d.flush()
+	unread, traffic := len(d.outbox) > 0 || readable(d.slaveFD), d.traffic
+	d.mu.Unlock()
+
+	sample := probe.Look(d.target)
+	activity := Activity{State: Busy, Unread: unread, Timer: sample.Timer, Alone: sample.Tasks == 1, Detail: sample.Detail}
+	if sample.State == probe.Busy {
+		return activity
+	}
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.drain()
+	switch {
+	case sample.State == probe.Unknown:
+		activity.State = Unknown
+	case d.traffic != traffic:
+	case sample.State == probe.Elsewhere:
+		activity.State = Waiting
+	case !unread:
+		activity.State = Idle
+		if modes := d.termios(); activity.Timer == 0 {
+			activity.Timer = readTimeout(modes)
+		}
+	}
+	if !unread && d.traffic == traffic {
+		d.line.expected = nil // all echo has come; what is left was mispredicted
+	}
+	return activity
+}
+
+func readable(fd int) bool {
+	fds := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+	for {
+		if _, err := unix.Poll(fds, 0); err != unix.EINTR {
+			return fds[0].Revents&unix.POLLIN != 0 && fds[0].Revents&unix.POLLHUP == 0
+		}
+	}
+}
+
+// termios reads the modes through the master, which outlasts a hang-up.
+func (d *ptyDevice) termios() *unix.Termios {
+	if !d.closed {
+		if modes, err := unix.IoctlGetTermios(d.masterFD, getTermios); err == nil {
+			return modes
+		}
+	}
+	return &unix.Termios{}
+}
+
+func (d *ptyDevice) Line() Line {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return lineOf(d.termios())
+}
+
+func (d *ptyDevice) Resize(size screen.Size) error {
+	if err := size.Validate(); err != nil {
+		return err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return ErrClosed
+	}
+	d.drain() // what was written for the old size is drawn at it
+	if err := errors.Join(d.emulator.Resize(size), d.setSize(size)); err != nil {
+		return err
+	}
+	if d.tap != nil {
+		d.tap.Resize(size)
+	}
+	d.answer()
+	d.announce()
+	return nil
+}
+
+func (d *ptyDevice) Signal(sig syscall.Signal) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed || d.seen.Exit != nil {
+		return ErrClosed
+	}
+	group, err := unix.IoctlGetInt(d.masterFD, unix.TIOCGPGRP)
+	if err != nil || group <= 1 {
+		group = d.target.Pid
+	}
+	return unix.Kill(-group, sig)
+}
+
+// Close hangs the terminal up.
+func (d *ptyDevice) Close() error {
+	d.mu.Lock()
+	if d.closed {
+		d.mu.Unlock()
+		return nil
+	}
+	d.drain()
+	d.closed = true
+	d.emulator.Close()
+	readBuffers.Put(d.buffer)
+	d.announce()
+	d.mu.Unlock()
+
+	close(d.closing)
+	err := errors.Join(d.master.Close(), d.slave.Close())
+	d.running.Wait()
+	if p, ours := d.process.(*child); ours {
+		p.end()
+	}
+	return err
+}

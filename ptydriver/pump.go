@@ -1,0 +1,146 @@
+package ptydriver
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// This file moves bytes between the pseudo-terminal and the emulator. Every
+// read and write is non-blocking and made under the device's lock, so whoever
+// holds it can know that nothing is on its way in between.
+
+const readSize = 64 << 10
+
+var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
+
+// pump draws output as it comes, until the device is closed.
+func (d *ptyDevice) pump() {
+	conn, err := d.master.SyscallConn()
+	if err != nil {
+		return
+	}
+	_ = conn.Read(func(uintptr) (done bool) { // ends with an error on Close
+		for more := true; more; {
+			d.mu.Lock()
+			more = d.drain()
+			d.mu.Unlock()
+		}
+		return false
+	})
+}
+
+// awaitExit publishes the exit after what the program wrote. It does not wait
+// for end of file, since a child may hold the terminal and write for ever.
+func (d *ptyDevice) awaitExit() {
+	const pendingAtMost = 1 << 20 // well above what a terminal buffers
+	select {
+	case <-d.closing:
+		return
+	case <-d.process.Done():
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for n := 0; n < pendingAtMost && d.drain(); {
+		n += readSize
+	}
+	exit := d.process.Exit()
+	d.seen.Exit = &exit
+	d.announce()
+}
+
+// drain draws up to one buffer of output, and reports whether there may be more.
+func (d *ptyDevice) drain() (more bool) {
+	if d.closed {
+		return false
+	}
+	size := 0
+	for size < readSize {
+		n, err := unix.Read(d.masterFD, d.buffer[size:])
+		if err == unix.EINTR {
+			continue
+		}
+		if n <= 0 {
+			break
+		}
+		size += n
+	}
+	if size > 0 {
+		d.draw(d.buffer[:size])
+	}
+	return size == readSize
+}
+
+func (d *ptyDevice) draw(p []byte) {
+	d.traffic++
+	for rest := p; len(rest) > 0; {
+		var written, echo []byte
+		written, echo, rest = d.line.split(rest)
+		_, _ = d.emulator.Write(written) // never fails
+		d.emulator.WriteEcho(echo)
+	}
+	d.seen.Output = d.emulator.TakeText(d.seen.Output)
+	d.seen.Trim()
+	if d.tap != nil {
+		d.tap.Output(p, d.emulator.Frame)
+	}
+	d.answer()
+	d.announce()
+}
+
+// answer sends the emulator's replies. A program that asks without ever
+// reading loses the later ones, and blocks nothing.
+func (d *ptyDevice) answer() {
+	const backlog = 64 << 10
+	if replies := d.emulator.TakeReplies(); len(replies) > 0 && len(d.outbox) < backlog {
+		if d.line.accept(replies, d.termios()) == nil {
+			d.outbox = append(d.outbox, replies...)
+		}
+	}
+	d.flush()
+}
+
+// flush writes as much of the outbox as the terminal has room for.
+func (d *ptyDevice) flush() {
+	for len(d.outbox) > 0 && !d.closed {
+		n, err := unix.Write(d.masterFD, d.outbox)
+		if err == unix.EINTR {
+			continue
+		}
+		if n <= 0 {
+			return
+		}
+		d.outbox = d.outbox[n:]
+		d.traffic++
+	}
+}
+
+func (d *ptyDevice) Send(ctx context.Context, input []byte) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return ErrClosed
+	}
+	if err := d.line.accept(input, d.termios()); err != nil {
+		return err
+	}
+	if d.tap != nil {
+		d.tap.Input(input)
+	}
+	d.outbox = append(d.outbox, input...)
+	for d.flush(); len(d.outbox) > 0; d.flush() {
+		if d.closed || d.seen.Exit != nil {
+			return ErrClosed
+		}
+		if err := ctx.Err(); err != nil {
+			d.outbox = nil
+			return err
+		}
+		d.mu.Unlock()
+		time.Sleep(time.Millisecond)
+		d.mu.Lock()
+	}
+	return nil
+}

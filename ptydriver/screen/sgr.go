@@ -1,0 +1,148 @@
+package screen
+
+import (
+	"strconv"
+	"strings"
+)
+
+// apply returns the style as an SGR sequence leaves it.
+func (s Style) apply(seq *sequence) Style {
+	if seq.n == 0 {
+		return Style{}
+	}
+	for i := 0; i < seq.n; {
+		code := seq.arg(i, 0)
+		end := i + 1 // past this code and the values joined to it by colons
+		for end < seq.n && seq.joined[end] {
+			end++
+		}
+		switch {
+		case code == 0:
+			s = Style{}
+		case code == 38 || code == 48 || code == 58:
+			var c Color
+			var ok bool
+			c, end, ok = extendedColor(seq, i, end)
+			if ok && code == 38 {
+				s.FG = c
+			} else if ok && code == 48 {
+				s.BG = c
+			}
+		case code == 4 && end > i+1 && seq.arg(i+1, 0) == 0:
+			s.Attrs &^= Underline
+		case code == 21:
+			s.Attrs |= Underline
+		case code == 6:
+			s.Attrs |= Blink
+		case code < 30:
+			for bit, attr := range attrTable {
+				switch code {
+				case attr.on:
+					s.Attrs |= 1 << bit
+				case attr.off:
+					s.Attrs &^= 1 << bit
+				}
+			}
+		default:
+			s = s.applyBasicColor(code)
+		}
+		i = end
+	}
+	return s
+}
+
+func (s Style) applyBasicColor(code int) Style {
+	switch {
+	case code <= 37:
+		s.FG = Palette(uint8(code - 30))
+	case code == 39:
+		s.FG = 0
+	case code <= 47:
+		s.BG = Palette(uint8(code - 40))
+	case code == 49:
+		s.BG = 0
+	case code >= 90 && code <= 97:
+		s.FG = Palette(uint8(code - 90 + 8))
+	case code >= 100 && code <= 107:
+		s.BG = Palette(uint8(code - 100 + 8))
+	}
+	return s
+}
+
+// extendedColor reads the colour after the 38, 48 or 58 at i, in its colon or
+// its semicolon form, and returns where the next code starts.
+func extendedColor(seq *sequence, i, end int) (c Color, next int, ok bool) {
+	colons := end > i+1
+	at := func(k int) uint8 { return uint8(min(seq.arg(k, 0), 255)) }
+	switch seq.arg(i+1, 0) {
+	case 5:
+		if !colons {
+			end = i + 3
+		}
+		return Palette(at(i + 2)), end, i+2 < min(end, seq.n)
+	case 2:
+		first := i + 2
+		if !colons {
+			end = i + 5
+		} else if end-i > 5 {
+			first++ // a colour space comes first
+		}
+		return RGB(at(first), at(first+1), at(first+2)), end, first+2 < min(end, seq.n)
+	}
+	return 0, max(end, i+2), false
+}
+
+// appendSGR appends a sequence that sets exactly this style, without its final
+// byte.
+func (s Style) appendSGR(b []byte) []byte {
+	b = append(b, "\x1b[0"...)
+	for bit := 0; s.Attrs>>bit != 0; bit++ {
+		if s.Attrs&(1<<bit) != 0 {
+			b = appendParams(b, attrTable[bit].on)
+		}
+	}
+	return s.BG.appendSGR(s.FG.appendSGR(b, 30), 40)
+}
+
+func (c Color) appendSGR(b []byte, base int) []byte {
+	index, inPalette := c.Index()
+	switch {
+	case c == 0:
+		return b
+	case !inPalette:
+		rgb := c.Components()
+		return appendParams(b, base+8, 2, int(rgb[0]), int(rgb[1]), int(rgb[2]))
+	case index < 8:
+		return appendParams(b, base+int(index))
+	case index < 16:
+		return appendParams(b, base+60+int(index)-8)
+	}
+	return appendParams(b, base+8, 5, int(index))
+}
+
+func appendParams(b []byte, params ...int) []byte {
+	for _, p := range params {
+		b = strconv.AppendInt(append(b, ';'), int64(p), 10)
+	}
+	return b
+}
+
+// ANSI returns the row's text with the SGR sequences that style it, and with
+// no other escape. It leaves the style reset.
+func (r Row) ANSI() string {
+	var b strings.Builder
+	var pen Style
+	var scratch [64]byte
+	for i := range r.Cells {
+		c := &r.Cells[i]
+		if c.Style != pen {
+			pen = c.Style
+			b.Write(append(pen.appendSGR(scratch[:0]), 'm'))
+		}
+		b.WriteString(c.Text)
+	}
+	if pen != (Style{}) {
+		b.WriteString("\x1b[0m")
+	}
+	return b.String()
+}
