@@ -41,6 +41,9 @@ type Case struct {
 	Name   string
 	Matrix []Setting
 	Pos    Pos
+	// Hash changes when what the case does changes, through its defaults and
+	// flows too. Its layout, labels and status are not part of it.
+	Hash string
 
 	Scenario    string
 	Priority    string

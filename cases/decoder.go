@@ -23,6 +23,7 @@ type decoder struct {
 
 	via       []Pos
 	inFlows   []string
+	usedFlows []*node
 	terminals []string
 	snapshots map[string]Pos
 	stepCount int

@@ -49,6 +49,12 @@ func findRoot(dir, fallback string) string {
 	}
 }
 
+// Root returns the root of the project that a folder belongs to.
+func Root(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	return findRoot(dir, dir), err
+}
+
 // discover finds the project's root and case files.
 func (p *Project) discover(dir string, paths []string) error {
 	if len(paths) == 0 {

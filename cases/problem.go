@@ -33,9 +33,12 @@ func (ps Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// tidy sorts the problems, and drops the repeats that defaults, flows and
-// matrices cause.
-func (ps Problems) tidy() Problems {
+// Err returns nil if there are no problems. Otherwise it returns them in order,
+// without the repeats that defaults, flows and matrices cause.
+func (ps Problems) Err() error {
+	if len(ps) == 0 {
+		return nil
+	}
 	slices.SortStableFunc(ps, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line),
 			cmp.Compare(a.Pos.Col, b.Pos.Col), cmp.Compare(a.Message, b.Message))

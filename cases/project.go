@@ -66,10 +66,7 @@ func Load(dir string, paths ...string) (*Project, error) {
 			}
 		}
 	}
-	if len(problems) > 0 {
-		return p, problems.tidy()
-	}
-	return p, nil
+	return p, problems.Err()
 }
 
 // Rel returns a path as seen from the root, with forward slashes.

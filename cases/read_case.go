@@ -114,6 +114,7 @@ func (d *decoder) readCase(doc *node, defaultID string) *Case {
 	if stop := trigger.get("stop"); stop != nil { // read last, as it may use what the steps captured
 		c.Trigger.Stop = d.stop(stop)
 	}
+	c.Hash = d.hash(doc)
 	if known && !d.lenient && doc.get("steps") == nil && trigger.get("run") == nil {
 		d.fail(doc, "give it a trigger and steps", "the case does nothing")
 	}

@@ -85,6 +85,9 @@ func (d *decoder) use(n *node, outer Step) []Step {
 	}
 
 	f := d.flow(d.flows.get(name))
+	if !slices.Contains(d.usedFlows, d.flows.get(name)) {
+		d.usedFlows = append(d.usedFlows, d.flows.get(name))
+	}
 	known, via, inFlows := d.known, d.via, d.inFlows
 	d.known = d.bindAll(known, "params.", d.arguments(n, f, u.with))
 	d.via, d.inFlows = append([]Pos{outer.Pos}, via...), append(slices.Clone(inFlows), name)

@@ -1,0 +1,43 @@
+package cases
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"maps"
+	"slices"
+)
+
+// labels are the keys that say nothing about what a case does. The matrix and
+// the flows count only through the parts that the case uses.
+var labels = []string{"id", "scenario", "priority", "status", "tags", "covers", "constraints", "matrix", "flows"}
+
+// hash sums up the case that has just been read.
+func (d *decoder) hash(doc *node) string {
+	data := make([]byte, 0, 1024)
+	for _, p := range doc.pairs {
+		if !slices.Contains(labels, p.key.value) {
+			data = p.value.appendTo(p.key.appendTo(data))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.known)) {
+		data = d.known[name].node.appendTo(append(data, name...))
+	}
+	for _, flow := range d.usedFlows {
+		data = flow.appendTo(data)
+	}
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:8])
+}
+
+func (n *node) appendTo(data []byte) []byte {
+	data = binary.AppendUvarint(append(data, byte(n.kind)), uint64(len(n.value)+len(n.items)+len(n.pairs)))
+	data = append(data, n.value...)
+	for _, item := range n.items {
+		data = item.appendTo(data)
+	}
+	for _, p := range n.pairs {
+		data = p.value.appendTo(p.key.appendTo(data))
+	}
+	return data
+}

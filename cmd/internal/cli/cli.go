@@ -1,0 +1,188 @@
+// Package cli is assay's command line: flags, wiring and exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/tui"
+)
+
+// exitCode is an error that has been reported already.
+type exitCode int
+
+const (
+	exitFail        exitCode = 1
+	exitUsage       exitCode = 2
+	exitUnobserved  exitCode = 3
+	exitBlocked     exitCode = 4
+	exitInterrupted exitCode = 130
+)
+
+func (c exitCode) Error() string { return fmt.Sprint("exit ", int(c)) }
+
+// exitFor returns the error that ends a command with a verdict's code.
+func exitFor(v event.Verdict) error {
+	switch v {
+	case event.Pass:
+		return nil
+	case event.Fail:
+		return exitFail
+	case event.Blocked:
+		return exitBlocked
+	default:
+		return exitUnobserved
+	}
+}
+
+// app is what every command shares.
+type app struct {
+	stdout, stderr *output
+	// cwd is where assay was started, and dir where it was told to work.
+	cwd, dir string
+}
+
+// Main runs a command line and returns its exit code.
+func Main(args []string) int {
+	a := &app{stdout: newOutput(os.Stdout), stderr: newOutput(os.Stderr)}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteC()
+	if code, reported := errors.AsType[exitCode](err); reported || err == nil {
+		return int(code)
+	}
+	if problems, ok := errors.AsType[cases.Problems](err); ok {
+		a.printProblems(a.stderr, problems)
+		return int(exitUsage)
+	}
+	a.stderr.lines(ink.Wrap("assay: "+err.Error(), 0)...)
+	if _, usage := errors.AsType[usageError](err); usage {
+		a.stderr.lines("See: " + cmd.CommandPath() + " --help")
+	}
+	return int(exitUsage)
+}
+
+// usageError is a mistake in the command line itself.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// takes checks how many arguments a command has.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usagef("usage: %s", cmd.UseLine())
+		case len(args) > most:
+			return usagef("unexpected argument %q", args[most])
+		}
+		return nil
+	}
+}
+
+const (
+	groupStart    = "start"
+	groupCases    = "cases"
+	groupEvidence = "evidence"
+)
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "assay",
+		Short: "Verify terminal programs the way a person uses them",
+		Long: "assay verifies terminal programs the way a person uses them, and says only what the evidence supports.\n" +
+			"With no command it opens the workbench. To look around first, try: assay demo\n\n" +
+			"Exit codes: 0 pass, 1 fail, 2 bad usage or case file, 3 unobserved, 4 blocked, 130 interrupted.",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+				return usagef("unknown command %q; did you mean %q?", args[0], near[0])
+			}
+			return usagef("unknown command %q", args[0])
+		},
+		SuggestionsMinimumDistance: 2,
+		PersistentPreRunE:          func(*cobra.Command, []string) error { return a.settleDirs() },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !a.interactive() {
+				return cmd.Help()
+			}
+			return a.workbench(tui.Options{Dir: a.dir})
+		},
+	}
+	root.SetVersionTemplate("assay {{.Version}}\n")
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "work as if started in `DIR`")
+	for _, group := range []struct {
+		id, title string
+		commands  []*cobra.Command
+	}{
+		{groupStart, "Getting started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.doctorCommand()}},
+		{groupCases, "Cases:", []*cobra.Command{a.runCommand(), a.listCommand(), a.checkCommand()}},
+		{groupEvidence, "Evidence:", []*cobra.Command{a.showCommand(), a.renderCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.id
+			root.AddCommand(cmd)
+		}
+	}
+	root.AddCommand(a.demoTargetCommand())
+	return root
+}
+
+func (a *app) workbench(options tui.Options) error {
+	ctx, stop := a.interruptible(syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	defer stop()
+	if err := tui.Run(ctx, options); err != nil {
+		return err
+	}
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	return nil
+}
+
+// interruptible returns a context that the first of the signals ends. A second
+// one ends assay at once; its keepers then kill what is left.
+func (a *app) interruptible(signals ...os.Signal) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	caught := make(chan os.Signal, 2)
+	signal.Notify(caught, signals...)
+	// With this a closed output pipe is a write error, and cleanup still runs.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		if _, open := <-caught; open {
+			cancel()
+		}
+		if _, open := <-caught; open {
+			os.Exit(int(exitInterrupted))
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(caught)
+		close(caught)
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return "devel"
+}

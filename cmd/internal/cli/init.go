@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/ink"
+)
+
+const firstConfig = `# This file marks the project's root. What it holds is the default for every case.
+timeout: 5s
+
+# To build your program once per run, and have it first on the cases' PATH:
+# build: go build -o "$ASSAY_BIN/" ./cmd/...
+`
+
+const firstCase = `id: hello
+scenario: The program greets the name that it is given
+trigger:
+  # Put your own program here: a list of arguments, or a string for sh.
+  run: 'printf "Name? "; read name; echo "Hello, $name!"'
+steps:
+  - expect: Name?
+  - type: Ada
+  - press: enter
+  - expect: Hello, Ada!
+  - expect: {exit: 0}
+`
+
+func (a *app) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "init",
+		Short: "Start a project here, with a first case",
+		Long:  "Writes " + cases.ConfigName + " and a first case in the current folder. It never changes a file that exists.",
+		Args:  takes(0, 0),
+		RunE:  func(*cobra.Command, []string) error { return a.initProject() },
+	}
+}
+
+func (a *app) initProject() error {
+	root, err := cases.Root(a.dir)
+	if err != nil {
+		return err
+	}
+	// Inside a project, a second assay.yaml would cut this folder off from it.
+	config := filepath.Join(root, cases.ConfigName)
+	if _, err := os.Stat(config); err != nil {
+		config = filepath.Join(a.dir, cases.ConfigName)
+	}
+	existing, _ := cases.Load(a.dir) // mistakes do not matter here
+	if err := a.writeNew(config, firstConfig); err != nil {
+		return err
+	}
+	if existing == nil || len(existing.Files) == 0 {
+		if err := a.writeNew(filepath.Join(a.dir, "hello"+cases.Suffix), firstCase); err != nil {
+			return err
+		}
+	}
+	a.stdout.lines("", "Run the cases with "+ink.Strong("assay run")+", or open the workbench with "+ink.Strong("assay")+".")
+	return nil
+}
+
+func (a *app) writeNew(path, content string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		a.stdout.lines(ink.Faint("kept    ") + ink.Plain(a.shown(path)))
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	if err = errors.Join(err, file.Close()); err == nil {
+		a.stdout.lines(ink.Good("created ") + ink.Plain(a.shown(path)))
+	}
+	return err
+}

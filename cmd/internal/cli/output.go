@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/term"
+
+	"github.com/assay/assay/internal/ink"
+)
+
+// output is standard output or error. Styles written to it are reduced to what
+// it can show, which on a pipe is nothing.
+type output struct {
+	file   *os.File
+	styled func() io.Writer
+}
+
+func newOutput(file *os.File) *output {
+	return &output{file: file, styled: sync.OnceValue(func() io.Writer {
+		return &colorprofile.Writer{Forward: file, Profile: ink.Profile(file, os.Environ())}
+	})}
+}
+
+func (o *output) Write(p []byte) (int, error) { return o.styled().Write(p) }
+
+// lines prints lines that are safe already.
+func (o *output) lines(lines ...string) {
+	if len(lines) > 0 {
+		_, _ = io.WriteString(o, strings.Join(lines, "\n")+"\n") // there is nowhere left to complain
+	}
+}
+
+func (o *output) json(value any) error {
+	encoder := json.NewEncoder(o.file)
+	encoder.SetEscapeHTML(false)
+	if o.isTerminal() {
+		encoder.SetIndent("", "  ")
+	}
+	return encoder.Encode(value)
+}
+
+func (o *output) isTerminal() bool { return isTerminal(o.file) }
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) && os.Getenv("TERM") != "dumb" }
+
+// size is zero on anything but a terminal.
+func (o *output) size() (cols, rows int) {
+	cols, rows, _ = term.GetSize(o.file.Fd())
+	return cols, rows
+}
+
+func (a *app) interactive() bool { return isTerminal(os.Stdin) && a.stdout.isTerminal() }

@@ -1,0 +1,201 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/cmd/internal/console"
+	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/runs"
+	"github.com/assay/assay/internal/story"
+	"github.com/assay/assay/runner/event"
+)
+
+type showOptions struct {
+	attempt, step int
+	asJSON        bool
+}
+
+func (a *app) showCommand() *cobra.Command {
+	var options showOptions
+	cmd := &cobra.Command{
+		Use:     "show [RUN] [CASE]",
+		Short:   "Show a stored run, or one case of it step by step",
+		Long:    "Shows a stored run, by default the last. With only a case, it shows the last run that had that case.",
+		Example: "  assay show\n  assay show notes/save\n  assay show 7f3a notes/save --step 3",
+		Args:    takes(0, 2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			root, err := cases.Root(a.dir)
+			if err != nil {
+				return err
+			}
+			run, id, err := findShown(root, args)
+			switch {
+			case err != nil:
+				return err
+			case id != "":
+				return a.showCase(root, run, id, options)
+			case options.attempt != 0 || options.step != 0:
+				return usagef("--attempt and --step need a case")
+			}
+			return a.showRun(root, run, options.asJSON)
+		},
+	}
+	cmd.Flags().IntVar(&options.attempt, "attempt", 0, "show attempt `N` (default: the first that did not pass)")
+	cmd.Flags().IntVar(&options.step, "step", 0, "show the screen after step `N` (default: the last)")
+	addJSONFlag(cmd, &options.asJSON)
+	return cmd
+}
+
+// findShown reads the arguments, of which a lone one may be a run or a case.
+func findShown(root string, args []string) (run runs.Run, id string, err error) {
+	name := "last"
+	if len(args) > 0 {
+		name = args[0]
+	}
+	run, err = runs.Find(root, name)
+	if len(args) == 2 {
+		return run, args[1], err
+	}
+	if !errors.Is(err, runs.ErrNotFound) {
+		return run, "", err
+	}
+	latest, _ := runs.Latest(root)
+	past, ok := latest[name]
+	if !ok {
+		return run, "", fmt.Errorf("no stored run or case is named %q", name)
+	}
+	run, err = runs.Find(root, past.Run)
+	return run, name, err
+}
+
+// showRun replays a run through the reporter that printed it.
+func (a *app) showRun(root string, run runs.Run, asJSON bool) error {
+	report, err := run.Report()
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return a.stdout.json(report)
+	}
+	reporter := &console.Reporter{Results: a.stdout, Notices: a.stderr, Teller: a.teller(root), Command: a.command(root)}
+	if err := run.Replay(reporter.Handle, event.RunStarted{}, event.Notice{}, event.CaseFinished{}); err != nil {
+		return err
+	}
+	reporter.Summarize(report)
+	return nil
+}
+
+func (a *app) showCase(root string, run runs.Run, id string, options showOptions) error {
+	report, err := run.Report()
+	if err != nil {
+		return err
+	}
+	result, err := findResult(report, id)
+	if err != nil {
+		return err
+	}
+	attempts, err := run.Attempts(id)
+	if err != nil {
+		return err
+	}
+	if options.asJSON {
+		return a.stdout.json(struct {
+			Verdict event.Verdict `json:"verdict"`
+			Version int           `json:"version"`
+			Run     string        `json:"run"`
+			*event.Result
+			Attempts []runs.Attempt `json:"attempts"`
+		}{result.Verdict, event.Version, run.ID, result, attempts})
+	}
+	t := a.teller(root)
+	lines := slices.Concat([]string{t.Heading(result)}, t.Field("scenario", result.Scenario),
+		t.Field("run", fmt.Sprintf("%s, %s, on %s (%s)", runs.Short(run.ID), report.Started.Local().Format(time.DateTime), result.Adapter, result.Plane)))
+	if len(attempts) == 0 {
+		a.stdout.lines(append(lines, t.Failure(&result.Outcome)...)...)
+		return nil
+	}
+	attempt, err := pickAttempt(attempts, options)
+	if err != nil {
+		return err
+	}
+	if len(attempts) > 1 {
+		marks := ""
+		for i := range attempts {
+			marks += ink.Symbol(attempts[i].Verdict)
+		}
+		lines = append(lines, t.Field("attempt", fmt.Sprintf("%d of %d  %s", attempt.Number, len(attempts), marks))...)
+	}
+	a.stdout.lines(append(lines, a.tellAttempt(t, run, attempt, options.step)...)...)
+	return nil
+}
+
+func findResult(report event.Report, id string) (*event.Result, error) {
+	ids := make([]string, len(report.Cases))
+	for i := range report.Cases {
+		if ids[i] = report.Cases[i].ID; ids[i] == id {
+			return &report.Cases[i], nil
+		}
+	}
+	if hint := cases.Suggest(id, ids); hint != "" {
+		return nil, fmt.Errorf("the run %s has no case %q; %s", runs.Short(report.Run), id, hint)
+	}
+	return nil, fmt.Errorf("the run %s has no case %q", runs.Short(report.Run), id)
+}
+
+func pickAttempt(attempts []runs.Attempt, options showOptions) (*runs.Attempt, error) {
+	i := options.attempt - 1
+	if options.attempt == 0 {
+		i = max(slices.IndexFunc(attempts, func(a runs.Attempt) bool { return a.Verdict != event.Pass }), 0)
+	}
+	if i < 0 || i >= len(attempts) {
+		return nil, fmt.Errorf("the case had %s", ink.Count(len(attempts), "attempt"))
+	}
+	if options.step < 0 || options.step > len(attempts[i].Steps) {
+		return nil, fmt.Errorf("the attempt got through %s", ink.Count(len(attempts[i].Steps), "step"))
+	}
+	return &attempts[i], nil
+}
+
+func (a *app) tellAttempt(t story.Teller, run runs.Run, attempt *runs.Attempt, shown int) []string {
+	lines := []string{""}
+	for _, s := range attempt.Steps {
+		about := ink.Duration(time.Duration(s.EndUS-s.StartUS) * time.Microsecond)
+		if s.Basis != "" {
+			about += ", " + s.Basis
+		}
+		if s.FoundBy != "" {
+			about += ", found by " + s.FoundBy
+		}
+		if s.Name != "" {
+			s.Summary = s.Name + ": " + s.Summary
+		}
+		lines = append(lines, fmt.Sprintf("  %s %2d %s  %s", ink.Mark(s.Verdict), s.Number, ink.Plain(s.Summary), ink.Faint(about)))
+	}
+	lines = append(lines, "")
+	if shown == 0 && attempt.Failure != nil {
+		lines = append(lines, t.Failure(&attempt.Outcome)...)
+	} else if len(attempt.Steps) > 0 {
+		if shown == 0 {
+			shown = len(attempt.Steps)
+		}
+		if s := attempt.Steps[shown-1]; s.Frame != nil {
+			lines = append(lines, t.Screen(fmt.Sprintf("after step %d, %s", shown, s.Terminal), s.Frame)...)
+		}
+	}
+	lines = append(lines, t.Remarks(&attempt.Outcome)...)
+	t.Width = 0 // a path must stay in one piece
+	for _, recording := range attempt.Recordings {
+		path := a.shown(run.Path(recording.Path))
+		if recording.Truncated {
+			path += " (cut short at its size limit)"
+		}
+		lines = append(lines, t.Field("recording", path)...)
+	}
+	return lines
+}

@@ -1,0 +1,110 @@
+// Package console reports a run as lines of text.
+package console
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/runs"
+	"github.com/assay/assay/internal/story"
+	"github.com/assay/assay/runner/event"
+)
+
+// Reporter prints each case as it finishes, and then a summary.
+type Reporter struct {
+	// Results takes the verdicts, and Notices what is said on the side.
+	Results, Notices io.Writer
+	Teller           story.Teller
+	// Command is how to call assay on this project, such as "assay -C tests".
+	// Without it no commands are suggested.
+	Command string
+
+	tally event.Tally
+	run   string
+	// told holds the build failures that have been told in full.
+	told map[event.Location]bool
+}
+
+// Handle takes the next event.
+func (r *Reporter) Handle(e event.Event) {
+	r.tally.Add(e)
+	switch e := e.(type) {
+	case event.RunStarted:
+		r.run, r.told = runs.Short(e.Run), map[event.Location]bool{}
+	case event.Notice:
+		_, _ = fmt.Fprintln(r.Notices, "assay: "+ink.Plain(e.Message))
+	case event.CaseFinished:
+		r.print(r.Tell(&e.Result))
+	case event.RunFinished:
+		r.Summarize(r.tally.Report())
+	}
+}
+
+func (r *Reporter) print(lines []string) {
+	if len(lines) > 0 {
+		_, _ = io.WriteString(r.Results, strings.Join(lines, "\n")+"\n") // the exit code still tells
+	}
+}
+
+// Tell returns a result's lines. Cases that an interrupt kept from starting are
+// left to the summary.
+func (r *Reporter) Tell(result *event.Result) []string {
+	t, f := r.Teller, result.Failure
+	lines := []string{t.Heading(result)}
+	switch {
+	case neverStarted(result):
+		return nil
+	case f == nil:
+		return append(lines, t.Remarks(&result.Outcome)...)
+	case result.Reason == event.BuildFailed && r.told[f.Location]:
+		return lines
+	case result.Reason == event.BuildFailed:
+		r.told[f.Location] = true
+	}
+	lines = append(append(lines, t.Failure(&result.Outcome)...), t.Remarks(&result.Outcome)...)
+	if r.Command == "" {
+		return lines
+	}
+	id, plain := story.Quote(result.ID), t
+	plain.Width = 0 // a command must stay in one piece
+	if f.Step > 0 {
+		lines = append(lines, plain.Field("inspect", fmt.Sprintf("%s show %s %s", r.Command, r.run, id))...)
+	}
+	if result.Counted && result.Reason != event.MarkedBlocked {
+		lines = append(lines, plain.Field("rerun", r.Command+" run --id "+id)...)
+	}
+	return lines
+}
+
+func neverStarted(r *event.Result) bool {
+	return r.Reason == event.Interrupted && r.DurationMS == 0 && (r.Failure == nil || r.Failure.Step == 0)
+}
+
+// Summarize prints a run's last line, after a reminder of what did not pass.
+func (r *Reporter) Summarize(report event.Report) {
+	const mostListed = 20
+	var listed []string
+	unrun, more := 0, 0
+	for i := range report.Cases {
+		switch result := &report.Cases[i]; {
+		case neverStarted(result):
+			unrun++
+		case result.Verdict == event.Pass || !result.Counted || len(report.Cases) == 1:
+		case len(listed) == mostListed:
+			more++
+		default:
+			listed = append(listed, fmt.Sprintf("  %s %s  %s", ink.Mark(result.Verdict), ink.Plain(result.ID), ink.Faint(string(result.Reason))))
+		}
+	}
+	if more > 0 {
+		listed = append(listed, fmt.Sprintf("  and %d more", more))
+	}
+	if report.Interrupted {
+		listed = append(listed, fmt.Sprintf("  interrupted, with %s not run", ink.Count(unrun, "case")))
+	}
+	last := fmt.Sprintf("%s  %s  %s", ink.Word(report.Verdict), story.Counts(report.Cases),
+		ink.Faint(fmt.Sprintf("in %s, run %s", ink.Millis(report.DurationMS), runs.Short(report.Run))))
+	r.print(append(append([]string{""}, listed...), last))
+}

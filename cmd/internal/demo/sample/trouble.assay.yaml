@@ -1,0 +1,26 @@
+# These do not pass, on purpose. Each shows one of the other three verdicts.
+id: trouble/fail
+scenario: The program shows its answer, and it is the wrong one
+timeout: 2s
+trigger:
+  env: {NOTES_READ_ONLY: "1"}
+steps:
+  - expect: No notes yet
+  - press: n
+  - type: buy milk
+  - press: enter
+  - expect: Saved
+---
+id: trouble/unobserved
+scenario: The program is still at work when time runs out, so nothing is proved
+steps:
+  - expect: No notes yet
+  - press: s
+  - expect: {text: Synced, timeout: 800ms}
+---
+id: trouble/blocked
+scenario: A secret is missing, so the case cannot run
+secrets: [NOTES_DEMO_TOKEN]
+steps:
+  - expect: No notes yet
+  - use: {flow: add-note, with: {text: "${{ secrets.NOTES_DEMO_TOKEN }}"}}

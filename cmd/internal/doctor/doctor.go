@@ -1,0 +1,157 @@
+// Package doctor tries out what assay needs of a machine.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/runner"
+	"github.com/assay/assay/runner/event"
+)
+
+// State is how well something works.
+type State string
+
+// The states.
+const (
+	Fine State = "ok"
+	// Weak things work, with less to show for it.
+	Weak State = "weak"
+	// Broken things keep cases from running.
+	Broken State = "broken"
+)
+
+// Finding is the result of one check.
+type Finding struct {
+	Name   string `json:"name"`
+	State  State  `json:"state"`
+	Detail string `json:"detail"`
+}
+
+// Examine checks the machine, and the project that dir belongs to.
+func Examine(ctx context.Context, dir string) []Finding {
+	findings := []Finding{{"system", Fine, fmt.Sprintf("%s/%s, %s", runtime.GOOS, runtime.GOARCH, ink.Count(runtime.GOMAXPROCS(0), "processor"))}}
+	for _, b := range runner.Backends() {
+		info := b.Info()
+		f := Finding{"adapter " + info.Name, Fine, fmt.Sprintf("plane %s; evidence: %s", info.Plane, info.Evidence)}
+		if err := b.Available(); err != nil {
+			f.State, f.Detail = Broken, err.Error()
+		}
+		findings = append(findings, f)
+	}
+	return append(append(findings, trials(ctx)...), project(dir)...)
+}
+
+// trialCases try the machine out. Each is named after its finding.
+const trialCases = `
+id: idle detection
+trigger: {run: read line}
+steps: [expect: {idle: true}]
+---
+id: teardown
+steps:
+  - run: 'if command -v setsid; then setsid sleep 60 & else sleep 60 & fi'
+---
+id: terminfo
+requires: {programs: [tput]}
+steps: [run: tput cup 0 0]
+---
+id: locale
+requires: {programs: [locale]}
+steps: [run: {command: locale charmap, stdout: UTF-8}]
+`
+
+func trials(ctx context.Context) []Finding {
+	report, err := runTrials(ctx)
+	if err != nil {
+		return []Finding{{"trial run", Broken, err.Error()}}
+	}
+	findings := make([]Finding, len(report.Cases))
+	for i := range report.Cases {
+		findings[i] = judgeTrial(&report.Cases[i])
+	}
+	return findings
+}
+
+func runTrials(ctx context.Context) (report event.Report, err error) {
+	dir, err := os.MkdirTemp("", "assay-doctor-")
+	if err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	for name, content := range map[string]string{cases.ConfigName: "", "trial" + cases.Suffix: trialCases} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			return report, err
+		}
+	}
+	trial, err := runner.Load(dir)
+	if err != nil {
+		return report, err
+	}
+	selected, err := trial.Select(cases.Filter{})
+	if err != nil {
+		return report, err
+	}
+	run, err := runner.Start(ctx, trial, selected, runner.Options{})
+	if err != nil {
+		return report, err
+	}
+	return run.Wait(nil), nil
+}
+
+func judgeTrial(r *event.Result) Finding {
+	passed := r.Verdict == event.Pass
+	switch {
+	case r.Reason == event.RequiresUnmet:
+		return Finding{r.ID, Weak, "not tried, as " + r.Failure.Observed}
+	case r.ID == "terminfo" && passed:
+		return Finding{r.ID, Fine, ptydriver.Term + " is known"}
+	case r.ID == "terminfo" && r.Verdict == event.Fail:
+		return Finding{r.ID, Weak, "curses programs will not find " + ptydriver.Term + "; install ncurses-base"}
+	case r.ID == "locale" && passed:
+		return Finding{r.ID, Fine, "cases get UTF-8"}
+	case r.ID == "locale" && r.Verdict == event.Fail:
+		return Finding{r.ID, Weak, "the cases' locale is not installed; set LANG under env in " + cases.ConfigName}
+	case !passed:
+		return Finding{r.ID, Broken, r.Failure.Observed}
+	case r.ID == "teardown" && len(r.Leaked) > 0 && runtime.GOOS == "linux":
+		return Finding{r.ID, Fine, "a detached process was found and ended"}
+	case r.ID == "teardown":
+		return Finding{r.ID, Weak, "a daemon that leaves its session may outlive its case"}
+	case len(r.Constraints) > 0:
+		return Finding{r.ID, Weak, "the system does not say what a program waits for, so quiet time alone decides"}
+	}
+	return Finding{r.ID, Fine, "the system says when a program waits for input"}
+}
+
+func project(dir string) []Finding {
+	p, err := runner.Load(dir)
+	problems, mistakes := errors.AsType[cases.Problems](err)
+	if err != nil && !mistakes {
+		return []Finding{{"project", Weak, err.Error()}}
+	}
+	found := Finding{"project", Fine, ink.Count(len(p.Cases), "case") + " under " + p.Root}
+	if mistakes {
+		found.State, found.Detail = Broken, ink.Count(len(problems), "mistake")+" in its files; see: assay check"
+	} else if len(p.Cases) == 0 {
+		found.Detail = "no cases here yet; start with: assay init"
+	}
+	state := filepath.Join(p.Root, event.StateDir)
+	stored := Finding{"evidence", Fine, "runs are stored in " + state}
+	if _, err := os.Stat(state); err != nil {
+		state = p.Root
+	}
+	if err := unix.Access(state, unix.W_OK); err != nil {
+		stored.State, stored.Detail = Weak, fmt.Sprintf("cannot write to %s, so runs will not be stored: %v", state, err)
+	}
+	return []Finding{found, stored}
+}

@@ -1,0 +1,97 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/pipes"
+	"github.com/assay/assay/runner/internal/redact"
+	"github.com/assay/assay/runner/internal/sandbox"
+)
+
+const defaultBuildTimeout = 10 * time.Minute
+
+// build runs the project's build, if any case is going to need it.
+func (r *Run) build(ctx context.Context) *halt {
+	if !slices.ContainsFunc(r.plans, func(p *plan) bool { return p.refusal == nil }) {
+		return nil
+	}
+	for _, task := range r.project.Build {
+		r.emit(event.BuildStarted{Command: task.Command.String()})
+		var log pipes.Capture
+		if err := r.buildStep(ctx, task, &log); err != nil {
+			h := asHalt(err, event.BuildFailed)
+			if h.reason != event.Interrupted {
+				output, _ := log.Bytes()
+				h.reason, h.failure.Location, h.failure.Logs = event.BuildFailed, r.locate(task.Command.Pos), tail("build", output)
+				h.failure.Expected = "the build to succeed: " + task.Command.String()
+			}
+			h.failure = *h.redacted(r.allSecrets())
+			return h
+		}
+	}
+	return nil
+}
+
+// allSecrets covers every case's secrets, since the build sees the caller's
+// whole environment.
+func (r *Run) allSecrets() *redact.Redactor {
+	values := map[string]string{}
+	for _, c := range r.project.Cases {
+		for _, name := range c.Secrets {
+			if value := r.caller.Get(name); value != "" {
+				values[name] = value
+			}
+		}
+	}
+	return redact.New(values)
+}
+
+type sinkWriter func([]byte)
+
+func (w sinkWriter) Write(p []byte) (int, error) {
+	w(p)
+	return len(p), nil
+}
+
+// buildStep runs one command as the caller would. It is not under a keeper,
+// because the daemons of build tools are meant to stay.
+func (r *Run) buildStep(ctx context.Context, task cases.Task, log *pipes.Capture) error {
+	bin, root := r.scratch.Bin(), r.project.Root
+	if err := os.MkdirAll(bin, 0o755); err != nil {
+		return err
+	}
+	env := r.caller.With("ASSAY_BIN", bin).With("ASSAY_ROOT", root).With("PWD", root)
+	resolved, err := sandbox.Resolve(task.Command, cases.Values{"root": root, "bin": bin}, env, root)
+	if err != nil {
+		return err
+	}
+	timeout := cmp.Or(task.Timeout, defaultBuildTimeout)
+	bounded, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	cmd := exec.CommandContext(bounded, resolved.Path)
+	cmd.Args, cmd.Env, cmd.Dir = resolved.Args, env, root
+	output := new(sinkWriter(log.Add)) // one pointer, so that the two share a pipe
+	cmd.Stdout, cmd.Stderr = output, output
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.WaitDelay = cases.DefaultGrace
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	err = cmd.Run()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case bounded.Err() != nil:
+		return errors.New("it was still running after " + timeout.String())
+	case errors.Is(err, exec.ErrWaitDelay): // it succeeded, and left a daemon holding its output
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,95 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/pipes"
+)
+
+// runCommand is the run step.
+func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Duration) error {
+	var stdout, stderr pipes.Capture
+	exit, err := a.execute(ctx, run, timeout, stdout.Add, stderr.Add)
+	want := ptydriver.Exit(run.Exit)
+	expected := fmt.Sprintf("exit %s from: %s", want, run.Command)
+	switch {
+	case errors.Is(err, pipes.ErrStillRunning):
+		err = &halt{reason: event.StillBusy, failure: event.Failure{Expected: expected, Observed: "the command is still running (" + timeout.String() + ")"}}
+	case err != nil:
+		return err
+	case !exit.Is(want):
+		err = &halt{reason: event.CommandMismatch, failure: event.Failure{Expected: expected, Observed: "the command " + exit.Describe(), Exit: exit.String()}}
+	default:
+		if err = a.match("stdout", run.Stdout, &stdout); err == nil {
+			err = a.match("stderr", run.Stderr, &stderr)
+		}
+	}
+	if h, ok := errors.AsType[*halt](err); ok {
+		out, _ := stdout.Bytes()
+		errOut, _ := stderr.Bytes()
+		h.failure.Logs = slices.Concat(tail("stdout", out), tail("stderr", errOut))
+	}
+	return err
+}
+
+// match checks one of a command's streams.
+func (a *attempt) match(name string, m cases.Match, capture *pipes.Capture) error {
+	data, whole := capture.Bytes()
+	wrong := func(expected, observed string) error {
+		if len(data) == 0 {
+			observed = "it is empty"
+		}
+		return &halt{reason: event.CommandMismatch, failure: event.Failure{Expected: name + " " + expected, Observed: observed}}
+	}
+	// What was not found may have been in the part that was not kept.
+	notFound := func(expected, observed string) error {
+		if whole {
+			return wrong(expected, observed)
+		}
+		return &halt{reason: event.OutputLost, failure: event.Failure{Expected: name + " " + expected, Observed: "it is too long for all of it to be searched"}}
+	}
+	contains, containsErr := a.allWanted(m.Contains)
+	absent, absentErr := a.allWanted(m.Absent)
+	re, regexErr := m.Regex.Compile(a.box.Values)
+	if err := errors.Join(containsErr, absentErr, regexErr); err != nil {
+		return err
+	}
+	for _, text := range contains {
+		if !bytes.Contains(data, []byte(text)) {
+			return notFound(fmt.Sprintf("to contain %q", text), "it does not")
+		}
+	}
+	for _, text := range absent {
+		if expected := fmt.Sprintf("not to contain %q", text); bytes.Contains(data, []byte(text)) {
+			return wrong(expected, "it does")
+		} else if !whole {
+			return notFound(expected, "")
+		}
+	}
+	if m.Equals != nil {
+		text, err := m.Equals.Fill(a.box.Values)
+		if err != nil {
+			return err
+		}
+		if !whole || string(data) != text && (text == "" || string(data) != text+"\n") {
+			return wrong(fmt.Sprintf("to equal %q", text), "it differs")
+		}
+	}
+	if re != nil {
+		at := re.FindSubmatchIndex(data)
+		if at == nil {
+			return notFound("to match /"+m.Regex.String()+"/", "it does not")
+		}
+		a.capture(screen.NamedGroups(re, data, at))
+	}
+	return nil
+}

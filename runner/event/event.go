@@ -1,0 +1,139 @@
+package event
+
+import (
+	"time"
+
+	"github.com/assay/assay/ptydriver/screen"
+)
+
+// Event is one of the types in this file.
+//
+// A stream begins with RunStarted and ends with RunFinished, and has one
+// CaseFinished for each case. The events of one attempt are in order; those of
+// different cases interleave.
+type Event interface {
+	// Type is the event's name in JSON.
+	Type() string
+}
+
+// RunStarted lists what will run.
+type RunStarted struct {
+	Version int        `json:"version"`
+	Run     string     `json:"run"`
+	Time    time.Time  `json:"time"`
+	Cases   []CaseInfo `json:"cases"`
+}
+
+// BuildStarted says that one of the project's build commands is running.
+type BuildStarted struct {
+	Command string `json:"command"`
+}
+
+// Notice is something the user should know about the run.
+type Notice struct {
+	Message string `json:"message"`
+}
+
+// Ref names an attempt within a run.
+type Ref struct {
+	Case    string `json:"case"`
+	Attempt int    `json:"attempt"`
+}
+
+// AttemptStarted opens an attempt.
+type AttemptStarted struct {
+	Ref
+	Time  time.Time `json:"time"`
+	Steps int       `json:"steps"`
+}
+
+// Step describes a step.
+type Step struct {
+	// Number counts from 1, with flows expanded.
+	Number  int    `json:"number"`
+	Kind    string `json:"kind"`
+	Name    string `json:"name,omitempty"`
+	Summary string `json:"summary"`
+	Location
+}
+
+// StepStarted opens a step.
+type StepStarted struct {
+	Ref
+	Step Step `json:"step"`
+	// AtUS counts microseconds from the start of the attempt.
+	AtUS int64 `json:"at_us"`
+}
+
+// StepFinished closes a step.
+type StepFinished struct {
+	Ref
+	Number int   `json:"number"`
+	AtUS   int64 `json:"at_us"`
+	// Verdict is pass for an action that was done, as for a check that held.
+	Verdict Verdict `json:"verdict"`
+	// Basis says on what grounds a condition held; see ptydriver.Basis.
+	Basis string `json:"basis,omitempty"`
+	// FoundBy is the level that found a target: "text" or "coordinates".
+	FoundBy  string `json:"found_by,omitempty"`
+	Terminal string `json:"terminal,omitempty"`
+	// Frame is that terminal's screen. It is left out if it is the same as after
+	// the terminal's last step.
+	Frame *screen.Frame `json:"frame,omitempty"`
+}
+
+// Screen shows a running terminal. These events are sent only on request, are
+// not stored, and are skipped for a consumer that falls behind.
+type Screen struct {
+	Ref
+	Terminal string        `json:"terminal"`
+	Frame    *screen.Frame `json:"frame"`
+}
+
+// AttemptFinished closes an attempt, after its cleanup.
+type AttemptFinished struct {
+	Ref
+	Outcome
+}
+
+// CaseFinished gives a case's verdict.
+type CaseFinished struct {
+	Result
+}
+
+// RunFinished gives the run's verdict.
+type RunFinished struct {
+	Verdict     Verdict `json:"verdict"`
+	DurationMS  int64   `json:"duration_ms"`
+	Interrupted bool    `json:"interrupted,omitempty"`
+}
+
+// Type implements Event.
+func (RunStarted) Type() string { return "run-started" }
+
+// Type implements Event.
+func (BuildStarted) Type() string { return "build-started" }
+
+// Type implements Event.
+func (Notice) Type() string { return "notice" }
+
+// Type implements Event.
+func (AttemptStarted) Type() string { return "attempt-started" }
+
+// Type implements Event.
+func (StepStarted) Type() string { return "step-started" }
+
+// Type implements Event.
+func (StepFinished) Type() string { return "step-finished" }
+
+// Type implements Event.
+func (Screen) Type() string { return "screen" }
+
+// Type implements Event.
+func (AttemptFinished) Type() string { return "attempt-finished" }
+
+// Type implements Event.
+func (CaseFinished) Type() string { return "case-finished" }
+
+// Type implements Event.
+func (RunFinished) Type() string { return "run-finished" }

@@ -1,0 +1,173 @@
+package event
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/assay/assay/ptydriver/screen"
+)
+
+// Version is the version of the results and events in this package, as
+// reported and as stored.
+const Version = 1
+
+// Report is a whole run.
+type Report struct {
+	Verdict     Verdict   `json:"verdict"`
+	Version     int       `json:"version"`
+	Run         string    `json:"run"`
+	Started     time.Time `json:"started"`
+	DurationMS  int64     `json:"duration_ms"`
+	Interrupted bool      `json:"interrupted,omitempty"`
+	// Notices are about the run and not one case.
+	Notices []string `json:"notices,omitempty"`
+	Cases   []Result `json:"cases"`
+}
+
+// Plane is where control enters the target.
+type Plane string
+
+// The planes.
+const (
+	D0 Plane = "D0" // in process, or through pipes
+	D1 Plane = "D1" // a browser's automation protocol
+	D2 Plane = "D2" // a browser that is already running
+	D3 Plane = "D3" // a terminal, or desktop input
+	D4 Plane = "D4" // a machine or device
+)
+
+// Decider is who chose the actions.
+type Decider string
+
+// The deciders.
+const (
+	Script Decider = "script"
+	Model  Decider = "model"
+)
+
+// Origin is where a session came from.
+type Origin string
+
+// The origins.
+const (
+	Fresh    Origin = "fresh"
+	Existing Origin = "existing"
+)
+
+// Location is a line of a case file.
+type Location struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func (l Location) String() string { return l.File + ":" + strconv.Itoa(l.Line) }
+
+// CaseInfo is what is known of a case before it runs.
+type CaseInfo struct {
+	ID string `json:"id"`
+	Location
+	Scenario string `json:"scenario,omitempty"`
+	// Hash is that of the case as it was run; see cases.Case.
+	Hash      string  `json:"hash"`
+	Adapter   string  `json:"adapter"`
+	Plane     Plane   `json:"plane"`
+	DecidedBy Decider `json:"decided_by"`
+	Session   Origin  `json:"session"`
+	// Counted says whether its verdict is part of the run's.
+	Counted bool `json:"counted"`
+}
+
+// Result is a case's verdict. Its details are those of the first attempt that
+// did not pass, or else of the last.
+type Result struct {
+	CaseInfo
+	Outcome
+	// Flaky says that attempts disagreed.
+	Flaky bool `json:"flaky"`
+	// Attempts is there if the case was repeated or retried.
+	Attempts []Attempt `json:"attempts,omitempty"`
+}
+
+// Attempt is one go at a case.
+type Attempt struct {
+	// Number counts from 1.
+	Number int `json:"number"`
+	Outcome
+}
+
+// Outcome is how an attempt or a case ended.
+type Outcome struct {
+	Verdict    Verdict  `json:"verdict"`
+	Reason     Reason   `json:"reason,omitempty"`
+	DurationMS int64    `json:"duration_ms"`
+	Failure    *Failure `json:"failure,omitempty"`
+	// Constraints are what the verdict does not cover: the case's own, and the
+	// ways in which the evidence was weaker than usual.
+	Constraints []string `json:"constraints,omitempty"`
+	// Notes tell of trouble that did not decide the verdict.
+	Notes       []string    `json:"notes,omitempty"`
+	Leaked      []Process   `json:"leaked,omitempty"`
+	Candidates  []Candidate `json:"candidates,omitempty"`
+	Recordings  []Recording `json:"recordings,omitempty"`
+	Diagnostics Diagnostics `json:"diagnostics"`
+}
+
+// Failure tells the story of a verdict that is not a pass.
+type Failure struct {
+	// Location is the step or command, or else the case.
+	Location
+	// Via lists the use steps that led there, innermost first.
+	Via []Location `json:"via,omitempty"`
+	// Step counts from 1, of Steps. It is 0 for trouble outside the steps.
+	Step     int    `json:"step,omitempty"`
+	Steps    int    `json:"steps,omitempty"`
+	StepName string `json:"step_name,omitempty"`
+	Terminal string `json:"terminal,omitempty"`
+
+	Expected string `json:"expected,omitempty"`
+	Observed string `json:"observed"`
+	// Nearest is what came closest to what was expected.
+	Nearest string `json:"nearest,omitempty"`
+	Detail  string `json:"detail,omitempty"`
+	// Exit is how the program or command ended, if it did: "3" or "SIGSEGV".
+	Exit string `json:"exit,omitempty"`
+
+	Screen *screen.Frame `json:"screen,omitempty"`
+	Logs   []Log         `json:"logs,omitempty"`
+}
+
+// Log is the end of a stream, without escapes.
+type Log struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+	// Truncated says that there was more before it.
+	Truncated bool `json:"truncated,omitempty"`
+}
+
+// Process is one that outlived the command that started it, and that teardown
+// had to end.
+type Process struct {
+	Pid     int    `json:"pid"`
+	Command string `json:"command"`
+}
+
+// Candidate is a snapshot that waits for review.
+type Candidate struct {
+	Name string `json:"name"`
+	// Path starts from the run's folder.
+	Path string `json:"path"`
+}
+
+// Recording is an asciicast of one terminal. Its clock starts with the attempt.
+type Recording struct {
+	Terminal string `json:"terminal"`
+	// Path starts from the run's folder.
+	Path string `json:"path"`
+	// Truncated says that the recording reached its size limit.
+	Truncated bool `json:"truncated,omitempty"`
+}
+
+// Diagnostics is a summary of how the adapter fared, free of the target's data.
+type Diagnostics struct {
+	Version int `json:"version"`
+}

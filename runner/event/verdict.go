@@ -1,0 +1,135 @@
+// Package event is what a run says: verdicts, results, and the ordered stream
+// of events that carries them. Everything in it has had secrets removed, and
+// its paths start from the project's root.
+package event
+
+import "slices"
+
+// Verdict is what the evidence shows.
+type Verdict string
+
+// The verdicts.
+const (
+	// Pass: every check was made on evidence, and held.
+	Pass Verdict = "pass"
+	// Fail: a check was made on evidence, and was false.
+	Fail Verdict = "fail"
+	// Unobserved: the evidence was not obtained, so nothing is proved.
+	Unobserved Verdict = "unobserved"
+	// Blocked: the case could not run.
+	Blocked Verdict = "blocked"
+)
+
+// Verdicts lists the verdicts, the gravest first.
+func Verdicts() []Verdict { return []Verdict{Fail, Blocked, Unobserved, Pass} }
+
+// Graver reports whether v outranks other in a run's verdict.
+func (v Verdict) Graver(other Verdict) bool {
+	order := append(Verdicts(), "")
+	return slices.Index(order, v) < slices.Index(order, other)
+}
+
+// Overall returns the gravest verdict of the counted results. With none, nothing
+// is proved.
+func Overall(results []Result) Verdict {
+	var verdict Verdict
+	for i := range results {
+		if results[i].Counted && results[i].Verdict.Graver(verdict) {
+			verdict = results[i].Verdict
+		}
+	}
+	if verdict == "" {
+		return Unobserved
+	}
+	return verdict
+}
+
+// Reason says why a verdict is not a pass.
+type Reason string
+
+// The reasons. [Reasons] says what each means.
+const (
+	Mismatch        Reason = "mismatch"
+	Exited          Reason = "exited"
+	NotHeld         Reason = "not-held"
+	AmbiguousTarget Reason = "ambiguous-target"
+	MouseOff        Reason = "mouse-off"
+	CommandMismatch Reason = "command-mismatch"
+
+	StillBusy       Reason = "still-busy"
+	StillDrawing    Reason = "still-drawing"
+	StillWaiting    Reason = "still-waiting"
+	InputUnread     Reason = "input-unread"
+	InputImpossible Reason = "input-impossible"
+	UpdateOpen      Reason = "update-open"
+	OutputLost      Reason = "output-lost"
+	NoCheck         Reason = "no-check"
+	NoBaseline      Reason = "no-baseline"
+	Disagreement    Reason = "flaky"
+	Interrupted     Reason = "interrupted"
+	Draft           Reason = "draft"
+	RequiresUnmet   Reason = "requires-unmet"
+	Internal        Reason = "internal"
+
+	MissingProgram  Reason = "missing-program"
+	MissingSecret   Reason = "missing-secret"
+	BuildFailed     Reason = "build-failed"
+	SetupFailed     Reason = "setup-failed"
+	ServiceFailed   Reason = "service-failed"
+	UnsupportedStep Reason = "unsupported-step"
+	MarkedBlocked   Reason = "marked-blocked"
+	SystemRefused   Reason = "system-refused"
+)
+
+// ReasonInfo describes a reason.
+type ReasonInfo struct {
+	Reason  Reason
+	Verdict Verdict
+	Meaning string
+	// Advice says what to try, where the failure itself does not.
+	Advice string
+}
+
+var reasons = []ReasonInfo{
+	{Mismatch, Fail, "The program is idle and the condition is false.", ""},
+	{Exited, Fail, "The program ended, and the condition is false or input was still to come.", ""},
+	{NotHeld, Fail, "The condition was true, and stopped being so within its `hold`.", ""},
+	{AmbiguousTarget, Fail, "A target's text is on the screen more than once, or less often than `nth`.", ""},
+	{MouseOff, Fail, "The program has not turned on the mouse reporting that the step needs.", ""},
+	{CommandMismatch, Fail, "A `run` step ended with the wrong exit code or output.", ""},
+
+	{StillBusy, Unobserved, "The program was still computing at the deadline.", "raise the step's timeout; if the program polls for input, set trigger.settle"},
+	{StillDrawing, Unobserved, "The screen was still changing at the deadline.", "raise the step's timeout, or wait for the animation to end"},
+	{StillWaiting, Unobserved, "The program was waiting on something other than the terminal.", "raise the step's timeout; if the program polls for input, set trigger.settle"},
+	{InputUnread, Unobserved, "The program did not read the input.", ""},
+	{InputImpossible, Unobserved, "The terminal cannot carry the input: a line is too long, or a cell is out of reach.", ""},
+	{UpdateOpen, Unobserved, "A synchronized update was never finished.", ""},
+	{OutputLost, Unobserved, "The answer may have been in output that was too long to keep.", ""},
+	{NoCheck, Unobserved, "The case checks nothing.", "add an expect, snapshot or run step"},
+	{NoBaseline, Unobserved, "A snapshot has no approved baseline.", ""},
+	{Disagreement, Unobserved, "Retries or repeats gave different verdicts.", ""},
+	{Interrupted, Unobserved, "The run was interrupted before the case ended.", ""},
+	{Draft, Unobserved, "The case is a draft and was not named, so it did not run.", ""},
+	{RequiresUnmet, Unobserved, "The machine lacks what the case `requires`. With `--strict` this is `blocked`.", ""},
+	{Internal, Unobserved, "assay itself went wrong.", "this is a fault in assay and says nothing about the target; please report it"},
+
+	{MissingProgram, Blocked, "A program is missing or cannot be executed.", ""},
+	{MissingSecret, Blocked, "A variable named under `secrets` is not set.", ""},
+	{BuildFailed, Blocked, "The project's `build` failed.", ""},
+	{SetupFailed, Blocked, "The files could not be laid down, or a `setup` command failed.", ""},
+	{ServiceFailed, Blocked, "A service ended, or was not ready in time.", ""},
+	{UnsupportedStep, Blocked, "The chosen adapter cannot perform one of the steps.", ""},
+	{MarkedBlocked, Blocked, "The case has `status: blocked`.", ""},
+	{SystemRefused, Blocked, "The system refused a terminal, a process or a folder.", ""},
+}
+
+// Reasons lists every reason.
+func Reasons() []ReasonInfo { return slices.Clone(reasons) }
+
+// Info describes the reason. One that is not in the list proves nothing.
+func (r Reason) Info() ReasonInfo {
+	if i := slices.IndexFunc(reasons, func(info ReasonInfo) bool { return info.Reason == r }); i >= 0 {
+		return reasons[i]
+	}
+	return ReasonInfo{Reason: r, Verdict: Unobserved}
+}

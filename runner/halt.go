@@ -1,0 +1,88 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/keeper"
+	"github.com/assay/assay/runner/internal/sandbox"
+)
+
+// halt is an error that knows what it means for the verdict. Its failure is as
+// the target gave it; redacted makes it fit to show.
+type halt struct {
+	reason  event.Reason
+	failure event.Failure
+	// nearRow is the row of the screen that came nearest, counting from 1.
+	nearRow int
+}
+
+func (h *halt) Error() string { return h.failure.Observed }
+
+var missReasons = map[ptydriver.Cause]event.Reason{
+	ptydriver.WentIdle: event.Mismatch, ptydriver.Ended: event.Exited, ptydriver.DidNotHold: event.NotHeld,
+	ptydriver.Ambiguous: event.AmbiguousTarget, ptydriver.NoMouse: event.MouseOff,
+	ptydriver.StillBusy: event.StillBusy, ptydriver.StillDrawing: event.StillDrawing, ptydriver.StillWaiting: event.StillWaiting,
+	ptydriver.InputUnread: event.InputUnread, ptydriver.UpdateOpen: event.UpdateOpen, ptydriver.OutputLost: event.OutputLost,
+	ptydriver.LineTooLong: event.InputImpossible, ptydriver.Unreachable: event.InputImpossible,
+}
+
+// asHalt classifies an error. One that it does not recognize gets the given
+// reason, which is never a fail: only evidence can be.
+func asHalt(err error, otherwise event.Reason) *halt {
+	if h, ok := errors.AsType[*halt](err); ok {
+		return h
+	}
+	if miss, ok := errors.AsType[*ptydriver.Miss](err); ok {
+		return haltOnMiss(miss)
+	}
+	h := &halt{reason: otherwise, failure: event.Failure{Observed: err.Error()}}
+	_, missing := errors.AsType[*sandbox.MissingProgramError](err)
+	path, _ := errors.AsType[*os.PathError](err)
+	starting := path != nil && path.Op == "start"
+	switch {
+	case errors.Is(err, keeper.ErrLost):
+		h.reason = event.Internal
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		h.reason, h.failure.Observed = event.Interrupted, "the run was interrupted"
+	case missing, starting && errors.Is(err, syscall.EACCES):
+		h.reason = event.MissingProgram
+	case starting && errors.Is(err, syscall.ENOENT):
+		h.reason, h.failure.Detail = event.MissingProgram, "the interpreter on its #! line, or the folder to run in, does not exist"
+	case starting && errors.Is(err, syscall.ENOEXEC):
+		h.reason, h.failure.Detail = event.MissingProgram, "it is built for another system, or is a script without a #! line"
+	}
+	return h
+}
+
+func haltOnMiss(miss *ptydriver.Miss) *halt {
+	h := &halt{reason: missReasons[miss.Cause], nearRow: miss.Row + 1, failure: event.Failure{
+		Expected: miss.Expected, Observed: miss.Observed, Detail: miss.Detail, Screen: miss.Seen.Frame,
+	}}
+	if miss.Seen.Exit != nil {
+		h.failure.Exit = miss.Seen.Exit.String()
+	}
+	if miss.Seen.Frame == nil {
+		h.failure.Logs = tail("output", miss.Seen.Output)
+	}
+	return h
+}
+
+// tail returns the end of a stream as a log, or nothing if it is empty.
+func tail(name string, stream []byte) []event.Log {
+	const mostBytes, mostLines = 8 << 10, 40
+	log := event.Log{Name: name, Truncated: len(stream) > mostBytes}
+	lines := strings.Split(strings.TrimRight(plainText(stream[max(len(stream)-mostBytes, 0):]), "\n"), "\n")
+	if len(lines) > mostLines {
+		lines, log.Truncated = lines[len(lines)-mostLines:], true
+	}
+	if log.Text = strings.Join(lines, "\n"); log.Text == "" {
+		return nil
+	}
+	return []event.Log{log}
+}

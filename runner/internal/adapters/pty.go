@@ -1,0 +1,39 @@
+package adapters
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/creack/pty"
+
+	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/event"
+)
+
+type ptyBackend struct{}
+
+func (ptyBackend) Info() backend.Info {
+	return backend.Info{
+		Name: PTY, Plane: event.D3, Evidence: "cells, stream, process state",
+		Capabilities: []backend.Capability{
+			backend.Streams, backend.Cells, backend.ProcessState, backend.Typing, backend.Keyboard,
+			backend.Pointer, backend.Resizing, backend.Signals,
+		},
+	}
+}
+
+func (ptyBackend) Available() error {
+	master, slave, err := pty.Open()
+	if err != nil {
+		return fmt.Errorf("cannot open a pseudo-terminal (is /dev/pts mounted?): %w", err)
+	}
+	return errors.Join(master.Close(), slave.Close())
+}
+
+func (ptyBackend) Acquire(_ context.Context, spec backend.Spec) (backend.Target, error) {
+	spec.Launcher = spec.Processes
+	device, err := ptydriver.Open(spec.Config)
+	return backend.Target{Terminal: device}, err
+}

@@ -1,0 +1,71 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/ptydriver"
+)
+
+// MissingProgramError says that a command's program cannot be run.
+type MissingProgramError struct {
+	Program string
+	Why     string
+}
+
+func (e *MissingProgramError) Error() string { return fmt.Sprintf("%q %s", e.Program, e.Why) }
+
+// Resolve fills a command in and finds its program. For a script, that is the
+// program which it starts with, so that a missing one blocks the case and is
+// not taken for the target's output.
+func Resolve(c cases.Command, values cases.Values, env Env, cwd string) (ptydriver.Command, error) {
+	cmd := ptydriver.Command{Env: env, Dir: cwd}
+	var err error
+	cmd.Args, err = c.Args(values, func(program string) (string, error) {
+		path, err := LookPath(program, env, filepath.Dir(c.Pos.File), cwd)
+		if cmd.Path = path; !strings.Contains(program, "/") {
+			return "", err // it keeps its short name
+		}
+		return path, err
+	})
+	if err != nil {
+		return cmd, err
+	}
+	if filepath.IsAbs(cmd.Args[0]) {
+		cmd.Path = cmd.Args[0]
+	}
+	return cmd, nil
+}
+
+// LookPath finds a bare name on env's PATH. It looks for a relative path beside
+// the case file, then in the folder where commands run.
+func LookPath(program string, env Env, caseDir, cwd string) (string, error) {
+	dirs, why := []string{caseDir, cwd}, "is not beside the case file or in the working folder"
+	switch {
+	case filepath.IsAbs(program):
+		dirs, why = []string{"/"}, "does not exist"
+	case !strings.Contains(program, "/"):
+		dirs, why = filepath.SplitList(env.Get("PATH")), "is not on PATH"
+	}
+	for _, dir := range dirs {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(cwd, dir)
+		}
+		path := filepath.Join(dir, program)
+		info, err := os.Stat(path)
+		if err != nil || info.IsDir() {
+			continue
+		}
+		if info.Mode()&0o111 != 0 {
+			return path, nil
+		}
+		why = "is not executable"
+	}
+	if why == "is not on PATH" && strings.Contains(program, " ") {
+		why += "; in a list each argument is an item of its own"
+	}
+	return "", &MissingProgramError{Program: program, Why: why}
+}

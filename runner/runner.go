@@ -1,0 +1,188 @@
+// Package runner turns cases into verdicts and a stream of events.
+//
+// Importing it lets the binary act as its own process keeper: a small helper
+// that the runner starts, one per worker, to own and end each case's processes.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/sandbox"
+	"github.com/assay/assay/runner/internal/store"
+)
+
+// Options says how to run. The zero Options runs each case once, on as many
+// workers as there are processors.
+type Options struct {
+	Workers int
+	// Repeat runs each case this many times, one after another.
+	Repeat int
+	// Retries is how many more attempts a case that does not pass may have. A
+	// pass on a retry is a disagreement, and so is not a pass.
+	Retries int
+	// Adapter replaces each case's own.
+	Adapter string
+	// Strict makes a case whose requires are unmet blocked, and counts it.
+	Strict bool
+	// Screens asks for event.Screen events.
+	Screens bool
+	// Env is the caller's environment. If it is nil, this process's is used.
+	Env []string
+}
+
+// Run is a run in progress.
+type Run struct {
+	project *cases.Project
+	options Options
+	caller  sandbox.Env
+	plans   []*plan
+	store   *store.Run
+	scratch *sandbox.Scratch
+	// trouble is what blocks every case, if anything does.
+	trouble *halt
+	// attempts numbers the attempts, for their files.
+	attempts atomic.Int64
+
+	in, out *queue
+}
+
+// Start begins to run cases of a project. When ctx ends, the run is interrupted:
+// running cases are cleaned up, and the stream still ends in order.
+//
+// The error is for options that make no sense; whatever goes wrong later is a
+// verdict or a notice.
+func Start(ctx context.Context, project *cases.Project, selected []cases.Selected, options Options) (*Run, error) {
+	if options.Adapter != "" {
+		if _, err := findBackend(options.Adapter); err != nil {
+			return nil, err
+		}
+	}
+	if options.Workers < 0 || options.Repeat < 0 || options.Retries < 0 {
+		return nil, errors.New("workers, repeats and retries cannot be negative")
+	}
+	if options.Workers == 0 {
+		options.Workers = runtime.GOMAXPROCS(0)
+	}
+	r := &Run{project: project, options: options, caller: options.Env, in: newQueue(), out: newQueue()}
+	if r.caller == nil {
+		r.caller = os.Environ()
+	}
+	for _, c := range selected {
+		r.plans = append(r.plans, r.plan(c))
+	}
+	go r.run(ctx)
+	return r, nil
+}
+
+// Next waits for the events that have come since the last call. After the last
+// of them it returns nil. A caller that is slow holds nothing up, and misses
+// only screens.
+func (r *Run) Next() []event.Event { return r.out.take() }
+
+// Wait passes every event to handle, which may be nil, and returns the report.
+func (r *Run) Wait(handle func(event.Event)) event.Report {
+	var tally event.Tally
+	for events := r.Next(); events != nil; events = r.Next() {
+		for _, e := range events {
+			if tally.Add(e); handle != nil {
+				handle(e)
+			}
+		}
+	}
+	return tally.Report()
+}
+
+// Cancel interrupts one case, whether it is running or still to run.
+func (r *Run) Cancel(id string) {
+	for _, p := range r.plans {
+		if p.ID == id {
+			p.cancel()
+		}
+	}
+}
+
+func (r *Run) emit(e event.Event) { r.in.put(e) }
+
+func (r *Run) notice(format string, args ...any) {
+	r.emit(event.Notice{Message: fmt.Sprintf(format, args...)})
+}
+
+func (r *Run) run(ctx context.Context) {
+	began := time.Now()
+	started := event.RunStarted{Version: event.Version, Run: store.NewID(began), Time: began.UTC(), Cases: make([]event.CaseInfo, len(r.plans))}
+	for i, p := range r.plans {
+		started.Cases[i] = p.info
+	}
+	r.emit(started)
+	var err error
+	if r.store, err = store.Create(r.project.Root, started.Run); err != nil {
+		r.notice("this run's evidence is not stored: %v", err)
+	}
+	go r.relay()
+
+	results := r.runCases(ctx)
+	r.emit(event.RunFinished{Verdict: event.Overall(results), DurationMS: time.Since(began).Milliseconds(), Interrupted: ctx.Err() != nil})
+	r.in.close()
+}
+
+// runCases returns each case's verdict and whether it counts, and no more, so
+// that a long run does not hold on to every failure's screen.
+func (r *Run) runCases(ctx context.Context) []event.Result {
+	var err error
+	if r.scratch, err = sandbox.NewScratch(); err != nil {
+		r.trouble = &halt{reason: event.SystemRefused, failure: event.Failure{Observed: "cannot make a temporary folder: " + err.Error()}}
+	} else {
+		defer func() {
+			if err := r.scratch.Close(); err != nil {
+				r.notice("could not remove the temporary folder: %v", err)
+			}
+		}()
+		r.trouble = r.build(ctx)
+	}
+	results := make([]event.Result, len(r.plans))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(r.options.Workers, len(r.plans)) {
+		workers.Go(func() {
+			w := &worker{run: r}
+			defer w.close()
+			for i := next.Add(1) - 1; i < int64(len(r.plans)); i = next.Add(1) - 1 {
+				result := w.runCase(ctx, r.plans[i])
+				results[i].Verdict, results[i].Counted = result.Verdict, result.Counted
+				r.emit(event.CaseFinished{Result: result})
+			}
+		})
+	}
+	workers.Wait()
+	return results
+}
+
+// relay stores events and then passes them on, away from the workers. What a
+// consumer has seen is on disk.
+func (r *Run) relay() {
+	defer r.out.close()
+	defer r.store.Close()
+	warned := false
+	for events := r.in.take(); events != nil; events = r.in.take() {
+		for _, e := range events {
+			if _, passing := e.(event.Screen); !passing {
+				r.store.Append(e)
+			}
+		}
+		r.store.Flush()
+		if err := r.store.Err(); err != nil && !warned {
+			last := len(events) - 1 // which may be the one that ends the stream
+			warned, events = true, append(events[:last:last], event.Notice{Message: "some of this run's evidence is not stored: " + err.Error()}, events[last])
+		}
+		r.out.put(events...)
+	}
+}

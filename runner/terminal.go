@@ -1,0 +1,127 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/store"
+)
+
+// terminal is one of an attempt's programs.
+type terminal struct {
+	name    string
+	size    screen.Size
+	device  ptydriver.Device
+	session *ptydriver.Session
+	cast    *store.Cast
+	// stored is the frame of its last step.
+	stored *screen.Frame
+}
+
+// open starts a program on a terminal of its own, and turns to it.
+func (a *attempt) open(ctx context.Context, start cases.Start) error {
+	cmd, err := a.box.Command(start.Command, start.Env)
+	if err != nil {
+		return err
+	}
+	t := &terminal{name: start.As, size: screen.Size(cmp.Or(start.Size, a.Trigger.Size))}
+	t.cast = a.run.store.NewCast(fmt.Sprintf("%d-%d-%s.cast", a.serial, len(a.terminals)+1, t.name), t.size, a.began, a.secrets)
+	target, err := a.backend.Acquire(ctx, backend.Spec{
+		Config:    ptydriver.Config{Command: cmd, Size: t.size, Engine: screen.Engine(a.Trigger.Emulator), Tap: t.cast},
+		Input:     slices.ContainsFunc(slices.Concat(a.Steps, a.Trigger.Stop), func(s cases.Step) bool { return needs(s.Action) == backend.Typing }),
+		Processes: a.keeper,
+	})
+	if err != nil {
+		return asHalt(err, event.SystemRefused)
+	}
+	t.device, t.session = target.Terminal, ptydriver.NewSession(target.Terminal)
+	t.session.Settle = a.Trigger.Settle
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.terminals, a.current = append(a.terminals, t), t
+	return nil
+}
+
+// newFrame returns the frame to store for a step: the one that it was judged
+// on, or else the present one, or nil if the last step stored the same.
+func (t *terminal) newFrame(judged *screen.Frame) *screen.Frame {
+	if judged == nil {
+		judged = t.device.Observe().Frame
+	}
+	if judged == t.stored {
+		return nil
+	}
+	t.stored = judged
+	return judged
+}
+
+// showScreens emits the terminals' screens as they change, until the function
+// that it returns is called.
+func (a *attempt) showScreens() (stop func()) {
+	const interval = time.Second / 30
+	type state struct {
+		frame  *screen.Frame
+		output int
+	}
+	shown := map[*terminal]state{}
+	show := func() {
+		a.mu.Lock()
+		terminals := a.terminals
+		a.mu.Unlock()
+		for _, t := range terminals {
+			seen := t.device.Observe()
+			now := state{frame: seen.Frame}
+			if seen.Frame == nil {
+				now.output = 1 + seen.Dropped + len(seen.Output)
+			}
+			if now == shown[t] {
+				continue
+			}
+			if shown[t] = now; seen.Frame == nil {
+				seen.Frame = frameOfOutput(seen.Output, t.size)
+			}
+			a.run.emit(event.Screen{Ref: a.ref, Terminal: t.name, Frame: a.secrets.Passing(seen.Frame)})
+		}
+	}
+	done := make(chan struct{})
+	var shower sync.WaitGroup
+	shower.Go(func() {
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				show()
+			case <-done:
+				show()
+				return
+			}
+		}
+	})
+	return func() {
+		close(done)
+		shower.Wait()
+	}
+}
+
+// frameOfOutput shows the end of a stream, for a program that has no screen.
+func frameOfOutput(output []byte, size screen.Size) *screen.Frame {
+	emulator, err := screen.New(screen.CVT, size)
+	if err != nil {
+		return nil
+	}
+	defer emulator.Close()
+	end := output[max(len(output)-size.Cols*size.Rows, 0):]
+	_, _ = emulator.Write([]byte(strings.ReplaceAll(string(end), "\n", "\r\n"))) // never fails
+	return emulator.Frame()
+}

@@ -1,0 +1,116 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/tui/internal/widget"
+)
+
+// command is something that a key does. A key has one command, on every screen.
+// The footer, the help and the manual all come from these.
+type command struct {
+	// keys are Bubble Tea's names, with spaces between. The first is shown.
+	keys string
+	// label is for the footer; without one the command is only in the help.
+	label string
+	help  string
+}
+
+var (
+	cmdUp       = &command{"k up", "", "Move up"}
+	cmdDown     = &command{"j down", "", "Move down"}
+	cmdLeft     = &command{"h left", "", "Move left, or fold a group"}
+	cmdRight    = &command{"l right", "", "Move right, or unfold a group"}
+	cmdTop      = &command{"g home", "", "Go to the top"}
+	cmdBottom   = &command{"G end", "", "Go to the bottom"}
+	cmdPageUp   = &command{"pgup ctrl+u", "", "Move up a page"}
+	cmdPageDown = &command{"pgdown ctrl+d", "", "Move down a page"}
+	cmdPane     = &command{"tab shift+tab", "pane", "Go to the other pane"}
+	cmdOpen     = &command{"enter", "open", "Open what is selected"}
+	cmdZoom     = &command{"z", "zoom", "Give the preview or the screen the whole window, or take it back"}
+	cmdFilter   = &command{"/", "filter", "Filter by words, #tag or is:VERDICT"}
+	cmdMark     = &command{"space", "mark", "Mark or unmark the selection"}
+	cmdRun      = &command{"r", "run", "Run the marked cases, or else the selection"}
+	cmdRunAll   = &command{"R", "run all", "Run every listed case"}
+	cmdRunAgain = &command{"F", "run failed", "Run the listed cases that last did not pass"}
+	cmdEdit     = &command{"e", "edit", "Open the case in $VISUAL or $EDITOR"}
+	cmdCancel   = &command{"x", "cancel", "Cancel the selected case"}
+	cmdStop     = &command{"X", "stop run", "Cancel the whole run"}
+	cmdCases    = &command{"1", "", "Go to Cases"}
+	cmdLive     = &command{"2", "", "Go to Live"}
+	cmdBack     = &command{"esc", "back", "Go back: leave a zoom, a pane, a filter or marks"}
+	cmdHelp     = &command{"?", "help", "List the keys"}
+	cmdQuit     = &command{"q ctrl+c", "quit", "Quit, after cleaning up any run"}
+
+	commands = []*command{
+		cmdUp, cmdDown, cmdLeft, cmdRight, cmdTop, cmdBottom, cmdPageUp, cmdPageDown, cmdPane, cmdOpen, cmdZoom,
+		cmdFilter, cmdMark, cmdRun, cmdRunAll, cmdRunAgain, cmdEdit, cmdCancel, cmdStop,
+		cmdCases, cmdLive, cmdBack, cmdHelp, cmdQuit,
+	}
+)
+
+func commandFor(key string) *command {
+	if i := slices.IndexFunc(commands, func(c *command) bool { return slices.Contains(strings.Fields(c.keys), key) }); i >= 0 {
+		return commands[i]
+	}
+	return nil
+}
+
+func (c *command) key() string { return strings.Fields(c.keys)[0] }
+
+// binding is what a command does on one screen, as things stand.
+type binding struct {
+	*command
+	do func() tea.Cmd
+	// not says why it cannot be done now, if it cannot.
+	not string
+}
+
+// bind binds a command that only changes the model.
+func bind(c *command, change func()) binding {
+	return binding{command: c, do: func() tea.Cmd {
+		change()
+		return nil
+	}}
+}
+
+// unless makes a binding unavailable for a reason. The first reason stands.
+func (b binding) unless(so bool, why string) binding {
+	if so && b.not == "" {
+		b.not = why
+	}
+	return b
+}
+
+// movement binds the keys that move, by a cell or by a page of the given height.
+func movement(page int, move func(dx, dy int)) []binding {
+	by := func(c *command, dx, dy int) binding { return bind(c, func() { move(dx, dy) }) }
+	page = max(page-1, 1)
+	return []binding{
+		by(cmdUp, 0, -1), by(cmdDown, 0, 1), by(cmdLeft, -1, 0), by(cmdRight, 1, 0),
+		by(cmdTop, 0, -widget.Far), by(cmdBottom, 0, widget.Far), by(cmdPageUp, 0, -page), by(cmdPageDown, 0, page),
+	}
+}
+
+// panStep is how many columns one key pans by.
+const panStep = 8
+
+// footer lists as many of the available keys as fit, and always help and quit.
+func footer(bindings []binding, width int) string {
+	entry := func(c *command) string { return ink.Accent(c.key()) + " " + c.label }
+	right := entry(cmdHelp) + "  " + entry(cmdQuit) + " "
+	left := ""
+	for _, b := range bindings {
+		if b.label == "" || b.not != "" || b.command == cmdHelp || b.command == cmdQuit {
+			continue
+		}
+		if next := left + " " + entry(b.command) + " "; ink.Width(next)+ink.Width(right) < width {
+			left = next
+		}
+	}
+	return widget.Spread(left, right, width)
+}

@@ -1,0 +1,195 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/runs"
+	"github.com/assay/assay/internal/story"
+	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/tui/internal/widget"
+)
+
+// livePage shows a run: the targets' screens while it lasts, and its results.
+type livePage struct {
+	w *workbench
+	// screens and results are its two views. Results takes over when the run ends.
+	screens   wall
+	results   split
+	onResults bool
+	// following is the result that the user chose, which stays selected as others
+	// arrive above it.
+	following string
+	seen      int
+}
+
+func (p *livePage) zoomed() bool {
+	if p.onResults {
+		return p.results.zoom
+	}
+	return p.screens.zoom
+}
+
+// body is the area less the line that sums the run up.
+func (p *livePage) body() widget.Box {
+	area := p.w.area()
+	if !p.zoomed() {
+		area.Y, area.H = area.Y+1, area.H-1
+	}
+	return area
+}
+
+func (p *livePage) sync() {
+	r := p.w.run
+	if r == nil {
+		return
+	}
+	if !r.active() && !p.screens.zoom {
+		p.onResults = true
+	}
+	if len(r.finished) != p.seen {
+		p.seen = len(r.finished)
+		p.results.list.Selected = max(slices.IndexFunc(r.finished, func(res event.Result) bool { return res.ID == p.following }), 0)
+	}
+	if p.following = ""; p.onResults && (p.results.list.Selected > 0 || p.results.zoom || p.results.inPreview) {
+		p.following = p.selectedID()
+	}
+	p.screens.sync(p.body(), r.seats)
+	p.results.sync(p.body(), len(r.finished), p.selectedID())
+}
+
+func (p *livePage) selectedID() string {
+	switch r := p.w.run; {
+	case r == nil:
+	case !p.onResults:
+		return p.screens.selectedID()
+	case p.results.list.Selected < len(r.finished):
+		return r.finished[p.results.list.Selected].ID
+	}
+	return ""
+}
+
+// casesOf returns the cases with these ids, as they are on disk now.
+func (w *workbench) casesOf(ids ...string) []*cases.Case {
+	var all []*cases.Case
+	for _, id := range ids {
+		if c := w.project.byID[id]; c != nil {
+			all = append(all, c)
+		}
+	}
+	return all
+}
+
+func (p *livePage) bindings() []binding {
+	w, id := p.w, p.selectedID()
+	toCases := func() { w.page = w.cases }
+	if w.run == nil {
+		return []binding{
+			w.runBinding(cmdRunAll, func() []*cases.Case { return w.cases.tree.cases }, "There are no cases to run."),
+			bind(cmdBack, toCases),
+		}
+	}
+	gone := w.project.byID[id] == nil
+	back := bind(cmdBack, func() {
+		switch {
+		case p.onResults && p.results.back():
+		case p.screens.zoom:
+			p.screens.zoom = false
+		case p.onResults && w.run.active():
+			p.onResults = false
+		default:
+			toCases()
+		}
+	})
+	view := p.screens.bindings()
+	if p.onResults {
+		view = p.results.bindings(p.preview, nil)
+	}
+	if w.run.active() {
+		view = append(slices.DeleteFunc(view, func(b binding) bool { return b.command == cmdPane }), bind(cmdPane, func() {
+			p.onResults, p.screens.zoom, p.results.zoom = !p.onResults, false, false
+		}))
+	}
+	return slices.Concat([]binding{
+		w.runBinding(cmdRun, func() []*cases.Case { return w.casesOf(id) }, "Select a case to run."),
+		w.runBinding(cmdRunAll, func() []*cases.Case { return w.casesOf(w.run.ids...) }, "This run's cases are gone."),
+		w.runBinding(cmdRunAgain, func() []*cases.Case { return w.notPassed(w.casesOf(w.run.ids...)) }, "Every case of this run passed."),
+		binding{command: cmdEdit, do: func() tea.Cmd { return w.edit(w.placeOf(w.project.byID[id])) }}.unless(gone, "Select a case to edit."),
+	}, view, []binding{
+		bind(cmdCancel, func() { w.run.handle.Cancel(id) }).unless(!w.run.running(id), "The selected case is not running."),
+		back,
+		bind(cmdOpen, func() {
+			w.cases.reveal(id)
+			toCases()
+		}).unless(gone, "Select a case to open.").unless(!p.onResults, "Press z to zoom in on a screen."),
+	})
+}
+
+func (p *livePage) point(x, y, wheel int) {
+	if p.onResults {
+		p.results.point(x, y, wheel, p.preview)
+	} else {
+		p.screens.point(x, y, wheel)
+	}
+}
+
+func (p *livePage) draw(area widget.Box) []string {
+	r := p.w.run
+	if r == nil {
+		return widget.Message(area.W, area.H, "Nothing has run yet", "Press R to run every case, or go to Cases with 1 and press r on one. The programs' screens show up here as they run.")
+	}
+	var lines []string
+	if !p.zoomed() {
+		lines = append(lines, p.summary(area.W))
+	}
+	switch body := p.body(); {
+	case p.onResults:
+		return append(lines, p.results.draw(widget.Pane{Title: "Results"}, p.drawResult, p.selectedID(), p.preview)...)
+	case r.building != "":
+		return append(lines, widget.Message(body.W, body.H, "Building…", r.building)...)
+	}
+	return append(lines, p.screens.draw()...)
+}
+
+func (p *livePage) summary(width int) string {
+	const barWidth = 16
+	r := p.w.run
+	counts := story.Counts(r.finished)
+	if r.active() {
+		state := ink.Duration(time.Since(r.started).Truncate(100 * time.Millisecond))
+		if r.stopping {
+			state = "stopping"
+		}
+		return widget.Spread(fmt.Sprintf(" %s %d/%d  %s", widget.Bar(len(r.finished), r.total, barWidth), len(r.finished), r.total, counts), ink.Faint(state+" "), width)
+	}
+	if r.end.Interrupted {
+		counts += ", stopped"
+	}
+	return widget.Spread(" "+ink.Word(r.end.Verdict)+"  "+counts, ink.Faint(fmt.Sprintf("%s, run %s ", ink.Millis(r.end.DurationMS), runs.Short(r.id))), width)
+}
+
+func (p *livePage) drawResult(i, width int) string {
+	result := &p.w.run.finished[i]
+	return widget.Spread(" "+ink.Mark(result.Verdict)+" "+ink.Plain(result.ID), ink.Faint(ink.Millis(result.DurationMS)+" "), width)
+}
+
+func (p *livePage) preview(width int) []string {
+	r := p.w.run
+	if len(r.finished) == 0 {
+		return ink.Wrap("No case has finished yet. Press Tab to watch them.", width)
+	}
+	result, t := r.finished[p.results.list.Selected], story.Teller{Width: width}
+	lines := tellResult(t, runs.Past{Result: result, Run: r.id, Started: r.started})
+	if result.Scenario != "" {
+		lines = slices.Concat(styled(ink.Plain, result.Scenario, width), []string{""}, lines)
+	}
+	if frame := r.screens[result.ID]; frame != nil && (result.Failure == nil || result.Failure.Screen == nil) {
+		lines = append(lines, t.Screen("last screen,", frame)...)
+	}
+	return lines
+}

@@ -1,0 +1,135 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/runs"
+	"github.com/assay/assay/internal/story"
+	"github.com/assay/assay/runner/event"
+)
+
+func (p *casesPage) preview(width int) []string {
+	switch row := p.selected(); {
+	case row.key == "":
+		return ink.Wrap("No case matches the filter. Press Escape to clear it.", width)
+	case row.key == mistakesKey:
+		return p.w.previewMistakes(width)
+	case row.group:
+		return p.w.previewGroup(row)
+	default:
+		return p.w.previewCase(row.cases[0], width)
+	}
+}
+
+// styled wraps text and styles each line.
+func styled(style ink.Style, text string, width int) []string {
+	if text == "" {
+		return nil
+	}
+	lines := ink.Wrap(text, width)
+	for i := range lines {
+		lines[i] = style(lines[i])
+	}
+	return lines
+}
+
+func (w *workbench) previewMistakes(width int) []string {
+	const most = 200
+	lines := styled(ink.Faint, "Cases with mistakes are not listed. Press e to mend the first.", width)
+	for _, problem := range w.project.problems[:min(len(w.project.problems), most)] {
+		problem.Pos.File = w.project.loaded.Rel(problem.Pos.File)
+		lines = slices.Concat(lines, []string{"", ink.Strong(problem.Pos.String())}, styled(ink.Bad, problem.Message, width), styled(ink.Accent, problem.Hint, width))
+	}
+	return lines
+}
+
+func (w *workbench) previewGroup(group *node) []string {
+	const most = 200
+	name := func(v event.Verdict) string {
+		if v == "" {
+			return " not run"
+		}
+		return " " + string(v)
+	}
+	lines := []string{w.tally(group.cases, ", ", name), ""}
+	listed := 0
+	for _, verdict := range []event.Verdict{event.Fail, event.Blocked, event.Unobserved, "", event.Pass} {
+		for _, c := range group.cases {
+			if listed == most {
+				return append(lines, ink.Faint(fmt.Sprintf("and %d more", len(group.cases)-most)))
+			}
+			if w.project.verdict(c) == verdict {
+				listed++
+				lines = append(lines, w.symbol(c)+" "+ink.Plain(c.ID))
+			}
+		}
+	}
+	return lines
+}
+
+func (w *workbench) previewCase(c *cases.Case, width int) []string {
+	t := story.Teller{Width: width}
+	about := append([]string{fmt.Sprintf("%s:%d", w.project.loaded.Rel(c.Pos.File), c.Pos.Line)}, strings.Fields(c.Priority)...)
+	for _, tag := range c.Tags {
+		about = append(about, "#"+tag)
+	}
+	lines := slices.Concat(styled(ink.Plain, c.Scenario, width), styled(ink.Faint, strings.Join(about, "  "), width), []string{""})
+
+	past, current := w.project.result(c)
+	switch {
+	case current:
+		lines = append(lines, tellResult(t, past)...)
+	case past.Verdict != "":
+		lines = append(lines, styled(ink.Faint, fmt.Sprintf("Changed since its last verdict, which was %s. Press r to run it.", past.Verdict), width)...)
+	default:
+		lines = append(lines, ink.Faint("Not run yet. Press r to run it."))
+	}
+	lines = append(lines, "")
+	if c.Trigger.Run != nil {
+		lines = append(lines, ink.Clip(ink.Faint("   $ ")+ink.Plain(c.Trigger.Run.String()), width))
+	}
+	for i, step := range c.Steps {
+		var verdict event.Verdict
+		if current {
+			verdict = stepVerdict(&past.Outcome, i+1)
+		}
+		kind, rest, _ := strings.Cut(step.Summary, " ")
+		line := fmt.Sprintf("%s%s %s %s", ink.Mark(verdict), ink.Faint(fmt.Sprintf("%3d", i+1)), ink.Accent(kind), ink.Plain(rest))
+		if step.Name != "" {
+			line += "  " + ink.Faint(step.Name)
+		}
+		lines = append(lines, ink.Clip(line, width))
+	}
+	return lines
+}
+
+// stepVerdict says how a step went, as far as the outcome tells.
+func stepVerdict(o *event.Outcome, number int) event.Verdict {
+	switch {
+	case o.Failure == nil || number < o.Failure.Step:
+		return event.Pass
+	case number == o.Failure.Step:
+		return o.Verdict
+	}
+	return ""
+}
+
+// tellResult tells a result's whole story.
+func tellResult(t story.Teller, past runs.Past) []string {
+	head := ink.Word(past.Verdict)
+	if past.Reason != "" {
+		head += " " + ink.Of(past.Verdict)(string(past.Reason))
+	}
+	if !past.Counted {
+		head += ink.Faint(" (not counted)")
+	}
+	lines := []string{head, ink.Faint(fmt.Sprintf("took %s, %s, in run %s", ink.Millis(past.DurationMS), ink.Ago(past.Started), runs.Short(past.Run)))}
+	if past.Failure != nil {
+		lines = append(lines, t.Field("at", t.Where(past.Failure))...)
+	}
+	return slices.Concat(lines, t.Failure(&past.Outcome), t.Remarks(&past.Outcome))
+}

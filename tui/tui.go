@@ -1,0 +1,39 @@
+// Package tui is the workbench. It shows events and sends requests, and decides
+// no verdict.
+package tui
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/assay/assay/internal/ink"
+)
+
+// Options says what to open.
+type Options struct {
+	// Dir is the folder whose cases are shown.
+	Dir string
+	// Name replaces the name of the project's folder in the title.
+	Name string
+	// Greeting is shown until the first key.
+	Greeting string
+}
+
+// Run shows the workbench on this process's terminal until the user quits or ctx
+// ends. Either way a run in progress is cleaned up first, unless the user insists.
+func Run(ctx context.Context, options Options) error {
+	w := newWorkbench(ctx, options)
+	defer w.project.close()
+	program := tea.NewProgram(w, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithColorProfile(ink.Profile(os.Stdout, os.Environ())))
+	_, err := program.Run()
+	if !w.abandoned {
+		w.run.stopAndWait()
+	}
+	if ctx.Err() != nil && errors.Is(err, tea.ErrProgramKilled) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,179 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/tui/internal/widget"
+)
+
+// wall shows running terminals side by side. One that does not fit its tile is
+// cropped around its cursor; zoom and panning show the rest.
+type wall struct {
+	area     widget.Box
+	tiles    []tile
+	selected int
+	zoom     bool
+	// view is the zoomed tile's. It follows the cursor until the user pans.
+	view   widget.View
+	panned bool
+}
+
+// tile is one terminal of one attempt. Its frame is nil until there is one.
+type tile struct {
+	seat  *seat
+	title string
+	frame *screen.Frame
+}
+
+func (w *wall) sync(area widget.Box, seats []*seat) {
+	was := w.selectedTile()
+	w.area, w.tiles = area, w.tiles[:0]
+	for _, s := range seats {
+		if len(s.screens) == 0 {
+			w.tiles = append(w.tiles, tile{seat: s, title: s.Case})
+		}
+		for _, shown := range s.screens {
+			t := tile{seat: s, title: s.Case, frame: shown.Frame}
+			if len(s.screens) > 1 {
+				t.title += " (" + shown.Terminal + ")"
+			}
+			w.tiles = append(w.tiles, t)
+		}
+	}
+	// The selection stays with its attempt when tiles come or go before it.
+	if w.selectedTile().seat != was.seat {
+		if i := slices.IndexFunc(w.tiles, func(t tile) bool { return t.seat == was.seat }); i >= 0 {
+			w.selected = i
+		}
+	}
+	w.selected = max(min(w.selected, len(w.tiles)-1), 0)
+}
+
+func (w *wall) selectedTile() tile {
+	if w.selected < len(w.tiles) {
+		return w.tiles[w.selected]
+	}
+	return tile{seat: &seat{}}
+}
+
+func (w *wall) selectedID() string { return w.selectedTile().seat.Case }
+
+// grid says how many tiles go across and down, and which is the first one shown.
+// It makes them as wide as a whole 80-column screen where there is room.
+func (w *wall) grid() (across, down, first int) {
+	const narrowest, whole, lowest = 38, 82, 9
+	n, mostDown := max(len(w.tiles), 1), max(w.area.H/lowest, 1)
+	across = max(w.area.W/whole, 2)
+	if across*mostDown < n {
+		across = (n + mostDown - 1) / mostDown
+	}
+	across = max(min(across, n, w.area.W/narrowest), 1)
+	down = min((n+across-1)/across, mostDown)
+	return across, down, w.selected - w.selected%(across*down)
+}
+
+func (w *wall) box(row, col int) widget.Box {
+	across, down, _ := w.grid()
+	x, y := w.area.W*col/across, w.area.H*row/down
+	return widget.Box{X: w.area.X + x, Y: w.area.Y + y, W: w.area.W*(col+1)/across - x, H: w.area.H*(row+1)/down - y}
+}
+
+// zoomWindow has no border, so that an 80-column screen fits an 80-column window.
+func (w *wall) zoomWindow() widget.Box { return widget.Box{W: w.area.W, H: w.area.H - 1} }
+
+func (w *wall) move(dx, dy int) {
+	t := w.selectedTile()
+	if !w.zoom {
+		across, _, _ := w.grid()
+		w.selected = max(min(w.selected+dx+dy*across, len(w.tiles)-1), 0)
+		return
+	}
+	if !w.panned {
+		w.view, w.panned = t.follow(w.zoomWindow()), true
+	}
+	w.view.Move(dx*panStep, dy, t.lines(), w.zoomWindow())
+}
+
+func (w *wall) bindings() []binding {
+	return append(movement(w.area.H, w.move),
+		bind(cmdZoom, func() { w.zoom, w.panned = !w.zoom, false }).unless(len(w.tiles) == 0, "There is no screen yet."))
+}
+
+func (w *wall) point(x, y, wheel int) {
+	if w.zoom {
+		w.move(0, wheel)
+		return
+	}
+	across, down, first := w.grid()
+	for i := range min(across*down, len(w.tiles)-first) {
+		if w.box(i/across, i%across).Contains(x, y) {
+			w.selected = first + i
+		}
+	}
+}
+
+func (t tile) lines() []string {
+	if t.frame == nil {
+		return nil
+	}
+	return widget.FrameLines(t.frame)
+}
+
+// follow returns the view that has the cursor in it, if it is visible.
+func (t tile) follow(window widget.Box) widget.View {
+	if t.frame == nil || t.frame.Modes.Has(screen.CursorHidden) {
+		return widget.View{}
+	}
+	return widget.View{Y: max(t.frame.Cursor.Row-window.H+1, 0)}
+}
+
+func (t tile) status() string {
+	s := t.seat
+	if s.verdict != "" {
+		return ink.Mark(s.verdict) + " " + ink.Of(s.verdict)(string(s.verdict))
+	}
+	if waited := time.Since(s.since); waited >= time.Second {
+		return ink.Doubt(fmt.Sprintf("%ds ", waited/time.Second)) + ink.Plain(s.progress())
+	}
+	return ink.Plain(s.progress())
+}
+
+func (w *wall) draw() []string {
+	if t := w.selectedTile(); w.zoom {
+		view := w.view
+		if !w.panned {
+			view = t.follow(w.zoomWindow())
+		}
+		lines, more := view.Draw(t.lines(), w.zoomWindow())
+		return append([]string{widget.Spread(ink.Clip(ink.Title(t.title)+"  "+t.status(), w.area.W-ink.Width(more)-1), more, w.area.W)}, lines...)
+	}
+	if len(w.tiles) == 0 {
+		return widget.Message(w.area.W, w.area.H, "Starting…")
+	}
+	across, down, first := w.grid()
+	var lines []string
+	for row := range down {
+		blocks := make([][]string, across)
+		for col := range blocks {
+			box, i := w.box(row, col), first+row*across+col
+			if i >= len(w.tiles) {
+				blocks[col] = widget.Fill(nil, box.W, box.H)
+				continue
+			}
+			t := w.tiles[i]
+			pane := widget.Pane{Title: t.title, Status: t.status(), Focused: i == w.selected}
+			if len(w.tiles) > across*down {
+				pane.Title = fmt.Sprintf("%d/%d %s", i+1, len(w.tiles), t.title)
+			}
+			var body []string
+			body, pane.Position = t.follow(box.Inside()).Draw(t.lines(), box.Inside())
+			blocks[col] = pane.Draw(box, body)
+		}
+		lines = append(lines, widget.Beside(blocks...)...)
+	}
+	return lines
+}
