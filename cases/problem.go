@@ -49,15 +49,17 @@ func (ps Problems) Err() error {
 // Suggest returns "did you mean …?" for the choice that a misspelt word is
 // nearest to, or else a list of the choices if that is short.
 func Suggest(word string, choices []string) string {
-	const longestList = 20
-	best, fewest := "", min(len(word)/3+1, 3)+1
+	const shortList, longestList = 5, 20
+	best, fewest, tied := "", min(len(word)/3+1, 3)+1, false
 	for _, choice := range choices {
 		if edits := editDistance(strings.ToLower(word), strings.ToLower(choice)); edits < min(fewest, len(choice)) {
-			best, fewest = choice, edits
+			best, fewest, tied = choice, edits, false
+		} else if edits == fewest {
+			tied = true
 		}
 	}
 	switch {
-	case best != "":
+	case best != "" && (!tied || len(choices) > shortList):
 		return fmt.Sprintf("did you mean %q?", best)
 	case len(choices) == 0 || len(choices) > longestList:
 		return ""

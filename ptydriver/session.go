@@ -2,6 +2,7 @@ package ptydriver
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/assay/assay/ptydriver/screen"
@@ -80,12 +81,9 @@ const (
 func (s *Session) Caveats() []Caveat { return s.caveats }
 
 func (s *Session) caveat(c Caveat) {
-	for _, have := range s.caveats {
-		if have == c {
-			return
-		}
+	if !slices.Contains(s.caveats, c) {
+		s.caveats = append(s.caveats, c)
 	}
-	s.caveats = append(s.caveats, c)
 }
 
 func (s *Session) timeout() time.Duration {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -281,7 +282,7 @@ func (p *casesPage) drawRow(i, width int) string {
 	if p.folded[n.key] && p.filter == "" {
 		arrow = "▸ "
 	}
-	return widget.Spread(lead+ink.Faint(arrow)+ink.Strong(n.label), p.w.tally(n.cases, " ", ink.Symbol)+" ", width)
+	return widget.Spread(lead+ink.Faint(arrow)+ink.Strong(n.label), p.w.tally(n.cases, " ", briefCount)+" ", width)
 }
 
 // symbol is a case's last verdict, or a sign that it is running.
@@ -292,8 +293,15 @@ func (w *workbench) symbol(c *cases.Case) string {
 	return ink.Mark(w.project.verdict(c))
 }
 
+func briefCount(v event.Verdict, n int) string {
+	if v == "" {
+		return strconv.Itoa(n)
+	}
+	return ink.Symbol(v) + strconv.Itoa(n)
+}
+
 // tally counts the cases' last verdicts.
-func (w *workbench) tally(all []*cases.Case, separator string, name func(event.Verdict) string) string {
+func (w *workbench) tally(all []*cases.Case, separator string, write func(v event.Verdict, n int) string) string {
 	counts := map[event.Verdict]int{}
 	for _, c := range all {
 		counts[w.project.verdict(c)]++
@@ -301,7 +309,7 @@ func (w *workbench) tally(all []*cases.Case, separator string, name func(event.V
 	var parts []string
 	for _, v := range append(event.Verdicts(), "") {
 		if counts[v] > 0 {
-			parts = append(parts, ink.Of(v)(fmt.Sprint(counts[v], name(v))))
+			parts = append(parts, ink.Of(v)(write(v, counts[v])))
 		}
 	}
 	return strings.Join(parts, separator)

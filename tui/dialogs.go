@@ -18,7 +18,7 @@ type helpDialog struct {
 }
 
 func (d *helpDialog) content() ([]string, widget.Box) {
-	const keyWidth, widest = 15, 78
+	const keyWidth, widest = 15, 80
 	box := widget.Box{W: min(d.w.width, widest)}
 	var lines []string
 	bindings := d.w.bindings()

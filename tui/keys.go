@@ -31,7 +31,7 @@ var (
 	cmdPageDown = &command{"pgdown ctrl+d", "", "Move down a page"}
 	cmdPane     = &command{"tab shift+tab", "pane", "Go to the other pane"}
 	cmdOpen     = &command{"enter", "open", "Open what is selected"}
-	cmdZoom     = &command{"z", "zoom", "Give the preview or the screen the whole window, or take it back"}
+	cmdZoom     = &command{"z", "zoom", "Zoom the preview or the screen in, or out again"}
 	cmdFilter   = &command{"/", "filter", "Filter by words, #tag or is:VERDICT"}
 	cmdMark     = &command{"space", "mark", "Mark or unmark the selection"}
 	cmdRun      = &command{"r", "run", "Run the marked cases, or else the selection"}
@@ -113,4 +113,19 @@ func footer(bindings []binding, width int) string {
 		}
 	}
 	return widget.Spread(left, right, width)
+}
+
+// Key describes what some keys do, for the manual.
+type Key struct {
+	Keys []string
+	Help string
+}
+
+// Keys lists the workbench's keys.
+func Keys() []Key {
+	keys := make([]Key, len(commands))
+	for i, c := range commands {
+		keys[i] = Key{Keys: strings.Fields(c.keys), Help: c.help}
+	}
+	return keys
 }

@@ -174,8 +174,13 @@ func (p *livePage) summary(width int) string {
 }
 
 func (p *livePage) drawResult(i, width int) string {
+	const roomForTimes = 36
 	result := &p.w.run.finished[i]
-	return widget.Spread(" "+ink.Mark(result.Verdict)+" "+ink.Plain(result.ID), ink.Faint(ink.Millis(result.DurationMS)+" "), width)
+	line := " " + ink.Mark(result.Verdict) + " " + ink.ClipLeft(ink.Plain(result.ID), width-3)
+	if width < roomForTimes {
+		return line
+	}
+	return widget.Spread(line, ink.Faint(ink.Millis(result.DurationMS)+" "), width)
 }
 
 func (p *livePage) preview(width int) []string {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,13 +50,8 @@ func (w *workbench) previewMistakes(width int) []string {
 
 func (w *workbench) previewGroup(group *node) []string {
 	const most = 200
-	name := func(v event.Verdict) string {
-		if v == "" {
-			return " not run"
-		}
-		return " " + string(v)
-	}
-	lines := []string{w.tally(group.cases, ", ", name), ""}
+	count := func(v event.Verdict, n int) string { return fmt.Sprint(n, " ", cmp.Or(v, "not run")) }
+	lines := []string{w.tally(group.cases, ", ", count), ""}
 	listed := 0
 	for _, verdict := range []event.Verdict{event.Fail, event.Blocked, event.Unobserved, "", event.Pass} {
 		for _, c := range group.cases {

@@ -127,7 +127,7 @@ func recall(root string) tea.Cmd {
 
 type recalledMsg map[string]runs.Past
 
-func (m recalledMsg) apply(w *workbench) tea.Cmd {
+func (m recalledMsg) apply(w *workbench) tea.Cmd { //nolint:unparam // it is an effect
 	for id, past := range m {
 		if _, newer := w.project.latest[id]; !newer {
 			w.project.latest[id] = past

@@ -167,12 +167,13 @@ func (k Key) String() string {
 		return string(unicode.ToUpper(rune(k.Code)))
 	}
 	preferred := func(spellings string) string { return strings.Fields(spellings)[0] }
-	var prefix string
+	var held []string
 	for _, m := range modifiers {
 		if k.Mods&m.mod != 0 {
-			prefix += preferred(m.spellings) + "+"
+			held = append(held, preferred(m.spellings)+"+")
 		}
 	}
+	prefix := strings.Join(held, "")
 	for _, n := range named {
 		if n.code == k.Code {
 			return prefix + preferred(n.spellings)

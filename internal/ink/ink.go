@@ -112,6 +112,24 @@ func Clip(s string, width int) string {
 	return ansi.TruncateWc(s, max(width, 0), "…")
 }
 
+// From returns styled text from a column on. The half of a wide character that
+// the cut leaves becomes a space.
+func From(s string, col int) string {
+	rest := ansi.TruncateLeftWc(s, col, "")
+	if Width(rest) > max(Width(s)-col, 0) {
+		return " " + ansi.TruncateLeftWc(s, col+1, "")
+	}
+	return rest
+}
+
+// ClipLeft shortens styled text from the start, for text whose end says the most.
+func ClipLeft(s string, width int) string {
+	if over := Width(s) - width; over > 0 {
+		return "…" + From(s, over+1)
+	}
+	return s
+}
+
 // Fit clips or pads styled text to exactly a width.
 func Fit(s string, width int) string {
 	s = Clip(s, width)

@@ -1,6 +1,7 @@
 package story
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/assay/assay/internal/ink"
@@ -8,13 +9,22 @@ import (
 	"github.com/assay/assay/runner/event"
 )
 
-// Screen draws a frame in a box, less its empty rows and columns at the end.
+// Screen draws a frame in a box, less its empty rows and columns at the end, and
+// with long gaps folded.
 func (t Teller) Screen(name string, f *screen.Frame) []string {
+	const longestGap = 3
 	var rows []string
+	next := 0
 	for y, row := range f.Rows {
-		if len(row.Cells) > 0 {
-			rows = append(append(rows, make([]string, y-len(rows))...), row.ANSI())
+		if len(row.Cells) == 0 {
+			continue
 		}
+		if y-next > longestGap {
+			rows = append(rows, ink.Faint(fmt.Sprintf("⋮ rows %d to %d are empty", next+1, y)))
+		} else {
+			rows = append(rows, make([]string, y-next)...)
+		}
+		rows, next = append(rows, row.ANSI()), y+1
 	}
 	if len(rows) == 0 {
 		rows = []string{ink.Faint("(the screen is empty)")}

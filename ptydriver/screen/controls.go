@@ -6,7 +6,7 @@ import "bytes"
 // libraries get them right, and to a correction where they do not.
 
 func (e *Emulator) control(b byte) {
-	e.stale = true
+	e.stale, e.last = true, 0
 	switch b {
 	case '\b', '\r':
 		e.atEdge = false
@@ -28,7 +28,7 @@ func (e *Emulator) control(b byte) {
 }
 
 func (e *Emulator) escape(seq *sequence) {
-	e.stale = true
+	e.stale, e.last = true, 0
 	switch seq.intermediate {
 	case '(', ')', '*', '+':
 		e.charsets.drawing[seq.intermediate-'('] = seq.final == '0'
@@ -93,6 +93,7 @@ func (e *Emulator) csi(seq *sequence) {
 	default:
 		e.query(seq)
 	}
+	e.last = 0
 }
 
 func (e *Emulator) plainCSI(seq *sequence) {

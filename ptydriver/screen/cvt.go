@@ -104,11 +104,11 @@ func (g *cvtGrid) shift(n int, blank Style) {
 }
 
 func (g *cvtGrid) setPen(p pen) {
-	b := p.style.appendSGR(g.scratch[:0])
+	g.scratch = p.style.appendSGR(g.scratch[:0])
 	if p.echo {
-		b = append(b, ";58;5;1"...)
+		g.scratch = append(g.scratch, ";58;5;1"...)
 	}
-	g.scratch = append(b, 'm')
+	g.scratch = append(g.scratch, 'm')
 	g.write(g.scratch)
 }
 

@@ -72,7 +72,7 @@ type Emulator struct {
 	// atEdge says that the last column was just filled, so that the next
 	// character wraps.
 	atEdge bool
-	last   rune // what REP repeats
+	last   rune // what REP repeats, if it comes next
 	title  string
 	titles []string
 
@@ -240,14 +240,14 @@ func (e *Emulator) resetState() {
 
 // send gives the grid one control sequence.
 func (e *Emulator) send(final byte, params ...int) {
-	b := append(e.scratch[:0], esc, '[')
+	e.scratch = append(e.scratch[:0], esc, '[')
 	for i, p := range params {
 		if i > 0 {
-			b = append(b, ';')
+			e.scratch = append(e.scratch, ';')
 		}
-		b = strconv.AppendInt(b, int64(p), 10)
+		e.scratch = strconv.AppendInt(e.scratch, int64(p), 10)
 	}
-	e.scratch = append(b, final)
+	e.scratch = append(e.scratch, final)
 	e.grid.write(e.scratch)
 }
 

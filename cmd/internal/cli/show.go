@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -125,11 +126,11 @@ func (a *app) showCase(root string, run runs.Run, id string, options showOptions
 		return err
 	}
 	if len(attempts) > 1 {
-		marks := ""
+		var marks strings.Builder
 		for i := range attempts {
-			marks += ink.Symbol(attempts[i].Verdict)
+			marks.WriteString(ink.Symbol(attempts[i].Verdict))
 		}
-		lines = append(lines, t.Field("attempt", fmt.Sprintf("%d of %d  %s", attempt.Number, len(attempts), marks))...)
+		lines = append(lines, t.Field("attempt", fmt.Sprintf("%d of %d  %s", attempt.Number, len(attempts), &marks))...)
 	}
 	a.stdout.lines(append(lines, a.tellAttempt(t, run, attempt, options.step)...)...)
 	return nil

@@ -114,13 +114,13 @@ func (p *Progress) lines() []string {
 	for _, a := range p.running[:min(len(p.running), max(rows/3, 1))] {
 		lines = append(lines, fmt.Sprintf("%s %s  %s  %s", ink.Accent("▸"), ink.Plain(a.id), ink.Faint(ink.Duration(time.Since(a.since))), ink.Faint(a.step)))
 	}
-	status := fmt.Sprintf("%d of %d done", p.finished, p.total)
+	status := []string{fmt.Sprintf("%d of %d done", p.finished, p.total)}
 	for _, v := range event.Verdicts() {
 		if p.counts[v] > 0 {
-			status += fmt.Sprintf("  %s %d", ink.Mark(v), p.counts[v])
+			status = append(status, fmt.Sprintf("%s %d", ink.Mark(v), p.counts[v]))
 		}
 	}
-	lines = append(lines, status+"  "+ink.Faint(ink.Duration(time.Since(p.began))))
+	lines = append(lines, strings.Join(append(status, ink.Faint(ink.Duration(time.Since(p.began)))), "  "))
 	for i := range lines {
 		lines[i] = ink.Clip(lines[i], cols-1) // a line that wrapped could not be taken back
 	}

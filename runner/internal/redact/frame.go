@@ -46,7 +46,7 @@ func (r *Redactor) frame(f *screen.Frame, passing bool) *screen.Frame {
 		for x, c := range row.Cells {
 			if first, _ := utf8.DecodeRuneInString(c.Text); c.Text != "" && isInk(first) {
 				inked, at = append(inked, first), append(at, screen.Point{Row: y, Col: x})
-				if y < f.Cursor.Row || y == f.Cursor.Row && (x < f.Cursor.Col || x == f.Size.Cols-1 && x == f.Cursor.Col) {
+				if y < f.Cursor.Row || y == f.Cursor.Row && (x < f.Cursor.Col || f.Cursor.Col == f.Size.Cols-1) {
 					beforeCursor = len(at)
 				}
 			}
@@ -57,7 +57,7 @@ func (r *Redactor) frame(f *screen.Frame, passing bool) *screen.Frame {
 			hide = append(hide, at[i])
 		}
 	}
-	if passing && beforeCursor > 0 && at[beforeCursor-1].Row == f.Cursor.Row {
+	if passing {
 		hide = append(hide, at[beforeCursor-r.begun(inked[:beforeCursor]):beforeCursor]...)
 	}
 	hide = append(hide, r.typedCells(f)...)

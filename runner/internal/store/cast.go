@@ -89,7 +89,8 @@ func (c *Cast) Output(p []byte, frame func() *screen.Frame) {
 	defer c.mu.Unlock()
 	switch {
 	case c.redact == nil && !c.truncated:
-		data := append(c.partial, p...)
+		c.partial = append(c.partial, p...)
+		data := c.partial
 		whole := len(data)
 		for start := whole - 1; start >= max(len(data)-utf8.UTFMax+1, 0); start-- {
 			if utf8.RuneStart(data[start]) && !utf8.FullRune(data[start:]) {
@@ -99,7 +100,7 @@ func (c *Cast) Output(p []byte, frame func() *screen.Frame) {
 		if whole > 0 {
 			c.add("o", strings.ToValidUTF8(string(data[:whole]), ""))
 		}
-		c.partial = append(data[:0], data[whole:]...)
+		c.partial = data[:copy(data, data[whole:])]
 	case c.redact == nil:
 	case c.hushed:
 		c.unpainted = c.redact.Passing(frame())

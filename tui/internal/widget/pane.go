@@ -115,7 +115,7 @@ func Overlay(base []string, width int, block []string) []string {
 	for i, line := range block[:min(len(block), len(base))] {
 		left := max(width-ink.Width(line), 0) / 2
 		under := base[top+i]
-		right := ansi.TruncateLeftWc(under, left+ink.Width(line), "")
+		right := ink.From(under, left+ink.Width(line))
 		out[top+i] = ink.Fit(ansi.TruncateWc(under, left, ""), left) + ansi.ResetStyle + line + right
 	}
 	return out

@@ -71,7 +71,7 @@ func (v View) Draw(lines []string, inside Box) (shown []string, more string) {
 	for _, line := range lines[v.Y:min(v.Y+inside.H, len(lines))] {
 		if width := ink.Width(line); v.X > 0 || width > inside.W {
 			cut = cut || width > v.X+inside.W
-			line = ansi.TruncateWc(ansi.TruncateLeftWc(line, v.X, ""), inside.W, "")
+			line = ansi.TruncateWc(ink.From(line, v.X), inside.W, "")
 		}
 		shown = append(shown, line)
 	}

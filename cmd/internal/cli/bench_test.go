@@ -1,0 +1,96 @@
+package cli_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// bench is a folder with a freshly built assay in it.
+type bench struct {
+	*testing.B
+	dir string
+}
+
+func newBench(b *testing.B, programs ...string) bench {
+	b.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			b.Skipf("%s is not installed", program)
+		}
+	}
+	dir := b.TempDir()
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", dir, repository+"/cmd/assay").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	return bench{b, dir}
+}
+
+func (b bench) write(name, content string) string {
+	path := filepath.Join(b.dir, name)
+	if err := os.WriteFile(path, []byte(content), 0o755); err != nil {
+		b.Fatal(err)
+	}
+	return path
+}
+
+// time runs a command, which must succeed.
+func (b bench) time(args ...string) time.Duration {
+	cmd := exec.CommandContext(b.Context(), args[0], args[1:]...)
+	cmd.Dir = b.dir
+	began := time.Now()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		b.Fatalf("%s: %v\n%s", args[0], err, out)
+	}
+	return time.Since(began)
+}
+
+// BenchmarkAgainstExpect times whole commands, in turn: assay running 100 cases
+// one at a time and storing their evidence, and expect holding the same 100
+// dialogues.
+func BenchmarkAgainstExpect(b *testing.B) {
+	const cases = 100
+	place := newBench(b, "expect", "less")
+	var text strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&text, "line %d of 500\n", i+1)
+	}
+	for _, job := range []struct{ name, command, steps, dialogue string }{
+		{
+			"prompt", place.write("greet", "#!/bin/sh\nprintf 'Name? '; read n; echo \"Hello, $n!\"\n"),
+			`[expect: "Name?", type: Ada, press: enter, expect: "Hello, Ada!", expect: {exit: 0}]`,
+			`see "Name? "; send "Ada\r"; see "Hello, Ada!"`,
+		},
+		{
+			"less", "less " + place.write("text", text.String()),
+			`[expect: line 23 of, press: space, expect: line 46 of, press: q, expect: {exit: 0}]`,
+			`see "line 23 of"; send " "; see "line 46 of"; send q`,
+		},
+	} {
+		b.Run(job.name, func(b *testing.B) {
+			place.B = b
+			var file strings.Builder
+			for i := range cases {
+				fmt.Fprintf(&file, "---\nid: c%d\ntrigger: {run: [%s]}\nsteps: %s\n", i, strings.ReplaceAll(job.command, " ", ", "), job.steps)
+			}
+			path := place.write("bench.assay.yaml", file.String())
+			peer := place.write("peer.exp", fmt.Sprintf(`log_user 0; set env(TERM) xterm-256color; set stty_init "rows 24 cols 80"
+proc see {s} {expect -ex $s {} timeout {exit 1} eof {exit 1}}
+for {set i 0} {$i < %d} {incr i} {spawn %s; %s; expect eof; wait}
+`, cases, job.command, job.dialogue))
+			var ours, theirs time.Duration
+			for b.Loop() {
+				ours += place.time("./assay", "run", path, "-j", "1", "--json")
+				theirs += place.time("expect", peer)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(ours.Seconds()*1000/float64(cases*b.N), "assay-ms/case")
+			b.ReportMetric(theirs.Seconds()*1000/float64(cases*b.N), "expect-ms/case")
+			b.ReportMetric(ours.Seconds()/theirs.Seconds(), "ratio")
+		})
+	}
+}

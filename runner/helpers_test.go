@@ -1,0 +1,78 @@
+package runner_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/runner"
+	"github.com/assay/assay/runner/event"
+)
+
+type files map[string]string
+
+// project lays files in a new project.
+func project(t *testing.T, f files) *cases.Project {
+	t.Helper()
+	dir := t.TempDir()
+	f["assay.yaml"] += ""
+	for name, content := range f {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o755)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	p, err := runner.Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func start(ctx context.Context, t *testing.T, p *cases.Project, options runner.Options) *runner.Run {
+	t.Helper()
+	selected, err := p.Select(cases.Filter{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	run, err := runner.Start(ctx, p, selected, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run
+}
+
+// one runs a project of one case file, and returns the first result.
+func one(t *testing.T, content string, options runner.Options) (event.Result, *cases.Project) {
+	t.Helper()
+	p := project(t, files{"c.assay.yaml": content})
+	return start(t.Context(), t, p, options).Wait(nil).Cases[0], p
+}
+
+func wantVerdict(t *testing.T, r event.Result, verdict event.Verdict, reason event.Reason) {
+	t.Helper()
+	if r.Verdict != verdict || r.Reason != reason {
+		t.Fatalf("%s is %s (%s), want %s (%s)\n%+v", r.ID, r.Verdict, r.Reason, verdict, reason, r.Failure)
+	}
+}
+
+// lacking skips a test whose outside program is missing, and fails it in CI.
+func lacking(t *testing.T, why string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(why)
+	}
+	t.Skip(why)
+}
+
+func readIn(t *testing.T, p *cases.Project, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(p.Root, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}

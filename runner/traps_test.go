@@ -1,0 +1,43 @@
+package runner_test
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/assay/assay/runner"
+	"github.com/assay/assay/runner/event"
+)
+
+func TestTraps(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the traps need a system that says what a process waits for")
+	}
+	paths, _ := filepath.Glob("../testdata/traps/*.yaml")
+	traps := files{}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		traps[filepath.Base(path)] = string(data)
+	}
+	p := project(t, traps)
+	// The system's python3 starts faster than a version manager's shim.
+	env := []string{"PATH=/usr/bin:" + os.Getenv("PATH"), "CI=1", "NO_COLOR=1"}
+	for i, result := range start(t.Context(), t, p, runner.Options{Workers: 2, Env: env}).Wait(nil).Cases {
+		t.Run(result.ID, func(t *testing.T) {
+			if result.Reason == event.RequiresUnmet {
+				lacking(t, result.Failure.Observed)
+			}
+			verdict, _, _ := strings.Cut(result.ID, "/")
+			reason := result.Reason
+			if tags := p.Cases[i].Tags; len(tags) > 0 {
+				reason = event.Reason(tags[0])
+			}
+			wantVerdict(t, result, event.Verdict(verdict), reason)
+		})
+	}
+}

@@ -1,0 +1,52 @@
+id: live/side-by-side
+scenario: Two targets show at once, in their own colours, and one can be zoomed
+env: {GOMAXPROCS: "2"}
+steps:
+  - expect: 4 cases
+  - press: [G, h, r]
+  - expect: {regex: first target.*second target|second target.*first target}
+  - expect: {text: first target, fg: magenta, absent: far right}
+  - expect: "1/1 expect {exit: 0}"
+  - click: first target
+  - press: z
+  - expect: {text: far right, absent: second target}
+  - press: esc
+  - run: touch one two
+  - expect: PASS  2 pass
+---
+id: live/cancel-one
+env: {GOMAXPROCS: "2"}
+steps:
+  - expect: 4 cases
+  - press: [G, h, r]
+  - click: second target
+  - press: r
+  - expect: A run is in progress
+  - press: x
+  - expect: 1/2  1 unobserved
+  - run: touch one
+  - expect: UNOBSERVED  1 unobserved, 1 pass
+---
+id: live/quit-cleans-up
+steps:
+  - expect: 4 cases
+  - press: [G, r]
+  - expect: second target
+  - press: q
+  - expect: {exit: 0, restored: true}
+  - run: {command: [assay, show], stdout: interrupted}
+---
+id: console/progress
+scenario: On a terminal, run shows what is running and then takes that away
+trigger: {run: [assay, run, --id, slow/one]}
+steps:
+  - expect: {regex: '▸ slow/one .* 1/1 expect'}
+  - run: touch one
+  - expect: {text: PASS slow/one, absent: ▸, exit: 0, restored: true}
+---
+id: console/interrupt
+trigger: {run: [assay, run, --id, slow/*, -j, "1"]}
+steps:
+  - expect: ▸ slow/one
+  - press: ctrl+c
+  - expect: {text: "interrupted, with 1 case not run", exit: 130}
