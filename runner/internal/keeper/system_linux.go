@@ -78,5 +78,11 @@ func scannedChildren() func(pid int) []int {
 // commandOf returns "" for a process that has already died.
 func commandOf(pid int) string {
 	line, _ := os.ReadFile(procFile(pid, "cmdline"))
+	if len(line) == 0 { // it is dead, or in the middle of an exec
+		stat, _ := os.ReadFile(procFile(pid, "stat"))
+		if end := bytes.LastIndexByte(stat, ')'); end > 0 && !bytes.HasPrefix(stat[end:], []byte(") Z")) {
+			line = stat[bytes.IndexByte(stat, '(')+1 : end]
+		}
+	}
 	return strings.TrimSpace(strings.ReplaceAll(string(line), "\x00", " "))
 }
