@@ -9,6 +9,7 @@ package cases
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -97,6 +98,14 @@ type Sandbox struct {
 	Files    []File
 	PassEnv  []string
 	Env      []Variable
+}
+
+// Passes reports whether pass_env lets a variable through.
+func (s Sandbox) Passes(name string) bool {
+	return slices.ContainsFunc(s.PassEnv, func(pattern string) bool {
+		prefix, wild := strings.CutSuffix(pattern, "*")
+		return name == pattern || wild && strings.HasPrefix(name, prefix)
+	})
 }
 
 // Variable is an environment variable.

@@ -72,7 +72,7 @@ func (c Command) fillArgs(values Values, locate func(string) (string, error)) (a
 }
 
 var (
-	leadingWord = regexp.MustCompile(`^\s*(?:exec +)?([\w./+-]+)(?:[ \t]*(?:$|[\n;|&<>])|[ \t]+[^(\s])`)
+	leadingWord = regexp.MustCompile(`^\s*(?:exec +)?([A-Za-z_./][\w./+-]*)(?:[ \t]*(?:$|[\n;|&<>])|[ \t]+[^(\s])`)
 	shellWords  = strings.Fields(`. alias bg break case cd command continue echo eval exec exit export false fg for
 		function getopts hash if jobs kill local printf pwd read readonly return set shift test times trap true type
 		ulimit umask unalias unset until wait while`)

@@ -49,7 +49,7 @@ func TestAFilledValueStaysOneWordInARealShell(t *testing.T) {
 func TestTheProgramThatAScriptStartsWith(t *testing.T) {
 	for script, want := range map[string]string{
 		"vim file": "vim", "  exec ./app --x": "./app", "seq 3; less": "seq", "app ${{ work }}": "app", "app": "app",
-		"cd x && app": "", "A=1 app": "", "app || other": "", "f () { :; }": "", "app${{ work }}": "", "$APP": "", "if true; then :; fi": "",
+		"cd x && app": "", "exec 3<&0; app": "", "2>log app": "", "A=1 app": "", "app || other": "", "f () { :; }": "", "app${{ work }}": "", "$APP": "", "if true; then :; fi": "",
 	} {
 		var got string
 		_, err := command(t, script).Args(cases.Values{"work": "w"}, func(program string) (string, error) {

@@ -44,6 +44,8 @@ func (d *decoder) wrong(n *node, want string) {
 	switch {
 	case n.empty() && n.comment != "":
 		hint = "# starts a comment, so put quotes around text that starts with it"
+	case n.get("regex") != nil:
+		hint = "regex stands beside this key, not inside it; for a pattern that must be absent, add count: 0"
 	case n.kind != scalarNode && want == "text":
 		hint = "put quotes around text that starts with [ or {, or holds \": \""
 	}
@@ -176,7 +178,9 @@ func (d *decoder) constant(n *node, want string) (value string, ok bool) {
 
 // parse reads a constant with a function that says whether it is well formed.
 func parse[T any](d *decoder, n *node, want, hint string, read func(string) (T, bool)) (value T) {
-	if s, ok := d.constant(n, want); ok {
+	if n.kind != scalarNode {
+		d.fail(n, hint, "expected %s, found %s", want, n.describe())
+	} else if s, ok := d.constant(n, want); ok {
 		if value, ok = read(strings.TrimSpace(s)); !ok {
 			d.fail(n, hint, "expected %s, found %q", want, s)
 		}

@@ -25,7 +25,7 @@ var expectTable = table[Expect]{
 		bind("regex", "pattern", "The screen matches. Named groups of the last match are captured as `vars`.", (*decoder).capturing, func(e *Expect) *Pattern { return &e.Regex }),
 		bind("row", "number", "Narrows `text`, `regex` and `absent` to a row. The last is -1.", (*decoder).rowRegion, func(e *Expect) *Region { return &e.Region }),
 		bind("region", "map", "Narrows them to a block of cells.", (*decoder).region, func(e *Expect) *Region { return &e.Region }),
-		bind("count", "number", "`text` or `regex` is there exactly this often.", pointerTo(between(0, maxSide*maxSide)), func(e *Expect) **int { return &e.Count }),
+		bind("count", "number", "`text` or `regex` is there exactly this often. With 0, a pattern must be absent.", pointerTo(between(0, maxSide*maxSide)), func(e *Expect) **int { return &e.Count }),
 		bind("fg", "colour", "The matched text has this colour: `green`, `bright-red`, `default`, 0 to 255, or `\"#rrggbb\"`.", (*decoder).color, func(e *Expect) *string { return &e.FG }),
 		bind("bg", "colour", "It has this background.", (*decoder).color, func(e *Expect) *string { return &e.BG }),
 	}, attributeFields(), []field[Expect]{
@@ -36,7 +36,7 @@ var expectTable = table[Expect]{
 		}},
 		bind("mode", "name, list or map to true or false", "The terminal is in these modes: `"+strings.Join(modeNames, "`, `")+"`.", (*decoder).modes, func(e *Expect) *[]Toggle { return &e.Modes }),
 		bind("exit", "code or signal", "The program ended so: `0`, `SIGTERM`. A signal also answers to 128 plus its number.", pointerTo((*decoder).exit), func(e *Expect) **Exit { return &e.Exit }),
-		bind("restored", "true or false", "It ended, and left echo, line mode, cursor, mouse and screen as it found them.", pointerTo((*decoder).boolean), func(e *Expect) **bool { return &e.Restored }),
+		bind("restored", "true or false", "It ended, and left echo, line mode, cursor, mouse, keyboard, paste mode and screen as it found them.", pointerTo((*decoder).boolean), func(e *Expect) **bool { return &e.Restored }),
 		bind("idle", "true", "It waits for input.", (*decoder).yes, func(e *Expect) *bool { return &e.Idle }),
 		bind("settled", "true", "The screen has stopped changing.", (*decoder).yes, func(e *Expect) *bool { return &e.Settled }),
 		bind("hold", "duration", "How long the condition must stay true once it is.", (*decoder).duration, func(e *Expect) *time.Duration { return &e.Hold }),

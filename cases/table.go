@@ -58,13 +58,13 @@ func (t *table[T]) names() []string {
 // read fills into from a map, and reports whether every key was known.
 func (t *table[T]) read(d *decoder, n *node, into *T) (ok bool) {
 	if n.kind != mapNode {
-		d.wrong(n, "a map for "+t.what)
+		d.fail(n, "its keys are "+strings.Join(t.names(), ", "), "expected a map for %s, found %s", t.what, n.describe())
 		return false
 	}
 	ok = true
 	for _, p := range n.pairs {
 		if !slices.ContainsFunc(t.fields, func(f field[T]) bool { return f.Name == p.key.value }) {
-			t.unknown(d, p)
+			t.unknown(d, p, n.pairs[0].key)
 			ok = false
 		}
 	}
@@ -76,12 +76,12 @@ func (t *table[T]) read(d *decoder, n *node, into *T) (ok bool) {
 	return ok
 }
 
-func (t *table[T]) unknown(d *decoder, p pair) {
+func (t *table[T]) unknown(d *decoder, p pair, first *node) {
 	hint, ok := t.instead[strings.ToLower(p.key.value)]
 	if !ok {
 		hint = Suggest(p.key.value, t.names())
 	}
-	if !ok && p.value.empty() && !strings.HasPrefix(hint, "did you") {
+	if !ok && p.value.empty() && (first.pos.Line == p.key.pos.Line && first != p.key || !strings.HasPrefix(hint, "did you")) {
 		hint = "inside { }, put quotes around text that holds a comma; otherwise " + hint
 	}
 	d.fail(p.key, strings.TrimSuffix(hint, "; otherwise "), "unknown key %q in %s", p.key.value, t.what)

@@ -149,7 +149,10 @@ func (f *yamlFile) syntaxError(err error) bool {
 	return next >= 0
 }
 
-var unquotedHole = regexp.MustCompile(`[\[{][^"']*\$\{\{`)
+var (
+	unquotedHole = regexp.MustCompile(`[\[{][^"']*\$\{\{`)
+	loneSymbol   = regexp.MustCompile(`: [?:-](\s|$)`)
+)
 
 func syntaxHint(line, message string) string {
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0"))]
@@ -162,7 +165,7 @@ func syntaxHint(line, message string) string {
 		return "use single quotes to keep a backslash as it is"
 	case strings.Contains(message, "mapping values") && strings.Count(line, ": ") > 1:
 		return `put quotes around text that holds ": "`
-	case strings.Contains(message, "anchor"), strings.Contains(message, "cannot start any token"):
+	case strings.Contains(message, "anchor"), strings.Contains(message, "cannot start any token"), strings.Contains(message, "not allowed in this context") && loneSymbol.MatchString(line):
 		return "put quotes around text that starts with a symbol"
 	}
 	return ""

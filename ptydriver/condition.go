@@ -125,6 +125,7 @@ func (m ModeIs) is(modes screen.Modes, line Line) bool {
 // asFound is the state that Restored requires.
 var asFound = []ModeIs{
 	{ModeEcho, true}, {ModeRaw, false}, {ModeCursorVisible, true}, {ModeMouse, false}, {ModeAltScreen, false},
+	{ModeBracketedPaste, false}, {ModeFocus, false}, {ModeKittyKeys, false},
 }
 
 // part is one requirement of a condition, in the order in which they are judged.

@@ -2,6 +2,7 @@ package ptydriver
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -71,6 +72,10 @@ type Activity struct {
 	Timer time.Duration
 	// Alone says that the program is one thread with no children.
 	Alone bool
+	// Stopped says that one of its processes has been stopped by a signal.
+	Stopped bool
+	// Helpers are its processes that neither read the terminal nor have children.
+	Helpers []int
 	// Detail says what a Waiting program waits for, or why the state is Unknown.
 	Detail string
 }
@@ -82,6 +87,8 @@ type Line struct {
 	Canonical bool
 	// Signals holds the characters that raise a signal.
 	Signals string
+	// Translates says that newlines are translated both ways, as is usual.
+	Translates bool
 	// Pipe says that there is no terminal, and input simply queues.
 	Pipe bool
 }
@@ -116,6 +123,11 @@ func (e Exit) Describe() string {
 		return "was killed by " + e.String()
 	}
 	return "exited with code " + e.String()
+}
+
+// Crashed reports whether the program died of a fault of its own.
+func (e Exit) Crashed() bool {
+	return slices.Contains([]syscall.Signal{unix.SIGSEGV, unix.SIGABRT, unix.SIGBUS, unix.SIGILL, unix.SIGFPE}, syscall.Signal(e.Code-128))
 }
 
 // Is reports whether the program ended as wanted. A death by signal also

@@ -3,6 +3,7 @@ package ptydriver
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/assay/assay/ptydriver/screen"
@@ -62,6 +63,9 @@ func (s *Session) Expect(ctx context.Context, c Condition) (Evidence, error) {
 	}
 	x.deadline = x.start.Add(x.timeout)
 	x.patient = x.judge.needsSettling(s.before)
+	if seen := s.device.Observe(); x.judge.offScreen(seen) {
+		return Evidence{}, x.missAt(seen, OffScreen, "that is outside the "+seen.Frame.Size.String()+" screen, so the check could not fail")
+	}
 
 	// The common case needs no probe, so the first one is put off.
 	probeAt := x.start.Add(min(probeInterval, x.timeout))
@@ -95,9 +99,30 @@ func (x *expectation) look(activity *Activity) {
 	x.seen = x.session.device.Observe()
 	x.finding = x.judge.weigh(x.seen)
 	x.update(x.seen, activity)
+	if x.finding.oldOutput && !x.judge.showsSomething() {
+		x.patient = true
+	}
+	if activity != nil && x.awaitsHelper(*activity) {
+		x.quiet = 0
+	}
 	if activity != nil && restful(*activity) && x.seen.Frame != nil && x.seen.Frame == x.session.settledOn {
 		x.quiet = max(x.quiet, x.needed)
 	}
+}
+
+// awaitsHelper reports whether a process that the last input started is still
+// there, and so may yet give the program something to draw. Some stay for good, so
+// this holds things up only for a while.
+func (x *expectation) awaitsHelper(a Activity) bool {
+	const longest = 2 * time.Second
+	s := x.session
+	if !s.helpersKnown || a.State != Idle || !slices.ContainsFunc(a.Helpers, func(pid int) bool { return !slices.Contains(s.helpers, pid) }) {
+		return false
+	}
+	if time.Since(x.start) > min(longest, x.timeout/2) {
+		s.helpers = a.Helpers
+	}
+	return true
 }
 
 // decide returns the grounds for a pass, or a miss, or neither to go on.
@@ -138,6 +163,8 @@ func (x *expectation) updateOpen() bool {
 // grounds says whether a condition that is true now may be trusted now.
 func (x *expectation) grounds(probed bool) Basis {
 	switch {
+	case x.finding.unfinished && (!probed || x.activity.State != Idle) && time.Since(x.trueSince) < lately:
+		return "" // the rest of the line may be on its way
 	case !x.patient && !x.judge.Idle && (x.judge.Hold == 0 || !x.updateOpen()):
 		return OnEvent
 	case !probed || !restful(x.activity) || x.updateOpen():
@@ -161,10 +188,15 @@ func (x *expectation) decideOnExit() (Basis, *Miss) {
 	switch {
 	case x.updateOpen() && (x.patient || !x.finding.holds()) && !x.finding.wrongExit:
 		return "", x.miss(UpdateOpen, ended+" in the middle of a synchronized update")
-	case x.finding.holds() && !x.judge.Idle:
-		return OnExit, nil
+	case !x.finding.holds() || x.judge.Idle:
+		return "", x.miss(Ended, ended)
+	case time.Since(x.trueSince) >= x.judge.Hold || x.judge.Exit != nil || x.session.exitChecked:
+	case x.seen.Exit.Crashed():
+		return "", x.miss(DidNotHold, ended+" before the hold was over")
+	default:
+		x.session.caveat(HoldCutShort)
 	}
-	return "", x.miss(Ended, ended)
+	return OnExit, nil
 }
 
 // decideAtDeadline separates a program that has shown its answer from one that
@@ -200,7 +232,7 @@ func (x *expectation) decideAtDeadline(now time.Time) (Basis, *Miss) {
 
 // lasted is rule 3 for a program that does not read the terminal.
 func (x *expectation) lasted(now time.Time) bool {
-	if !x.finding.holds() || x.judge.Idle {
+	if !x.finding.holds() || x.judge.Idle || x.activity.Stopped {
 		return false
 	}
 	if x.judge.Settled {
@@ -214,6 +246,10 @@ func (x *expectation) conclude(basis Basis) Evidence {
 	if basis == OnQuiet {
 		s.caveat(QuietTimeOnly)
 	}
+	if x.finding.oldOutput {
+		s.caveat(OldOutput)
+	}
+	s.begun, s.exitChecked = true, s.exitChecked || x.judge.Exit != nil
 	if x.settled() && x.mask == nil {
 		s.settledOn = x.seen.Frame
 	}
@@ -221,6 +257,11 @@ func (x *expectation) conclude(basis Basis) Evidence {
 		s.outputFrom = x.finding.outputEnd
 	}
 	return Evidence{Basis: basis, Seen: x.seen, Groups: x.finding.groups}
+}
+
+func (x *expectation) missAt(seen Observation, cause Cause, observed string) *Miss {
+	x.seen = seen
+	return x.miss(cause, observed)
 }
 
 func (x *expectation) miss(cause Cause, observed string) *Miss {

@@ -18,8 +18,8 @@ func (j *judge) explain(m *Miss, f finding) {
 	seen := m.Seen
 	switch f.unmet {
 	case partRestored:
-		if left := j.unmetModes(asFound, seen); seen.Exit != nil && len(left) > 0 {
-			m.Detail = "it left " + describeModes(opposites(left))
+		if left := j.leftOver(seen); seen.Exit != nil && len(left) > 0 {
+			m.Detail = "it left " + strings.Join(left, ", ")
 		}
 	case partModes:
 		m.Detail = "the terminal has " + describeModes(opposites(j.unmetModes(j.Modes, seen)))
@@ -48,6 +48,9 @@ func (j *judge) explainScreen(m *Miss, unmet part) {
 		m.Row = rowOf(frame.Find(j.present(m.Seen), j.Within))
 	case partCursor:
 		m.Detail = "the cursor is " + describePosition(&frame.Cursor.Row, &frame.Cursor.Col)
+		if cursorAfterEcho(frame) {
+			m.Detail += ", where the terminal's echo of what was typed put it"
+		}
 	case partTitle:
 		m.Detail = "the title is " + strconv.Quote(frame.Title)
 	default:

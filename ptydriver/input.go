@@ -92,7 +92,7 @@ func (s *Session) Signal(ctx context.Context, sig syscall.Signal) error {
 	if err != nil {
 		return err
 	}
-	s.before, s.settledOn = seen, nil
+	s.before, s.settledOn, s.begun = seen, nil, true
 	if err = s.device.Signal(sig); errors.Is(err, ErrClosed) || errors.Is(err, syscall.ESRCH) {
 		return newMiss(Ended, seen, "the program had already ended")
 	}
@@ -102,7 +102,7 @@ func (s *Session) Signal(ctx context.Context, sig syscall.Signal) error {
 func (s *Session) endStep() { s.midStep = false }
 
 func (s *Session) send(ctx context.Context, seen Observation, input string) error {
-	s.before, s.settledOn, s.midStep = seen, nil, true
+	s.before, s.settledOn, s.midStep, s.begun = seen, nil, true, true
 	s.escapeSent = input == "\x1b"
 	bounded, cancel := context.WithTimeout(ctx, s.timeout())
 	defer cancel()
@@ -145,10 +145,12 @@ func (s *Session) ready(ctx context.Context, next *key.Key) (Observation, error)
 }
 
 // await is rule 1. Urgent input waits only a moment, for earlier input to be
-// taken, since a signal key would discard it.
+// taken, since a signal key would discard it; and as a case's first step, for the
+// program to have set its handlers up.
 func (s *Session) await(ctx context.Context, urgent func() bool) (Observation, error) {
 	const (
 		urgentWait = 250 * time.Millisecond
+		startWait  = 2 * time.Second
 		keyGap     = 10 * time.Millisecond // between keys for a program whose state is hidden
 	)
 	if s.device.Line().Pipe {
@@ -166,9 +168,9 @@ func (s *Session) await(ctx context.Context, urgent func() bool) (Observation, e
 		w.update(seen, &a)
 		switch {
 		case a.State == Idle:
-			s.neverIdle = false
+			s.neverIdle, s.helpers, s.helpersKnown = false, a.Helpers, true
 			return seen, nil
-		case urgent() && (!a.Unread || waited > urgentWait):
+		case urgent() && (!a.Unread || waited > urgentWait) && (s.begun || a.State == Waiting || w.settled() || waited > startWait):
 			return seen, nil
 		case a.Unread && waited >= s.timeout():
 			return seen, s.unread()

@@ -26,6 +26,11 @@ type finding struct {
 	// lost says that the answer may have been in output that was not kept.
 	lost      bool
 	wrongExit bool
+	// oldOutput says that the Output match came before the last input.
+	oldOutput bool
+	// unfinished says that the Regex match ends at the cursor, where more text would
+	// change what it captures or break its anchor.
+	unfinished bool
 }
 
 func (f finding) holds() bool { return f.unmet == partNone }
@@ -63,7 +68,7 @@ func (j *judge) weigh(seen Observation) finding {
 	switch {
 	case j.Exit != nil && (seen.Exit == nil || !seen.Exit.Is(*j.Exit)):
 		f.unmet, f.wrongExit = partExit, true
-	case j.Restored != nil && (seen.Exit == nil || (len(j.unmetModes(asFound, seen)) == 0) != *j.Restored):
+	case j.Restored != nil && (seen.Exit == nil || (len(j.leftOver(seen)) == 0) != *j.Restored):
 		f.unmet = partRestored
 	default:
 		f.unmet = j.shows(seen, &f, false)
@@ -107,6 +112,7 @@ func (j *judge) shows(seen Observation, f *finding, earlier bool) part {
 		}
 		if matches = j.accepted(seen, matches); len(matches) > 0 {
 			f.groups = matches[len(matches)-1].Groups // the newest
+			f.unfinished = endsAtCursor(seen, matches[len(matches)-1]) && (f.groups != nil || strings.HasSuffix(j.Regex.String(), "$"))
 		}
 	}
 	frame, modes := seen.Frame, j.Modes
@@ -115,7 +121,7 @@ func (j *judge) shows(seen Observation, f *finding, earlier bool) part {
 	}
 	switch {
 	case j.CursorRow != nil && (frame == nil || frame.Cursor.Row != *j.CursorRow),
-		j.CursorCol != nil && (frame == nil || frame.Cursor.Col != *j.CursorCol):
+		j.CursorCol != nil && (frame == nil || frame.Cursor.Col != *j.CursorCol || cursorAfterEcho(frame)):
 		return partCursor
 	case j.Title != nil && (frame == nil || frame.Title != *j.Title):
 		return partTitle
@@ -123,6 +129,41 @@ func (j *judge) shows(seen Observation, f *finding, earlier bool) part {
 		return partModes
 	}
 	return partNone
+}
+
+func endsAtCursor(seen Observation, m screen.Match) bool {
+	if seen.Frame == nil {
+		return !bytes.HasSuffix(seen.Output, []byte("\n"))
+	}
+	return len(m.Cells) > 0 && m.Cells[len(m.Cells)-1] == screen.Point{Row: seen.Frame.Cursor.Row, Col: seen.Frame.Cursor.Col - 1}
+}
+
+func cursorAfterEcho(f *screen.Frame) bool {
+	return f.At(screen.Point{Row: f.Cursor.Row, Col: f.Cursor.Col - 1}).Echo
+}
+
+// offScreen reports whether an absence is looked for where there is no screen.
+func (j *judge) offScreen(seen Observation) bool {
+	if seen.Frame == nil || len(j.Absent) == 0 && (j.Count == nil || *j.Count > 0) {
+		return false
+	}
+	_, on := j.Within.Clip(seen.Frame.Size)
+	return !on
+}
+
+// leftOver lists how the terminal differs from the way that the program found it.
+func (j *judge) leftOver(seen Observation) []string {
+	var left []string
+	for _, m := range j.unmetModes(asFound, seen) {
+		left = append(left, ModeIs{m.Mode, !m.On}.String())
+	}
+	if line := j.session.device.Line(); line.Canonical && (line.Signals == "" || !line.Translates) {
+		left = append(left, "signal keys or newline translation off")
+	}
+	if modesOf(seen).Has(screen.Confined) {
+		left = append(left, "a scroll region or the line-drawing set on")
+	}
+	return left
 }
 
 func (j *judge) unmetModes(want []ModeIs, seen Observation) []ModeIs {
@@ -216,5 +257,9 @@ func (j *judge) findOutput(seen Observation, f *finding) bool {
 	}
 	j.searched = seen.Dropped + from + i
 	f.outputEnd = j.searched + len(want)
+	before := j.session.before
+	if inputAt := before.Dropped + len(before.Output); f.outputEnd <= inputAt {
+		f.oldOutput = !bytes.Contains(seen.Output[max(inputAt-seen.Dropped, 0):], want)
+	}
 	return true
 }

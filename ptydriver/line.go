@@ -3,15 +3,22 @@ package ptydriver
 import (
 	"bytes"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
 )
 
-// lineModel follows what the kernel's line discipline does with our input: how
-// long the unfinished line is, and what will come back as echo.
+// lineModel follows what the kernel's line discipline does with our input: what
+// the unfinished line holds, and what will come back as echo.
 type lineModel struct {
-	length int
+	typed []byte
+	// literal says that the next byte has no special meaning, and stopped that
+	// output is held, and the echo with it.
+	literal, stopped bool
 	// expected holds the runs of visible echo that have not come yet.
 	expected [][]byte
 	// matched counts the bytes of expected[0] that the last output ended with.
@@ -20,6 +27,7 @@ type lineModel struct {
 
 func lineOf(t *unix.Termios) Line {
 	line := Line{Echo: t.Lflag&unix.ECHO != 0, Canonical: t.Lflag&unix.ICANON != 0}
+	line.Translates = t.Iflag&unix.ICRNL != 0 && t.Oflag&unix.OPOST != 0 && t.Oflag&unix.ONLCR != 0
 	if t.Lflag&unix.ISIG != 0 {
 		for _, i := range []int{unix.VINTR, unix.VQUIT, unix.VSUSP} {
 			if t.Cc[i] != disabledChar {
@@ -41,51 +49,75 @@ func readTimeout(t *unix.Termios) time.Duration {
 // accept takes note of input that is about to be written. It refuses input
 // that the kernel would silently cut.
 func (m *lineModel) accept(input []byte, t *unix.Termios) error {
-	line, length := lineOf(t), m.length
-	if !line.Canonical {
-		length = 0
+	line, next := lineOf(t), *m
+	if next.typed = slices.Clone(m.typed); !line.Canonical {
+		next.typed = nil
 	}
-	if !line.Canonical && !line.Echo {
-		m.length = 0
-		return nil
+	if len(next.expected) == 0 {
+		next.matched = 0
 	}
-	var runs [][]byte
-	var run []byte
-	for _, b := range input {
-		is := func(i int) bool { return line.Canonical && b != disabledChar && t.Cc[i] == b }
-		control, shown := b < ' ' || b == 0x7f, true
-		switch {
-		case b == '\n' || b == '\r' && t.Iflag&unix.ICRNL != 0 || is(unix.VEOF) || is(unix.VKILL):
-			length, shown = 0, false
-		case is(unix.VERASE) || is(unix.VWERASE):
-			length, shown = max(length-1, 0), false
-		case bytes.IndexByte([]byte(line.Signals), b) >= 0:
-			length = 0
-		case line.Canonical:
-			length++
-		}
-		if length > maxLine {
+	var echo []byte
+	for i := 0; i < len(input) && (line.Canonical || line.Echo); i++ {
+		if echo = next.take(input[i], t, line, echo); len(next.typed) > maxLine {
 			return &Miss{Cause: LineTooLong, Row: -1, Observed: fmt.Sprintf(
 				"the terminal is in line mode, where it would cut a line at %d bytes; nothing was sent", maxLine)}
 		}
-		switch {
-		case !line.Echo:
-		case !control:
-			run = append(run, b)
-		case shown && b != '\t' && t.Lflag&unix.ECHOCTL != 0:
-			run = append(run, '^', b^0x40)
-		case len(run) > 0:
-			runs, run = append(runs, run), nil
+	}
+	if line.Echo {
+		next.expected = append(next.expected, bytes.FieldsFunc(echo, func(r rune) bool { return r < ' ' })...)
+	}
+	*m = next
+	return nil
+}
+
+// take follows one byte, and appends what its echo shows. A control character in
+// that stands for whatever breaks a run of text.
+func (m *lineModel) take(b byte, t *unix.Termios, line Line, echo []byte) []byte {
+	is := func(i int, when bool) bool { return when && !m.literal && b != disabledChar && t.Cc[i] == b }
+	edits, flows := line.Canonical, t.Iflag&unix.IXON != 0
+	extended := edits && t.Lflag&unix.IEXTEN != 0
+	show := func(text ...byte) {
+		for _, c := range text {
+			switch {
+			case c >= ' ' && c != 0x7f:
+				echo = append(echo, c)
+			case c != '\t' && t.Lflag&unix.ECHOCTL != 0:
+				echo = append(echo, '^', c^0x40)
+			default:
+				echo = append(echo, 0)
+			}
 		}
 	}
-	if len(run) > 0 {
-		runs = append(runs, run)
+	switch {
+	case is(unix.VSTOP, flows), is(unix.VSTART, flows):
+		m.stopped = t.Cc[unix.VSTOP] == b
+	case is(unix.VLNEXT, extended):
+		m.literal = true
+		return append(echo, '^', 0)
+	case is(unix.VREPRINT, extended):
+		show(b, '\t')
+		show(m.typed...)
+	case is(unix.VERASE, edits):
+		_, size := utf8.DecodeLastRune(m.typed)
+		m.typed, echo = m.typed[:len(m.typed)-size], append(echo, 0)
+	case is(unix.VWERASE, extended):
+		word := func(r rune) bool {
+			return r == '_' || r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r)
+		}
+		m.typed = bytes.TrimRightFunc(bytes.TrimRightFunc(m.typed, func(r rune) bool { return !word(r) }), word)
+		echo = append(echo, 0)
+	case is(unix.VEOF, edits), is(unix.VKILL, edits), !m.literal && (b == '\n' || b == '\r' && t.Iflag&unix.ICRNL != 0):
+		m.typed, echo = nil, append(echo, 0)
+	case !m.literal && strings.IndexByte(line.Signals, b) >= 0:
+		m.typed, m.stopped = nil, false
+		show(b)
+	default:
+		if show(b); edits {
+			m.typed = append(m.typed, b)
+		}
 	}
-	if len(m.expected) == 0 {
-		m.matched = 0
-	}
-	m.length, m.expected = length, append(m.expected, runs...)
-	return nil
+	m.literal = false
+	return echo
 }
 
 // split finds the next echo in the output. The kernel echoes input before the

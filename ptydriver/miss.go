@@ -41,6 +41,8 @@ const (
 	LineTooLong
 	// Unreachable: the terminal cannot express the input.
 	Unreachable
+	// OffScreen: the condition looks for an absence outside the screen.
+	OffScreen
 )
 
 // Miss is the error for a condition that did not hold or input that could not

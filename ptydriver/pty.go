@@ -168,7 +168,10 @@ func (d *ptyDevice) Probe() Activity {
 	d.mu.Unlock()
 
 	sample := probe.Look(d.target)
-	activity := Activity{State: Busy, Unread: unread, Timer: sample.Timer, Alone: sample.Tasks == 1, Detail: sample.Detail}
+	activity := Activity{
+		State: Busy, Unread: unread, Timer: sample.Timer, Alone: sample.Tasks == 1, Detail: sample.Detail,
+		Stopped: sample.Stopped, Helpers: sample.Helpers,
+	}
 	if sample.State == probe.Busy {
 		return activity
 	}
@@ -188,7 +191,7 @@ func (d *ptyDevice) Probe() Activity {
 			activity.Timer = readTimeout(modes)
 		}
 	}
-	if !unread && d.traffic == traffic {
+	if !unread && d.traffic == traffic && !d.line.stopped {
 		d.line.expected = nil // all echo has come; what is left was mispredicted
 	}
 	return activity

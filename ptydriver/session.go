@@ -36,7 +36,15 @@ type Session struct {
 	neverIdle bool
 	// midStep says that this action has already given some input.
 	midStep bool
-	caveats []Caveat
+	// begun says that the program is known to be past starting up.
+	begun bool
+	// helpers are those that the program had when it was last ready for input, and
+	// helpersKnown says that it has been.
+	helpers      []int
+	helpersKnown bool
+	// exitChecked says that a condition has accepted how the program ended.
+	exitChecked bool
+	caveats     []Caveat
 }
 
 // Start opens a pseudo-terminal, starts a program on it and returns a session.
@@ -68,6 +76,14 @@ func (s *Session) Close() error { return s.device.Close() }
 // now will not count as its answer.
 func (s *Session) NoteInput() { s.before, s.settledOn = s.device.Observe(), nil }
 
+// UncheckedExit returns how the program ended, if it has and no condition has asked.
+func (s *Session) UncheckedExit() *Exit {
+	if s.exitChecked {
+		return nil
+	}
+	return s.device.Observe().Exit
+}
+
 // Caveat is a way in which the evidence is weaker than usual.
 type Caveat string
 
@@ -75,6 +91,8 @@ type Caveat string
 const (
 	QuietTimeOnly Caveat = "Idleness was judged by quiet time alone"
 	InputNotIdle  Caveat = "Input was sent to a program that never went idle"
+	OldOutput     Caveat = "An output condition matched text that was written before the last input"
+	HoldCutShort  Caveat = "The program ended before a hold was over, and left the condition true"
 )
 
 // Caveats lists what has weakened the evidence so far.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/keeper"
 	"github.com/assay/assay/runner/internal/pipes"
@@ -93,10 +94,19 @@ func (a *attempt) play(ctx context.Context) *halt {
 			return h
 		}
 	}
+	a.letFinish(ctx)
 	if a.checks == 0 {
 		return &halt{reason: event.NoCheck, failure: event.Failure{Observed: "the case checks nothing, so it proves nothing"}}
 	}
 	return nil
+}
+
+// letFinish gives the program a moment to act on input that the steps ended with,
+// so that teardown does not race it.
+func (a *attempt) letFinish(ctx context.Context) {
+	if n := len(a.Steps); n > 0 && a.current != nil && slices.Contains([]string{"type", "press", "paste", "click"}, a.Steps[n-1].Kind) {
+		_, _ = a.current.session.Expect(ctx, ptydriver.Condition{Idle: true, Timeout: a.Trigger.Grace}) // it is no check
+	}
 }
 
 // watchKeeper returns a context that also ends if the keeper does, since exits
@@ -171,15 +181,25 @@ func (a *attempt) atStep(number int, step cases.Step, h *halt) *halt {
 // judge records the verdict. What stopped the steps comes before trouble that
 // they went on from.
 func (a *attempt) judge(h *halt) {
-	if h = graver(h, a.deferred); h == nil {
-		return
+	h = graver(h, a.deferred)
+	for _, t := range a.terminals {
+		exit := t.session.UncheckedExit()
+		if missing := notFound(exit, t.device.Observe().Output); missing != nil && (h == nil || h.reason != event.Interrupted) {
+			h = a.at(t.pos, missing)
+		} else if exit != nil && exit.Crashed() && h == nil {
+			a.note("the program on %s %s, and no step checks how it ends", t.name, exit.Describe())
+		}
 	}
 	for _, s := range a.services {
-		if trouble := s.Trouble(); trouble != "" && h.reason != event.ServiceFailed {
-			log, _ := s.Log.Bytes()
+		if trouble := s.Trouble(); trouble != "" && (h == nil || h.reason != event.ServiceFailed) {
 			a.note("the service %s %s during the case", s.Name, trouble)
-			h.failure.Logs = append(h.failure.Logs, tail("service "+s.Name, log)...)
+			if log, _ := s.Log.Bytes(); h != nil {
+				h.failure.Logs = append(h.failure.Logs, tail("service "+s.Name, log)...)
+			}
 		}
+	}
+	if h == nil {
+		return
 	}
 	if h.failure.File == "" {
 		h.failure.Location = a.info.Location

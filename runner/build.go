@@ -34,25 +34,23 @@ func (r *Run) build(ctx context.Context) *halt {
 				h.reason, h.failure.Location, h.failure.Logs = event.BuildFailed, r.locate(task.Command.Pos), tail("build", output)
 				h.failure.Expected = "the build to succeed: " + task.Command.String()
 			}
-			h.failure = *h.redacted(r.allSecrets())
+			// The build sees the caller's whole environment.
+			h.failure = *h.redacted(redact.New(r.secrets(func(string) bool { return true })))
 			return h
 		}
 	}
 	return nil
 }
 
-// allSecrets covers every case's secrets, since the build sees the caller's
-// whole environment.
-func (r *Run) allSecrets() *redact.Redactor {
+// secrets returns the values of the project's secrets that are set and wanted.
+func (r *Run) secrets(wanted func(name string) bool) map[string]string {
 	values := map[string]string{}
-	for _, c := range r.project.Cases {
-		for _, name := range c.Secrets {
-			if value := r.caller.Get(name); value != "" {
-				values[name] = value
-			}
+	for name := range r.secretNames {
+		if value := r.caller.Get(name); value != "" && wanted(name) {
+			values[name] = value
 		}
 	}
-	return redact.New(values)
+	return values
 }
 
 type sinkWriter func([]byte)
@@ -70,7 +68,7 @@ func (r *Run) buildStep(ctx context.Context, task cases.Task, log *pipes.Capture
 		return err
 	}
 	env := r.caller.With("ASSAY_BIN", bin).With("ASSAY_ROOT", root).With("PWD", root)
-	resolved, err := sandbox.Resolve(task.Command, cases.Values{"root": root, "bin": bin}, env, root)
+	resolved, err := sandbox.Resolve(task.Command, cases.Values{"root": root, "bin": bin}, env, root, root)
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,10 @@ func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Du
 	case err != nil:
 		return err
 	case !exit.Is(want):
+		complaint, _ := stderr.Bytes()
+		if h := notFound(&exit, complaint); h != nil {
+			return h
+		}
 		err = &halt{reason: event.CommandMismatch, failure: event.Failure{Expected: expected, Observed: "the command " + exit.Describe(), Exit: exit.String()}}
 	default:
 		if err = a.match("stdout", run.Stdout, &stdout); err == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -29,7 +30,7 @@ var missReasons = map[ptydriver.Cause]event.Reason{
 	ptydriver.Ambiguous: event.AmbiguousTarget, ptydriver.NoMouse: event.MouseOff,
 	ptydriver.StillBusy: event.StillBusy, ptydriver.StillDrawing: event.StillDrawing, ptydriver.StillWaiting: event.StillWaiting,
 	ptydriver.InputUnread: event.InputUnread, ptydriver.UpdateOpen: event.UpdateOpen, ptydriver.OutputLost: event.OutputLost,
-	ptydriver.LineTooLong: event.InputImpossible, ptydriver.Unreachable: event.InputImpossible,
+	ptydriver.LineTooLong: event.InputImpossible, ptydriver.Unreachable: event.InputImpossible, ptydriver.OffScreen: event.NoCheck,
 }
 
 // asHalt classifies an error. One that it does not recognize gets the given
@@ -85,4 +86,20 @@ func tail(name string, stream []byte) []event.Log {
 		return nil
 	}
 	return []event.Log{log}
+}
+
+// shellComplaint is the last line of a shell or an env that could not find a program.
+var shellComplaint = regexp.MustCompile(`(?:^|\n)((?:/\S+/)?(?:sh|dash|bash|env): [^\n]*(?:not found|No such file or directory))\n?$`)
+
+// notFound recognizes a script that got no further than a missing program.
+func notFound(exit *ptydriver.Exit, output []byte) *halt {
+	const code, lastLine = 127, 1 << 10
+	if exit == nil || exit.Code != code {
+		return nil
+	}
+	m := shellComplaint.FindSubmatch(output[max(len(output)-lastLine, 0):])
+	if m == nil {
+		return nil
+	}
+	return &halt{reason: event.MissingProgram, failure: event.Failure{Observed: string(m[1]), Exit: exit.String()}}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -66,18 +67,15 @@ func (a *attempt) taskTimeout(own time.Duration) time.Duration {
 	return cmp.Or(own, max(defaultTaskTimeout, a.Timeout))
 }
 
+// readSecrets also covers another case's secret that this one lets through.
 func (a *attempt) readSecrets() (cases.Values, *halt) {
-	if len(a.Secrets) == 0 {
-		return nil, nil
-	}
-	byName, byReference := map[string]string{}, cases.Values{}
+	byName := a.run.secrets(func(name string) bool { return slices.Contains(a.Secrets, name) || a.Sandbox.Passes(name) })
+	byReference := cases.Values{}
 	var missing []string
 	for _, name := range a.Secrets {
-		value := a.run.caller.Get(name)
-		if value == "" {
+		if byReference["secrets."+name] = byName[name]; byName[name] == "" {
 			missing = append(missing, name)
 		}
-		byName[name], byReference["secrets."+name] = value, value
 	}
 	if len(missing) > 0 {
 		return nil, &halt{reason: event.MissingSecret, failure: event.Failure{

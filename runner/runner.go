@@ -44,9 +44,11 @@ type Run struct {
 	project *cases.Project
 	options Options
 	caller  sandbox.Env
-	plans   []*plan
-	store   *store.Run
-	scratch *sandbox.Scratch
+	// secretNames holds every name that any case lists as a secret.
+	secretNames map[string]bool
+	plans       []*plan
+	store       *store.Run
+	scratch     *sandbox.Scratch
 	// trouble is what blocks every case, if anything does.
 	trouble *halt
 	// attempts numbers the attempts, for their files.
@@ -75,6 +77,12 @@ func Start(ctx context.Context, project *cases.Project, selected []cases.Selecte
 	r := &Run{project: project, options: options, caller: options.Env, in: newQueue(), out: newQueue()}
 	if r.caller == nil {
 		r.caller = os.Environ()
+	}
+	r.secretNames = map[string]bool{}
+	for _, c := range project.Cases {
+		for _, name := range c.Secrets {
+			r.secretNames[name] = true
+		}
 	}
 	for _, c := range selected {
 		r.plans = append(r.plans, r.plan(c))

@@ -49,6 +49,12 @@ steps:
   - run: {command: 'echo "$T"', stdout: {equals: "not ${{ vars.v }}"}}
 cleanup: echo "$T"; exit 1
 ---
+id: let-through-by-a-case-that-does-not-name-it
+secrets: []
+pass_env: TOKEN
+env: {T: other}
+steps: [run: env; false]
+---
 id: on-pipes
 trigger: {run: 'read a; echo "$a"', adapter: exec}
 steps: [type: "${{ secrets.TOKEN }}\n", expect: never]

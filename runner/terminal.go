@@ -20,6 +20,7 @@ import (
 // terminal is one of an attempt's programs.
 type terminal struct {
 	name    string
+	pos     cases.Pos
 	size    screen.Size
 	device  ptydriver.Device
 	session *ptydriver.Session
@@ -34,7 +35,7 @@ func (a *attempt) open(ctx context.Context, start cases.Start) error {
 	if err != nil {
 		return err
 	}
-	t := &terminal{name: start.As, size: screen.Size(cmp.Or(start.Size, a.Trigger.Size))}
+	t := &terminal{name: start.As, pos: start.Command.Pos, size: screen.Size(cmp.Or(start.Size, a.Trigger.Size))}
 	t.cast = a.run.store.NewCast(fmt.Sprintf("%d-%d-%s.cast", a.serial, len(a.terminals)+1, t.name), t.size, a.began, a.secrets)
 	target, err := a.backend.Acquire(ctx, backend.Spec{
 		Config:    ptydriver.Config{Command: cmd, Size: t.size, Engine: screen.Engine(a.Trigger.Emulator), Tap: t.cast},

@@ -128,11 +128,10 @@ func (w *workbench) notPassed(all []*cases.Case) []*cases.Case {
 	})
 }
 
+// chosen leaves out marked cases that the filter hides.
 func (p *casesPage) chosen() []*cases.Case {
-	if p.w.project.loaded != nil {
-		if marked := slices.DeleteFunc(slices.Clone(p.w.project.loaded.Cases), func(c *cases.Case) bool { return !p.marked[c.ID] }); len(marked) > 0 {
-			return marked
-		}
+	if marked := slices.DeleteFunc(slices.Clone(p.tree.cases), func(c *cases.Case) bool { return !p.marked[c.ID] }); len(marked) > 0 {
+		return marked
 	}
 	return p.selected().cases
 }
@@ -248,8 +247,8 @@ func (p *casesPage) draw(area widget.Box) []string {
 	if p.filter != "" {
 		list.Title = fmt.Sprintf("%d of %d /%s", len(p.tree.cases), len(project.loaded.Cases), p.filter)
 	}
-	if len(p.marked) > 0 {
-		list.Status = ink.Accent(fmt.Sprintf("%d marked", len(p.marked)))
+	if marked := p.countMarked(p.tree); marked > 0 {
+		list.Status = ink.Accent(fmt.Sprintf("%d marked", marked))
 	}
 	title := p.selected().key
 	if title == mistakesKey {

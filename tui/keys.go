@@ -34,7 +34,7 @@ var (
 	cmdZoom     = &command{"z", "zoom", "Zoom the preview or the screen in, or out again"}
 	cmdFilter   = &command{"/", "filter", "Filter by words, #tag or is:VERDICT"}
 	cmdMark     = &command{"space", "mark", "Mark or unmark the selection"}
-	cmdRun      = &command{"r", "run", "Run the marked cases, or else the selection"}
+	cmdRun      = &command{"r", "run", "Run the marked cases that are listed, or else the selection"}
 	cmdRunAll   = &command{"R", "run all", "Run every listed case"}
 	cmdRunAgain = &command{"F", "run failed", "Run the listed cases that last did not pass"}
 	cmdEdit     = &command{"e", "edit", "Open the case in $VISUAL or $EDITOR"}

@@ -124,9 +124,13 @@ func (p *livePage) bindings() []binding {
 		bind(cmdCancel, func() { w.run.handle.Cancel(id) }).unless(!w.run.running(id), "The selected case is not running."),
 		back,
 		bind(cmdOpen, func() {
+			if !p.onResults && !p.screens.zoom {
+				p.screens.zoom, p.screens.panned = true, false
+				return
+			}
 			w.cases.reveal(id)
 			toCases()
-		}).unless(gone, "Select a case to open.").unless(!p.onResults, "Press z to zoom in on a screen."),
+		}).unless(gone, "Select a case to open."),
 	})
 }
 
@@ -160,6 +164,9 @@ func (p *livePage) summary(width int) string {
 	const barWidth = 16
 	r := p.w.run
 	counts := story.Counts(r.finished)
+	if r.mistakes > 0 {
+		counts += "  " + ink.Bad("! "+ink.Count(r.mistakes, "mistake")+" kept cases out")
+	}
 	if r.active() {
 		state := ink.Duration(time.Since(r.started).Truncate(100 * time.Millisecond))
 		if r.stopping {

@@ -22,9 +22,11 @@ type run struct {
 	cancel context.CancelFunc
 	ids    []string
 
-	id       string
-	started  time.Time
-	total    int
+	id      string
+	started time.Time
+	total   int
+	// mistakes counts those that the files had when the run began.
+	mistakes int
 	building string
 	stopping bool
 	// seats has a place for each worker. A case keeps its place until another
@@ -89,7 +91,7 @@ func (w *workbench) start(selected []cases.Selected) tea.Cmd {
 		w.say("Cannot run: %v", err)
 		return nil
 	}
-	w.run = &run{handle: handle, cancel: cancel, total: len(selected), started: time.Now(), screens: map[string]*screen.Frame{}}
+	w.run = &run{handle: handle, cancel: cancel, total: len(selected), mistakes: len(w.project.problems), started: time.Now(), screens: map[string]*screen.Frame{}}
 	for _, c := range selected {
 		w.run.ids = append(w.run.ids, c.ID)
 	}

@@ -161,6 +161,7 @@ func (e *Emulator) Frame() *Frame {
 	e.stale = false
 	old := e.frame
 	next := Frame{Size: old.Size, Rows: old.Rows, Cursor: old.Cursor, Title: old.Title, Modes: e.modes}
+	next.Modes.set(Confined, e.top > 0 || e.bottom < e.size.Rows-1 || e.charsets.drawing[e.charsets.active])
 	changed := false
 	if !e.modes.Has(Synchronized) {
 		next.Size, next.Cursor, next.Title = e.size, e.grid.cursor(), e.title

@@ -23,6 +23,8 @@ const (
 	// is the last whole one before it.
 	Synchronized
 	NewlineMode // Enter sends CR LF
+	// Confined says that a scroll region is set, or the line-drawing set is in use.
+	Confined
 	inBandResize
 	insertMode
 	originMode

@@ -135,3 +135,12 @@ trigger: {run: 'echo menu'}
 steps:
   - snapshot: menu
   - expect: something else
+---
+id: blocked/missing-program-later-in-a-script
+tags: [missing-program]
+trigger: {run: 'cd . && A=1 no-such-program'}
+steps: [expect: {absent: Error}]
+---
+id: blocked/missing-program-in-a-pipeline
+tags: [missing-program]
+steps: [run: seq 3 | no-such-program]

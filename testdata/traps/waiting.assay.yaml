@@ -246,3 +246,67 @@ steps:
   - signal: TERM
   - expect: {exit: SIGTERM}
   - expect: {exit: 143}
+---
+id: fail/echo-of-a-reprinted-line
+tags: [mismatch]
+timeout: 500ms
+trigger: {run: 'read a; read b'}
+steps: [type: PONGx, press: [backspace, ctrl+r], expect: PONG]
+---
+id: fail/echo-that-was-held-back
+tags: [mismatch]
+timeout: 500ms
+trigger: {run: 'read a; read b'}
+steps: [press: ctrl+s, type: PONG, press: ctrl+q, expect: PONG]
+---
+id: fail/cursor-moved-by-echo
+tags: [mismatch]
+timeout: 500ms
+trigger: {run: 'read a'}
+steps: [type: abc, expect: {cursor: {col: 4}}]
+---
+id: fail/interrupt-as-the-first-step
+tags: [mismatch]
+trigger: {run: [python3, -c, 'import signal; signal.signal(2, signal.SIG_IGN); input()']}
+steps: [press: ctrl+c, expect: {exit: SIGINT, timeout: 1s}]
+---
+id: fail/crash-during-a-hold
+tags: [not-held]
+trigger: {run: 'echo Listening; sleep 0.1; kill -SEGV $$'}
+steps: [expect: {text: Listening, hold: 5s}]
+---
+id: unobserved/absence-outside-the-screen
+tags: [no-check]
+trigger: {run: 'echo Error'}
+steps: [expect: {absent: Error, row: 25}]
+---
+id: fail/a-child-is-still-fetching-the-answer
+tags: [mismatch]
+timeout: 1500ms
+trigger:
+  run: [bash, -c, 'echo OK; read -rsn1; (sleep 0.3; printf "\e[2JBAD") & read']
+steps: [expect: OK, press: x, expect: OK]
+---
+id: unobserved/frozen-by-the-key
+tags: [still-waiting]
+timeout: 500ms
+trigger: {run: [bash, -c, 'echo OK; read -rsn1; kill -STOP $$']}
+steps: [expect: OK, press: x, expect: OK]
+---
+id: pass/a-capture-waits-for-the-rest-of-its-line
+trigger: {run: [bash, -c, 'printf id=12; for ((i = 0; i < 2000; i++)); do :; done; echo 34; read']}
+steps: [expect: {regex: 'id=(?P<n>\d+)'}, run: 'test ${{ vars.n }} = 1234']
+---
+id: fail/left-in-bracketed-paste
+tags: [exited]
+trigger: {run: 'printf "\033[?2004h"'}
+steps: [expect: {restored: true}]
+---
+id: fail/left-without-signal-keys
+tags: [exited]
+trigger: {run: stty -isig}
+steps: [expect: {restored: true}]
+---
+id: pass/a-daemon-reads-the-terminal
+trigger: {run: 'exec 3<&0; (setsid cat <&3 &); exec sleep 60'}
+steps: [expect: {idle: true}]

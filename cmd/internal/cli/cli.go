@@ -147,7 +147,7 @@ func (a *app) rootCommand() *cobra.Command {
 }
 
 func (a *app) workbench(options tui.Options) error {
-	ctx, stop := a.interruptible(syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	ctx, stop := interruptible()
 	defer stop()
 	if err := tui.Run(ctx, options); err != nil {
 		return err
@@ -158,12 +158,12 @@ func (a *app) workbench(options tui.Options) error {
 	return nil
 }
 
-// interruptible returns a context that the first of the signals ends. A second
+// interruptible returns a context that a signal to stop ends. A second
 // one ends assay at once; its keepers then kill what is left.
-func (a *app) interruptible(signals ...os.Signal) (context.Context, func()) {
+func interruptible() (context.Context, func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	caught := make(chan os.Signal, 2)
-	signal.Notify(caught, signals...)
+	signal.Notify(caught, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	// With this a closed output pipe is a write error, and cleanup still runs.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() {

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"os"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -54,7 +54,7 @@ func addJSONFlag(cmd *cobra.Command, asJSON *bool) {
 // run runs cases and reports them. Failures suggest commands that start with
 // command, if there is one.
 func (a *app) run(project *cases.Project, selected []cases.Selected, options runner.Options, asJSON bool, command string) error {
-	ctx, stop := a.interruptible(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := interruptible()
 	defer stop()
 	run, err := runner.Start(ctx, project, selected, options)
 	if err != nil {
@@ -72,6 +72,7 @@ func (a *app) run(project *cases.Project, selected []cases.Selected, options run
 	if asJSON {
 		if err := a.stdout.json(report); err != nil {
 			a.stderr.lines("assay: cannot write the report: " + ink.Plain(err.Error()))
+			return cmp.Or(exitFor(report.Verdict), error(exitUsage))
 		}
 	}
 	if report.Interrupted {

@@ -25,6 +25,10 @@ type Sample struct {
 	Timer time.Duration
 	// Tasks counts the threads, in all processes.
 	Tasks int
+	// Stopped says that a process has been stopped by a signal.
+	Stopped bool
+	// Helpers are the processes that neither wait on the terminal nor have children.
+	Helpers []int
 	// Detail says what an Elsewhere program waits for, or why it is Unknown.
 	Detail string
 }

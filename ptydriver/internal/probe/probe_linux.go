@@ -23,6 +23,11 @@ type look struct {
 	buf    []byte
 	tasks  []task
 	sample Sample
+	// daemons takes in the adopted processes that left the session, and sawDaemon
+	// says that there are some.
+	daemons, sawDaemon bool
+	// busier counts what keeps a process from being a helper.
+	busier int
 }
 
 var looks = sync.Pool{New: func() any { return &look{buf: make([]byte, 4096)} }}
@@ -41,7 +46,18 @@ func Look(t Target) Sample {
 	}
 	l, _ := looks.Get().(*look)
 	defer looks.Put(l)
-	l.target, l.tasks, l.sample = t, l.tasks[:0], Sample{State: Elsewhere}
+	sample := l.walk(t, false)
+	// A client may hand its terminal to a daemon, as tmux's does.
+	if sample.State == Elsewhere && l.sawDaemon {
+		if wider := l.walk(t, true); wider.State == Reading {
+			return wider
+		}
+	}
+	return sample
+}
+
+func (l *look) walk(t Target, daemons bool) Sample {
+	*l = look{target: t, buf: l.buf, tasks: l.tasks[:0], sample: Sample{State: Elsewhere}, daemons: daemons}
 
 	err := l.process(t.Pid)
 	if err == nil {
@@ -127,6 +143,15 @@ func (l *look) status(dir string) (status, error) {
 }
 
 func (l *look) process(pid int) error {
+	before := l.busier
+	err := l.threads(pid)
+	if l.busier == before {
+		l.sample.Helpers = append(l.sample.Helpers, pid)
+	}
+	return err
+}
+
+func (l *look) threads(pid int) error {
 	id := strconv.Itoa(pid)
 	tasks := "/proc/" + id + "/task/"
 	leader, err := l.status(tasks + id)
@@ -157,11 +182,14 @@ func (l *look) process(pid int) error {
 
 func (l *look) thread(pid int, dir string, s status) error {
 	if s.dead() {
+		l.busier++ // it is nobody's helper
 		return nil
 	}
 	l.tasks = append(l.tasks, task{dir: dir, switches: s.switches})
 	w := wait{what: "is stopped"}
-	if s.state != 'T' && s.state != 't' {
+	if s.state == 'T' || s.state == 't' {
+		l.sample.Stopped = true
+	} else {
 		var err error
 		if w, err = l.waitOf(pid, dir); err != nil {
 			return err
@@ -169,11 +197,13 @@ func (l *look) thread(pid int, dir string, s status) error {
 	}
 	switch {
 	case w.terminal:
+		l.busier++
 		l.sample.State, l.sample.Timer, l.sample.Detail = Reading, max(l.sample.Timer, w.timer), ""
 	case l.sample.State == Elsewhere && (w.what != "" || l.sample.Detail == ""):
 		l.sample.Detail = s.name + " " + w.describe()
 	}
 	children, err := l.children(dir)
+	l.busier += len(children)
 	for _, child := range children {
 		if err == nil {
 			err = l.process(child)
@@ -202,8 +232,12 @@ func (l *look) orphans() error {
 	id := strconv.Itoa(l.target.Reaper)
 	adopted, err := l.children("/proc/" + id + "/task/" + id)
 	for _, pid := range adopted {
-		if err == nil && pid != l.target.Pid && l.inSession(pid) {
+		switch {
+		case err != nil || pid == l.target.Pid:
+		case l.daemons || l.inSession(pid):
 			err = l.process(pid)
+		default:
+			l.sawDaemon = true
 		}
 	}
 	return err

@@ -7,6 +7,7 @@ package redact
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,7 +49,7 @@ func New(values map[string]string) *Redactor {
 		s := secret{name: name, value: values[name], ink: ink(values[name]), pieces: map[string]bool{}}
 		s.size = min(piece, len(s.ink))
 		quoted := strconv.Quote(s.value) // as it appears in messages
-		for _, form := range [][]rune{s.ink, ink(quoted[1 : len(quoted)-1])} {
+		for _, form := range [][]rune{s.ink, ink(quoted[1 : len(quoted)-1]), ink(regexp.QuoteMeta(s.value))} {
 			for i := 0; s.size > 0 && i+s.size <= len(form); i++ {
 				s.pieces[string(form[i:i+s.size])] = true
 			}
@@ -75,11 +76,17 @@ func (r *Redactor) cover(text []rune) []*secret {
 	owners := make([]*secret, len(text))
 	for i := range r.secrets {
 		s := &r.secrets[i]
-		for at := 0; s.size > 0 && at+s.size <= len(text); at++ {
-			if s.pieces[string(text[at:at+s.size])] {
-				for k := range s.size {
-					owners[at+k] = s
-				}
+		// A screen's edge may leave only the start of a secret.
+		start := s.ink[:min(piece-1, len(s.ink))]
+		for at := range text {
+			size := 0
+			if at+s.size <= len(text) && s.pieces[string(text[at:at+s.size])] {
+				size = s.size
+			} else if end := at + len(start); end <= len(text) && slices.Equal(text[at:end], start) && (end == len(text) || !unicode.IsLetter(text[end])) {
+				size = len(start)
+			}
+			for k := range size {
+				owners[at+k] = s
 			}
 		}
 	}

@@ -12,11 +12,11 @@ import (
 func TestText(t *testing.T) {
 	r := New(map[string]string{"A": `hunter2"xyz`, "PIN": "91"})
 	for text, want := range map[string]string{
-		`key=hunter2"xyz.`:     "key=[secret:A].",
-		`"hunter2\"xyz"`:       `"[secret:A]"`,
-		"hunter2\"x\nyz and":   "[secret:A] and",
-		"starts with hunte":    "starts with [secret:A]",
-		"pin 91, and that hun": "pin [secret:PIN], and that hun",
+		`key=hunter2"xyz.`:   "key=[secret:A].",
+		`"hunter2\"xyz"`:     `"[secret:A]"`,
+		"hunter2\"x\nyz and": "[secret:A] and",
+		"starts with hunte":  "starts with [secret:A]",
+		"pin 91, hunk, hun>": "pin [secret:PIN], hunk, [secret:A]>",
 	} {
 		if got := r.Text(text); got != want {
 			t.Errorf("%q becomes %q, want %q", text, got, want)

@@ -21,11 +21,11 @@ func (e *MissingProgramError) Error() string { return fmt.Sprintf("%q %s", e.Pro
 // Resolve fills a command in and finds its program. For a script, that is the
 // program which it starts with, so that a missing one blocks the case and is
 // not taken for the target's output.
-func Resolve(c cases.Command, values cases.Values, env Env, cwd string) (ptydriver.Command, error) {
+func Resolve(c cases.Command, values cases.Values, env Env, cwd string, dirs ...string) (ptydriver.Command, error) {
 	cmd := ptydriver.Command{Env: env, Dir: cwd}
 	var err error
 	cmd.Args, err = c.Args(values, func(program string) (string, error) {
-		path, err := LookPath(program, env, filepath.Dir(c.Pos.File), cwd)
+		path, err := LookPath(program, env, cwd, dirs...)
 		if cmd.Path = path; !strings.Contains(program, "/") {
 			return "", err // it keeps its short name
 		}
@@ -40,10 +40,9 @@ func Resolve(c cases.Command, values cases.Values, env Env, cwd string) (ptydriv
 	return cmd, nil
 }
 
-// LookPath finds a bare name on env's PATH. It looks for a relative path beside
-// the case file, then in the folder where commands run.
-func LookPath(program string, env Env, caseDir, cwd string) (string, error) {
-	dirs, why := []string{caseDir, cwd}, "is not beside the case file or in the working folder"
+// LookPath finds a bare name on env's PATH, and a relative path in one of dirs.
+func LookPath(program string, env Env, cwd string, dirs ...string) (string, error) {
+	why := "is not beside the case file or in the working folder"
 	switch {
 	case filepath.IsAbs(program):
 		dirs, why = []string{"/"}, "does not exist"

@@ -56,12 +56,9 @@ func (b *Sandbox) Furnish(c *cases.Case, caller Env, built bool) (err error) {
 		"PATH=" + caller.Get("PATH"), "TERM=" + ptydriver.Term, "LANG=" + locale, "TZ=UTC", "HOME=" + b.folders.home,
 		"ASSAY_DIR=" + c.Dir(), "ASSAY_ROOT=" + b.Values["root"], "ASSAY_WORK=" + b.folders.work, "ASSAY_HANDLE=" + b.folders.handle,
 	}
-	for _, pattern := range c.Sandbox.PassEnv {
-		prefix, wild := strings.CutSuffix(pattern, "*")
-		for _, entry := range caller {
-			if name, value, _ := strings.Cut(entry, "="); name == pattern || wild && strings.HasPrefix(name, prefix) {
-				b.env = b.env.With(name, value)
-			}
+	for _, entry := range caller {
+		if name, value, _ := strings.Cut(entry, "="); c.Sandbox.Passes(name) {
+			b.env = b.env.With(name, value)
 		}
 	}
 	if b.env, err = b.extend(b.env, c.Sandbox.Env); err != nil {
@@ -155,7 +152,12 @@ func (b *Sandbox) Command(c cases.Command, vars []cases.Variable) (ptydriver.Com
 	if err != nil {
 		return ptydriver.Command{}, err
 	}
-	return Resolve(c, b.Values, env, b.cwd)
+	// What the case itself put in its fresh folder comes before a namesake beside it.
+	dirs := []string{filepath.Dir(c.Pos.File), b.cwd}
+	if b.cwd == b.folders.work {
+		slices.Reverse(dirs)
+	}
+	return Resolve(c, b.Values, env, b.cwd, dirs...)
 }
 
 // Env is an environment, as "NAME=value" entries.
