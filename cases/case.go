@@ -56,6 +56,9 @@ type Case struct {
 	// Timeout is the deadline of each step that has none of its own.
 	Timeout time.Duration
 
+	// Masks apply to every snapshot, and to settling.
+	Masks []Mask
+
 	Sandbox  Sandbox
 	Secrets  []string
 	Setup    []Task
@@ -67,6 +70,24 @@ type Case struct {
 
 // Dir is the folder of the case's file.
 func (c *Case) Dir() string { return filepath.Dir(c.Pos.File) }
+
+// Snapshots lists the case's snapshots, of screens and of streams.
+func (c *Case) Snapshots() []Snapshot {
+	var all []Snapshot
+	for _, step := range c.Steps {
+		switch action := step.Action.(type) {
+		case Snapshot:
+			all = append(all, action)
+		case Run:
+			for _, s := range []*Snapshot{action.Stdout.Snapshot, action.Stderr.Snapshot} {
+				if s != nil {
+					all = append(all, *s)
+				}
+			}
+		}
+	}
+	return all
+}
 
 // Setting is one matrix value.
 type Setting struct{ Name, Value string }

@@ -23,7 +23,7 @@ func IsCaseFile(name string) bool {
 // IsSearched reports whether discovery looks inside a folder of this name.
 func IsSearched(name string) bool {
 	name = filepath.Base(name)
-	return !strings.HasPrefix(name, ".") && name != "node_modules"
+	return !strings.HasPrefix(name, ".") && name != "node_modules" && !strings.HasSuffix(name, ".history") // a baseline's
 }
 
 // configIn returns the path of a folder's assay.yaml, or "".
@@ -49,10 +49,22 @@ func findRoot(dir, fallback string) string {
 	}
 }
 
-// Root returns the root of the project that a folder belongs to.
+// Root returns the root of the project that [Load] would read from a folder.
 func Root(dir string) (string, error) {
 	dir, err := filepath.Abs(dir)
-	return findRoot(dir, dir), err
+	root := findRoot(dir, dir)
+	if err != nil || configIn(root) != "" {
+		return root, err
+	}
+	if p := new(Project); p.discover(dir, nil) == nil && p.onlyNested() {
+		return p.Nested[0], nil
+	}
+	return root, nil
+}
+
+// onlyNested reports whether discovery found nothing but one project further down.
+func (p *Project) onlyNested() bool {
+	return len(p.Files) == 0 && len(p.Nested) == 1 && configIn(p.Root) == ""
 }
 
 // discover finds the project's root and case files.

@@ -23,6 +23,8 @@ type node struct {
 	value string
 	// plain says that a scalar has no quotes.
 	plain bool
+	// flow says that a list or a map is in brackets.
+	flow bool
 	// comment is what follows on the same line.
 	comment string
 	items   []*node

@@ -38,7 +38,7 @@ func Load(dir string, paths ...string) (*Project, error) {
 	if err := p.discover(dir, paths); err != nil {
 		return nil, err
 	}
-	if len(p.Files) == 0 && len(p.Nested) == 1 && configIn(p.Root) == "" {
+	if p.onlyNested() {
 		return Load(p.Nested[0])
 	}
 

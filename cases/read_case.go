@@ -36,6 +36,7 @@ var caseTable = table[Case]{
 		{Key{"secrets", "list", "Environment variables whose values can be used as `${{ secrets.NAME }}` and are never stored."}, (*decoder).secrets},
 		{Key{"services", "map", "Programs that run in the background, by name, started in order after `setup`."}, (*decoder).services},
 	}, within(sandboxFields, func(c *Case) *Sandbox { return &c.Sandbox }), []field[Case]{
+		bind("mask", "list of masks", "Hidden in every snapshot, and not counted as change while the screen settles.", listOf((*decoder).mask), func(c *Case) *[]Mask { return &c.Masks }),
 		bind("setup", "list of commands", "Run before the services and the trigger.", listOf((*decoder).task), func(c *Case) *[]Task { return &c.Setup }),
 		{Key{"trigger", "map", "Starts the target."}, (*decoder).trigger},
 		bind("steps", "list of steps", "What to do and to check, in order.", (*decoder).steps, func(c *Case) *[]Step { return &c.Steps }),

@@ -85,6 +85,12 @@ var runTable = table[Run]{what: "a run step", fields: []field[Run]{
 	bind("exit", "code or signal", "How it must end. The default is 0.", (*decoder).exit, func(r *Run) *Exit { return &r.Exit }),
 	bind("stdout", "text, list or map", "What its standard output must contain; `\"\"` means that it is empty.", (*decoder).match, func(r *Run) *Match { return &r.Stdout }),
 	bind("stderr", "text, list or map", "The same for its standard error.", (*decoder).match, func(r *Run) *Match { return &r.Stderr }),
+	{Key{"snapshot", "name or map", "Holds its standard output to a baseline."}, func(d *decoder, n *node, r *Run) {
+		if r.Stdout.Snapshot != nil {
+			d.fail(n, "keep one of them", "stdout has a snapshot already")
+		}
+		r.Stdout.Snapshot = d.streamSnapshot(n)
+	}},
 	elsewhere[Run]("timeout", "duration", "This step's deadline."),
 }, instead: map[string]string{"run": "write command", "cmd": "write command", "code": "write exit", "status": "write exit", "output": "write stdout"}}
 
@@ -93,6 +99,7 @@ var matchTable = table[Match]{what: "stdout or stderr", fields: []field[Match]{
 	bind("absent", "text or list", "It has none of these.", someOf((*decoder).text), func(m *Match) *[]Text { return &m.Absent }),
 	bind("equals", "text", "It is exactly this, with or without one more newline.", pointerTo((*decoder).maybeText), func(m *Match) **Text { return &m.Equals }),
 	bind("regex", "pattern", "It matches. Named groups are captured as `vars`.", (*decoder).capturing, func(m *Match) *Pattern { return &m.Regex }),
+	bind("snapshot", "name or map", "It is as its baseline has it.", (*decoder).streamSnapshot, func(m *Match) **Snapshot { return &m.Snapshot }),
 }, instead: map[string]string{"text": "write contains"}}
 
 func (d *decoder) run(n *node) Action {

@@ -36,7 +36,7 @@ var stepTable = table[Step]{
 		action("hover", "target", "Moves the pointer to a target.", func(d *decoder, n *node) Action { return Hover{Target: d.target(n)} }),
 		action("resize", "COLSxROWS", "Resizes the terminal.", func(d *decoder, n *node) Action { return Resize{Size: d.size(n)} }),
 		action("signal", "name", "Signals the processes in the foreground: `TERM`, `HUP`, `USR1`.", func(d *decoder, n *node) Action { return Signal{Signal: d.signal(n)} }),
-		action("snapshot", "name", "Captures the screen once it has settled.", (*decoder).snapshot),
+		action("snapshot", "name or map", "Holds the screen, once it has settled, to a baseline.", func(d *decoder, n *node) Action { return d.snapshot(n) }),
 		action("run", "command or map", "Runs a command through pipes, to its end, and checks that it exits 0.", (*decoder).run),
 		action("start", "map", "Starts another program on a terminal of its own, and turns to it.", (*decoder).start),
 		action("switch", "name", "Turns to another terminal. The trigger's is `main`.", (*decoder).switchTo),
@@ -49,6 +49,7 @@ var stepTable = table[Step]{
 		"send": "write type for text, or press for keys", "key": "write press", "keys": "write press", "screenshot": "write snapshot",
 		"text": "put it under expect", "regex": "put it under expect", "absent": "put it under expect", "output": "put it under expect",
 		"exit": "write expect: {exit: 0}", "hold": "put it under expect, beside text", "row": "put it under expect, beside text",
+		"mask": "write snapshot: {name: …, mask: …}", "region": "write snapshot: {name: …, region: …}",
 		"stdout": "write run: {command: …, stdout: …}", "with": "write use: {flow: …, with: …}", "as": "write start: {run: …, as: …}",
 	},
 }
@@ -108,7 +109,11 @@ func (d *decoder) step(n *node) []Step {
 		s.Timeout = d.duration(timeout)
 	}
 	if s.Kind != "run" && s.Kind != "start" && s.Kind != "switch" && !hadTerminal && !d.lenient {
-		d.fail(n, "add trigger: {run: COMMAND}, or a start step before it", "%s needs a program to act on", s.Kind)
+		hint := "add trigger: {run: COMMAND}, or a start step before it"
+		if s.Kind == "snapshot" {
+			hint = "for a command's output, write run: {command: …, snapshot: NAME}"
+		}
+		d.fail(n, hint, "%s needs a program to act on", s.Kind)
 		d.terminals = append(d.terminals, MainTerminal) // once is enough
 	}
 	s.Summary = s.Kind + " " + d.summary(value, s.Kind == "expect" || s.Kind == "type" || s.Kind == "paste" || s.Kind == "click")
@@ -147,7 +152,12 @@ func (d *decoder) stop(n *node) []Step {
 			items[i] = &node{kind: mapNode, pos: item.pos, pairs: []pair{{&node{value: "press", pos: item.pos}, item}}}
 		}
 	}
-	return d.steps(&node{kind: listNode, items: items})
+	snapshots := len(d.snapshots)
+	steps := d.steps(&node{kind: listNode, items: items})
+	if len(d.snapshots) > snapshots {
+		d.fail(n, "put it under steps", "trigger.stop cannot change the verdict, so it cannot take a snapshot")
+	}
+	return steps
 }
 
 func (d *decoder) key(n *node) key.Key {
@@ -185,20 +195,6 @@ func (d *decoder) exit(n *node) Exit {
 		sig := signalNamed(s)
 		return Exit{Code: 128 + int(sig), Signal: sig}, sig != 0
 	})
-}
-
-func (d *decoder) snapshot(n *node) Action {
-	name := parse(d, n, "a snapshot's name", "leave out control characters, *, ? and :", func(s string) (string, bool) {
-		return s, s != "" && !strings.ContainsAny(s, "*?:") && !strings.ContainsFunc(s, unicode.IsControl)
-	})
-	if first, taken := d.snapshots[name]; taken && name != "" {
-		d.fail(n, "give each its own name; in a flow, put a parameter in it", "the case already has a snapshot named %q, %s", name, onLine(first, n.pos))
-	} else if d.snapshots == nil {
-		d.snapshots = map[string]Pos{name: n.pos}
-	} else {
-		d.snapshots[name] = n.pos
-	}
-	return Snapshot{Name: name}
 }
 
 // onLine says where another place is, as seen from here.

@@ -99,8 +99,21 @@ type Resize struct{ Size Size }
 // Signal sends a signal.
 type Signal struct{ Signal syscall.Signal }
 
-// Snapshot captures the screen under a name.
-type Snapshot struct{ Name string }
+// Snapshot holds the screen, or a stream, to a named baseline.
+type Snapshot struct {
+	Name   string
+	Region Region
+	Masks  []Mask
+	// Pos is where it was written, for AddMasks.
+	Pos Pos
+}
+
+// Mask hides what varies. One of its fields is set.
+type Mask struct {
+	Regex  Pattern
+	Text   Text
+	Region Region
+}
 
 // Exit is how a program must end: by Signal if that is set, or with Code.
 type Exit struct {
@@ -123,6 +136,7 @@ type Match struct {
 	Absent   []Text
 	Equals   *Text
 	Regex    Pattern
+	Snapshot *Snapshot
 }
 
 // Start starts a program on a terminal of its own, and turns to it.

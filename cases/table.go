@@ -116,7 +116,7 @@ func Reference() []Section {
 		caseTable.section(), requiresTable.section(), triggerTable.section(), fileTable.section(),
 		taskTable.section(), serviceTable.section(), readyTable.section(),
 		stepTable.section(), expectTable.section(), regionTable.section(), cellTable.section(),
-		targetTable.section(), clickTable.section(), scrollTable.section(), dragTable.section(),
+		snapshotTable.section(), maskTable.section(), targetTable.section(), clickTable.section(), scrollTable.section(), dragTable.section(),
 		runTable.section(), matchTable.section(), startTable.section(), useTable.section(),
 		flowTable.section(), configTable.section(),
 	}

@@ -35,11 +35,21 @@ type yamlFile struct {
 // readDocuments returns a file's documents, less the empty ones. After a syntax
 // error it goes on with the next document.
 func readDocuments(path string) ([]*node, Problems) {
-	f := yamlFile{path: path, anchored: map[*yaml.Node]*node{}}
-	data, err := readText(path)
+	data, err := readFile(path)
+	if err == nil {
+		data, err = decodeText(data)
+	}
 	if err != nil {
 		return nil, Problems{{Pos: Pos{File: path, Line: 1, Col: 1}, Message: err.Error()}}
 	}
+	return parseDocuments(path, data)
+}
+
+func parseDocuments(path string, data []byte) ([]*node, Problems) {
+	f := yamlFile{path: path, anchored: map[*yaml.Node]*node{}}
+	// Files that were joined together have a byte order mark in the middle.
+	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\n\ufeff"), []byte("\n"))
+	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	if !utf8.Valid(data) {
 		valid := len(bytes.SplitN(bytes.ToValidUTF8(data, []byte{0}), []byte{0}, 2)[0])
 		return nil, Problems{{Pos: f.posAt(data, valid), Message: "this is not UTF-8 or UTF-16 text", Hint: "save the file as UTF-8"}}
@@ -72,8 +82,7 @@ func readDocuments(path string) ([]*node, Problems) {
 	}
 }
 
-// readText reads a file as UTF-8 with plain newlines, however it was saved.
-func readText(path string) ([]byte, error) {
+func readFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, errors.Unwrap(err)
@@ -86,14 +95,15 @@ func readText(path string) ([]byte, error) {
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("the file is over the limit of %d MB", maxFileBytes>>20)
 	}
+	return data, nil
+}
+
+// decodeText returns a file as UTF-8, with any byte order mark still in it.
+func decodeText(data []byte) ([]byte, error) {
 	if utf16 := utf16Of(data); utf16 != nil {
-		if data, err = utf16.NewDecoder().Bytes(data); err != nil {
-			return nil, err
-		}
+		return utf16.NewDecoder().Bytes(data)
 	}
-	// Files that were joined together have a byte order mark in the middle.
-	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\n\ufeff"), []byte("\n"))
-	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), nil
+	return data, nil
 }
 
 func utf16Of(data []byte) encoding.Encoding {
@@ -165,6 +175,8 @@ func syntaxHint(line, message string) string {
 		return "use single quotes to keep a backslash as it is"
 	case strings.Contains(message, "mapping values") && strings.Count(line, ": ") > 1:
 		return `put quotes around text that holds ": "`
+	case strings.Contains(message, "unknown anchor"):
+		return "an anchor lasts for one document, so share through defaults or flows; put quotes around text that starts with *"
 	case strings.Contains(message, "anchor"), strings.Contains(message, "cannot start any token"), strings.Contains(message, "not allowed in this context") && loneSymbol.MatchString(line):
 		return "put quotes around text that starts with a symbol"
 	}
@@ -172,7 +184,7 @@ func syntaxHint(line, message string) string {
 }
 
 func (f *yamlFile) convert(y *yaml.Node, depth int) *node {
-	n := &node{pos: Pos{File: f.path, Line: f.skipped + y.Line, Col: y.Column}, size: 1, comment: y.LineComment}
+	n := &node{pos: Pos{File: f.path, Line: f.skipped + y.Line, Col: y.Column}, size: 1, comment: y.LineComment, flow: y.Style&yaml.FlowStyle != 0}
 	switch {
 	case depth > maxDepth:
 		f.report(n.pos, fmt.Sprintf("values are nested more than %d deep", maxDepth), "")

@@ -51,7 +51,9 @@ func (w *worker) attempt(ctx context.Context, p *plan, number int) event.Attempt
 	a.outcome = event.Outcome{Verdict: event.Pass, Constraints: slices.Clone(p.Constraints), Diagnostics: event.Diagnostics{Version: 1}}
 	a.run.emit(event.AttemptStarted{Ref: a.ref, Time: a.began.UTC(), Steps: len(p.Steps)})
 
-	a.judge(guarded(func() *halt { return a.play(ctx) }))
+	stopped := guarded(func() *halt { return a.play(ctx) })
+	a.judge(stopped)
+	a.doubtCandidates(stopped)
 	if h := guarded(func() *halt { return a.windDown(ctx) }); h != nil {
 		w.close() // which kills whatever is left
 		a.note("teardown went wrong: %s", h.failure.Observed)
@@ -96,7 +98,7 @@ func (a *attempt) play(ctx context.Context) *halt {
 	}
 	a.letFinish(ctx)
 	if a.checks == 0 {
-		return &halt{reason: event.NoCheck, failure: event.Failure{Observed: "the case checks nothing, so it proves nothing"}}
+		return &halt{reason: event.NoCheck, failure: event.Failure{Observed: "the case checks nothing, so it proves nothing", Detail: "add an expect, snapshot or run step"}}
 	}
 	return nil
 }

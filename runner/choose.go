@@ -82,7 +82,9 @@ func needs(action cases.Action) backend.Capability {
 	case cases.Signal:
 		return backend.Signals
 	case cases.Snapshot:
-		return backend.Cells
+		if a.Region != (cases.Region{}) {
+			return backend.Cells
+		}
 	case cases.Expect:
 		if a.Idle || a.Settled {
 			return backend.ProcessState

@@ -16,7 +16,7 @@ import (
 )
 
 // runCommand is the run step.
-func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Duration) error {
+func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Duration) (done, error) {
 	var stdout, stderr pipes.Capture
 	exit, err := a.execute(ctx, run, timeout, stdout.Add, stderr.Add)
 	want := ptydriver.Exit(run.Exit)
@@ -25,11 +25,11 @@ func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Du
 	case errors.Is(err, pipes.ErrStillRunning):
 		err = &halt{reason: event.StillBusy, failure: event.Failure{Expected: expected, Observed: "the command is still running (" + timeout.String() + ")"}}
 	case err != nil:
-		return err
+		return done{}, err
 	case !exit.Is(want):
 		complaint, _ := stderr.Bytes()
 		if h := notFound(&exit, complaint); h != nil {
-			return h
+			return done{}, h
 		}
 		err = &halt{reason: event.CommandMismatch, failure: event.Failure{Expected: expected, Observed: "the command " + exit.Describe(), Exit: exit.String()}}
 	default:
@@ -42,7 +42,17 @@ func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Du
 		errOut, _ := stderr.Bytes()
 		h.failure.Logs = slices.Concat(tail("stdout", out), tail("stderr", errOut))
 	}
-	return err
+	if err != nil {
+		return done{}, err
+	}
+	var first *halt
+	for i, m := range []cases.Match{run.Stdout, run.Stderr} {
+		if m.Snapshot != nil {
+			data, whole := []*pipes.Capture{&stdout, &stderr}[i].Bytes()
+			first = graver(first, a.snapshotText(*m.Snapshot, data, whole))
+		}
+	}
+	return wentOn(done{}, first)
 }
 
 // match checks one of a command's streams.

@@ -15,6 +15,9 @@ func (a *attempt) expect(ctx context.Context, e cases.Expect) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
+	if condition.Mask, err = a.settlingMask(nil); err != nil {
+		return done{}, err
+	}
 	evidence, err := a.await(ctx, condition)
 	return done{basis: evidence.Basis, frame: evidence.Seen.Frame}, err
 }

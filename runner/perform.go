@@ -40,7 +40,7 @@ func (a *attempt) perform(ctx context.Context, step cases.Step) (done, error) {
 	case cases.Run:
 		a.checks++
 		a.noteInput(nil)
-		return done{}, a.runCommand(ctx, action, timeout)
+		return a.runCommand(ctx, action, timeout)
 	case cases.Start:
 		a.noteInput(nil)
 		return done{}, a.open(ctx, action)

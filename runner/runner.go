@@ -29,6 +29,8 @@ type Options struct {
 	// Retries is how many more attempts a case that does not pass may have. A
 	// pass on a retry is a disagreement, and so is not a pass.
 	Retries int
+	// Pause is left between a case's attempts.
+	Pause time.Duration
 	// Adapter replaces each case's own.
 	Adapter string
 	// Strict makes a case whose requires are unmet blocked, and counts it.
@@ -41,6 +43,7 @@ type Options struct {
 
 // Run is a run in progress.
 type Run struct {
+	id      string
 	project *cases.Project
 	options Options
 	caller  sandbox.Env
@@ -126,7 +129,8 @@ func (r *Run) notice(format string, args ...any) {
 
 func (r *Run) run(ctx context.Context) {
 	began := time.Now()
-	started := event.RunStarted{Version: event.Version, Run: store.NewID(began), Time: began.UTC(), Cases: make([]event.CaseInfo, len(r.plans))}
+	r.id = store.NewID(began)
+	started := event.RunStarted{Version: event.Version, Run: r.id, Time: began.UTC(), Cases: make([]event.CaseInfo, len(r.plans))}
 	for i, p := range r.plans {
 		started.Cases[i] = p.info
 	}

@@ -46,6 +46,7 @@ id: in-commands
 setup: setsid sh -c 'sleep 60; :' "$T" &
 steps:
   - run: {command: 'echo "$T"; echo "$T" >&2', stdout: {regex: '(?P<v>.+)'}}
+  - run: {command: 'echo "$T"', snapshot: out}
   - run: {command: 'echo "$T"', stdout: {equals: "not ${{ vars.v }}"}}
 cleanup: echo "$T"; exit 1
 ---

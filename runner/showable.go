@@ -33,7 +33,7 @@ func (h *halt) redacted(secrets *redact.Redactor) *event.Failure {
 	for _, text := range []*string{&f.Expected, &f.Observed, &f.Detail, &f.Nearest} {
 		*text = showable(*text, secrets)
 	}
-	f.Logs = slices.Clone(f.Logs)
+	f.Logs = slices.Clone(f.Logs) // its Changes come from snapshots, which have no secrets
 	for i := range f.Logs {
 		f.Logs[i].Text = secrets.Text(f.Logs[i].Text)
 	}

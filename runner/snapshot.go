@@ -2,28 +2,242 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/golden"
 	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/redact"
 )
 
-// snapshot captures the settled screen as a candidate.
+// BaselineOf names the baseline of one of a case's snapshots.
+func BaselineOf(c *cases.Case, snapshot string) golden.Ref {
+	return golden.Ref{Dir: filepath.Join(c.Dir(), golden.DirName), Case: c.ID, Name: snapshot}
+}
+
+// masks fills in the case's masks and some more.
+func (a *attempt) masks(more []cases.Mask) ([]golden.Mask, error) {
+	var masks []golden.Mask
+	for _, m := range slices.Concat(a.Masks, more) {
+		var mask golden.Mask
+		var err error
+		switch {
+		case !m.Regex.IsZero():
+			mask.Pattern, err = m.Regex.Compile(a.box.Values)
+		case !m.Text.IsZero():
+			mask.Word, err = m.Text.Fill(a.box.Values)
+		default:
+			mask.Region = new(rectOf(m.Region))
+		}
+		if err != nil {
+			return nil, err
+		}
+		masks = append(masks, mask)
+	}
+	return masks, nil
+}
+
+// allMasks adds what is masked without being asked.
+func (a *attempt) allMasks(s cases.Snapshot) ([]golden.Mask, error) {
+	masks, err := a.masks(s.Masks)
+	for _, text := range a.box.Particulars() {
+		masks = append(masks, golden.Mask{Word: text})
+	}
+	return masks, err
+}
+
+// settlingMask leaves of a frame what must be still: all but the case's masks, and
+// for a snapshot only what it keeps. It is nil if that is everything.
+func (a *attempt) settlingMask(s *cases.Snapshot) (func(*screen.Frame) *screen.Frame, error) {
+	if s == nil {
+		s = &cases.Snapshot{}
+	}
+	masks, err := a.masks(s.Masks)
+	if err != nil || len(masks) == 0 && s.Region == (cases.Region{}) {
+		return nil, err
+	}
+	return func(f *screen.Frame) *screen.Frame { return golden.Hide(f, masks).Crop(rectOf(s.Region)) }, nil
+}
+
+// wentOn ends a step whose trouble, if any, keeps no later step from making sense.
+func wentOn(d done, h *halt) (done, error) {
+	if h == nil {
+		return d, nil
+	}
+	d.goOn = true
+	return d, h
+}
+
+// snapshot is the snapshot step.
 func (a *attempt) snapshot(ctx context.Context, s cases.Snapshot) (done, error) {
-	evidence, err := a.await(ctx, ptydriver.Condition{Settled: true})
+	mask, err := a.settlingMask(&s)
 	if err != nil {
 		return done{}, err
 	}
-	frame := evidence.Seen.Frame
-	data, err := json.Marshal(a.secrets.Frame(frame))
+	evidence, err := a.await(ctx, ptydriver.Condition{Settled: true, Mask: mask})
 	if err != nil {
 		return done{}, err
 	}
-	path := a.run.store.Put(fmt.Sprintf("%d-%d.candidate", a.serial, len(a.outcome.Candidates)+1), data)
-	a.outcome.Candidates = append(a.outcome.Candidates, event.Candidate{Name: s.Name, Path: path})
-	return done{basis: evidence.Basis, frame: frame, goOn: true}, &halt{reason: event.NoBaseline, failure: event.Failure{
-		Expected: fmt.Sprintf("the baseline %s:%s", a.ID, s.Name), Observed: "it has no approved baseline; a candidate was kept", Screen: frame,
-	}}
+	seen := evidence.Seen
+	d := done{basis: evidence.Basis, frame: seen.Frame}
+	if seen.Frame == nil {
+		return wentOn(d, a.snapshotText(s, seen.Output, seen.Dropped == 0))
+	}
+	if _, on := rectOf(s.Region).Clip(seen.Frame.Size); !on {
+		return wentOn(d, &halt{reason: event.NoCheck, failure: event.Failure{Observed: "its region is outside the " + seen.Frame.Size.String() + " screen"}})
+	}
+	masks, err := a.allMasks(s)
+	if err != nil {
+		return d, err
+	}
+	safe := a.secrets.Frame(seen.Frame)
+	for y := 0; safe != seen.Frame && y < safe.Size.Rows; y++ {
+		for x := range safe.Size.Cols {
+			if at := (screen.Point{Row: y, Col: x}); safe.At(at).Text == redact.Dot && seen.Frame.At(at).Text != redact.Dot {
+				masks = append(masks, golden.Mask{Region: &screen.Rect{Row: y, Col: x, Rows: 1, Cols: 1}})
+			}
+		}
+	}
+	h := a.compare(s.Name, golden.OfScreen(seen.Frame, rectOf(s.Region), masks))
+	if h != nil && h.reason != event.BaselineDamaged {
+		h.failure.Screen = seen.Frame
+	}
+	return wentOn(d, h)
+}
+
+func (a *attempt) snapshotText(s cases.Snapshot, text []byte, whole bool) *halt {
+	if !whole || len(text) > golden.MaxText {
+		return &halt{reason: event.OutputLost, failure: event.Failure{Observed: fmt.Sprintf("the output is over the limit for a baseline, %d MB", golden.MaxText>>20)}}
+	}
+	masks, err := a.allMasks(s)
+	if err != nil {
+		return asHalt(err, event.Internal)
+	}
+	if a.secrets != nil {
+		masks = append(masks, golden.Mask{Pattern: redact.Placeholders})
+	}
+	h := a.compare(s.Name, golden.OfText(a.secrets.Text(string(text)), masks))
+	if h != nil && h.reason == event.NoBaseline {
+		h.failure.Logs = tail("output", text)
+	}
+	return h
+}
+
+// compare holds a snapshot to its baseline, which it only reads. Unless they match
+// it keeps the snapshot as a candidate.
+func (a *attempt) compare(name string, snapshot *golden.Snapshot) *halt {
+	ref, project := BaselineOf(a.Case, name), a.run.project
+	h := &halt{failure: event.Failure{Expected: "the baseline " + ref.String()}}
+	if snapshot.Vacuous() {
+		h.reason, h.failure.Observed = event.NoCheck, "its masks hide everything, so it could not fail"
+		return h
+	}
+	baseline := golden.Load(ref)
+	outcome, diff := baseline.Judge(snapshot)
+	file := golden.Encode(ref, snapshot)
+	c := golden.Candidate{
+		Case: ref.Case, Name: name, Dir: project.Rel(ref.Dir), Outcome: outcome,
+		Run: a.run.id, Time: time.Now().UTC(), Digest: golden.Digest(file), Stamp: baseline.Stamp,
+	}
+	defer func() { a.outcome.Snapshots = append(a.outcome.Snapshots, c) }()
+	switch outcome {
+	case golden.Matched:
+		return nil
+	case golden.New:
+		h.reason, h.failure.Observed = event.NoBaseline, "none has been approved yet"
+	case golden.Unapproved:
+		h.reason, h.failure.Observed = event.BaselineEdited, project.Rel(ref.Path())+" was changed without an approval"
+	case golden.Unreadable:
+		h.reason, h.failure.Observed = event.BaselineDamaged, fmt.Sprintf("%s cannot be used: %v", project.Rel(baseline.Damage.Path), baseline.Damage.Err)
+	case golden.Changed:
+		h.reason, h.failure.Observed = event.BaselineDiffers, "the "+string(snapshot.Kind())+" is different"
+		c.Gist, c.Signature = diff.Summary(false), diff.Signature()
+	}
+	if !diff.Same() {
+		c.Summary, h.failure.Changes = diff.Summary(true), listChanges(diff)
+	}
+	if stored := a.run.store.Put(fmt.Sprintf("%d-%d.candidate", a.serial, len(a.outcome.Snapshots)+1), file); stored != "" {
+		c.File = path.Join(event.RunsDir, a.run.id, stored)
+	}
+	return h
+}
+
+func listChanges(diff golden.Diff) []string {
+	const most = 8
+	var lines []string
+	for _, change := range diff.Changes[:min(len(diff.Changes), most)] {
+		lines = append(lines, change.String())
+	}
+	if more := len(diff.Changes) - most; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return lines
+}
+
+// doubtCandidates marks the candidates of an attempt that something else stopped.
+func (a *attempt) doubtCandidates(stopped *halt) {
+	if a.outcome.Reason == event.MissingProgram {
+		stopped = &halt{reason: a.outcome.Reason, failure: *a.outcome.Failure}
+	}
+	for i := range a.outcome.Snapshots {
+		if c := &a.outcome.Snapshots[i]; stopped != nil && c.Outcome != golden.Matched {
+			c.Doubt = fmt.Sprintf("its attempt was also %s (%s)", stopped.reason.Info().Verdict, stopped.reason)
+			if stopped.reason.Info().Verdict == event.Fail {
+				c.Doubt = fmt.Sprintf("its attempt also failed (%s)", stopped.reason)
+			}
+			if stopped.failure.Step > 0 {
+				c.Doubt += fmt.Sprintf(" at step %d", stopped.failure.Step)
+			}
+		}
+	}
+}
+
+// propose queues one candidate for each of a case's snapshots, the most trustworthy
+// that its attempts left, and returns what it chose.
+func (r *Run) propose(attempts []event.Attempt) []event.Snapshot {
+	var chosen []event.Snapshot
+	varied := map[string]bool{}
+	for _, attempt := range attempts {
+		for _, s := range attempt.Snapshots {
+			i := slices.IndexFunc(chosen, func(c event.Snapshot) bool { return c.Name == s.Name })
+			if i < 0 {
+				chosen = append(chosen, s)
+				continue
+			}
+			have := &chosen[i]
+			varied[s.Name] = varied[s.Name] || !r.sameSnapshot(*have, s)
+			if have.Outcome == golden.Matched || have.Doubt != "" && s.Doubt == "" && s.Outcome != golden.Matched {
+				*have = s
+			}
+		}
+	}
+	for i := range chosen {
+		c := &chosen[i]
+		if varied[c.Name] && c.Doubt == "" {
+			c.Doubt = "it was not the same in every attempt"
+		}
+		if c.File == "" && c.Outcome != golden.Matched { // it could not be stored, as a notice says
+			continue
+		}
+		if err := (golden.Queue{Root: r.project.Root}).Propose(*c); err != nil {
+			r.notice("the queue of candidates is out of date for %s: %v", c, err)
+		}
+	}
+	return chosen
+}
+
+func (r *Run) sameSnapshot(a, b event.Snapshot) bool {
+	if a.Digest == b.Digest || a.Outcome == golden.Matched || b.Outcome == golden.Matched {
+		return a.Outcome == b.Outcome
+	}
+	queue := golden.Queue{Root: r.project.Root}
+	first, firstErr := queue.Open(a)
+	second, secondErr := queue.Open(b)
+	return firstErr == nil && secondErr == nil && golden.Compare(first, second).Same()
 }

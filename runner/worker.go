@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/keeper"
@@ -58,6 +59,12 @@ func (w *worker) runCase(runCtx context.Context, p *plan) event.Result {
 			attempts = append(attempts, event.Attempt{Number: len(attempts) + 1, Outcome: p.unrun(asHalt(context.Canceled, "")).Outcome})
 			break
 		}
+		if len(attempts) > 0 && options.Pause > 0 {
+			select {
+			case <-ctx.Done():
+			case <-time.After(options.Pause):
+			}
+		}
 		last := w.attempt(ctx, p, len(attempts)+1)
 		attempts = append(attempts, last)
 		if last.Reason == event.Interrupted {
@@ -70,6 +77,7 @@ func (w *worker) runCase(runCtx context.Context, p *plan) event.Result {
 		}
 	}
 	result := p.conclude(attempts)
+	result.Snapshots = w.run.propose(attempts)
 	if len(attempts) > 1 || options.Repeat > 0 {
 		result.Attempts = attempts
 	}
@@ -79,7 +87,7 @@ func (w *worker) runCase(runCtx context.Context, p *plan) event.Result {
 // worthRetrying leaves out what another attempt cannot change, and what must not
 // happen twice because we do not know how it ended.
 func worthRetrying(o event.Outcome) bool {
-	settled := []event.Reason{event.NoCheck, event.NoBaseline, event.InputImpossible, event.Internal}
+	settled := []event.Reason{event.NoCheck, event.NoBaseline, event.BaselineEdited, event.InputImpossible, event.Internal}
 	return (o.Verdict == event.Fail || o.Verdict == event.Unobserved) && !slices.Contains(settled, o.Reason)
 }
 

@@ -52,7 +52,7 @@ func (p *casesPage) selected() *node {
 	return &node{group: true}
 }
 
-func (p *casesPage) sync() {
+func (p *casesPage) sync() tea.Cmd {
 	project := &p.w.project
 	source := treeSource{edition: project.edition, filter: p.filter}
 	if strings.Contains(p.filter, "is:") {
@@ -70,6 +70,7 @@ func (p *casesPage) sync() {
 		}
 	}
 	p.split.sync(p.w.area(), len(p.rows), p.selected().key)
+	return nil
 }
 
 // flatten lists the rows again, and reports whether the selection is among them.
@@ -180,17 +181,8 @@ func (p *casesPage) mark() {
 }
 
 func (p *casesPage) askFilter() {
-	before := p.filter
-	prompt := newPrompt("/", p.filter, "words, #tag, is:fail")
-	prompt.changed = func(text string) { p.filter = strings.TrimSpace(text) }
-	prompt.done = func(_ string, accepted bool) tea.Cmd {
-		if !accepted {
-			p.filter = before
-		}
-		return nil
-	}
 	p.inPreview, p.zoom = false, false
-	p.w.open(prompt)
+	p.w.askFilter(p.filter, "words, #tag, is:fail", func(text string) { p.filter = text })
 }
 
 // sideways folds and unfolds, or goes to the parent or the first child.

@@ -104,3 +104,16 @@ func (d *promptDialog) draw(window []string, width int) []string {
 	window[len(window)-1] = widget.Spread(d.input.View(), ink.Faint(d.hint+" "), width)
 	return window
 }
+
+// askFilter sets a filter as it is typed, and puts the old one back on Escape.
+func (w *workbench) askFilter(before, hint string, set func(string)) {
+	prompt := newPrompt("/", before, hint)
+	prompt.changed = func(text string) { set(strings.TrimSpace(text)) }
+	prompt.done = func(_ string, accepted bool) tea.Cmd {
+		if !accepted {
+			set(before)
+		}
+		return nil
+	}
+	w.open(prompt)
+}

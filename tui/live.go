@@ -44,10 +44,10 @@ func (p *livePage) body() widget.Box {
 	return area
 }
 
-func (p *livePage) sync() {
+func (p *livePage) sync() tea.Cmd {
 	r := p.w.run
 	if r == nil {
-		return
+		return nil
 	}
 	if !r.active() && !p.screens.zoom {
 		p.onResults = true
@@ -61,6 +61,7 @@ func (p *livePage) sync() {
 	}
 	p.screens.sync(p.body(), r.seats)
 	p.results.sync(p.body(), len(r.finished), p.selectedID())
+	return nil
 }
 
 func (p *livePage) selectedID() string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/golden"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/internal/story"
@@ -91,7 +92,7 @@ func (w *workbench) previewCase(c *cases.Case, width int) []string {
 	for i, step := range c.Steps {
 		var verdict event.Verdict
 		if current {
-			verdict = stepVerdict(&past.Outcome, i+1)
+			verdict = stepVerdict(&past.Outcome, i+1, step)
 		}
 		kind, rest, _ := strings.Cut(step.Summary, " ")
 		line := fmt.Sprintf("%s%s %s %s", ink.Mark(verdict), ink.Faint(fmt.Sprintf("%3d", i+1)), ink.Accent(kind), ink.Plain(rest))
@@ -104,10 +105,15 @@ func (w *workbench) previewCase(c *cases.Case, width int) []string {
 }
 
 // stepVerdict says how a step went, as far as the outcome tells.
-func stepVerdict(o *event.Outcome, number int) event.Verdict {
+func stepVerdict(o *event.Outcome, number int, step cases.Step) event.Verdict {
 	switch {
-	case o.Failure == nil || number < o.Failure.Step:
+	case o.Failure == nil || number < o.Failure.Step && step.Kind != "snapshot":
 		return event.Pass
+	case number < o.Failure.Step:
+		if s, ok := step.Action.(cases.Snapshot); ok && slices.ContainsFunc(o.Snapshots, func(c event.Snapshot) bool { return c.Name == s.Name && c.Outcome == golden.Matched }) {
+			return event.Pass
+		}
+		return event.Unobserved
 	case number == o.Failure.Step:
 		return o.Verdict
 	}

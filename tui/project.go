@@ -54,6 +54,13 @@ func (p *project) root() string {
 	return p.loaded.Root
 }
 
+func (p *project) cases() []*cases.Case {
+	if p.loaded == nil {
+		return nil
+	}
+	return p.loaded.Cases
+}
+
 // result returns a case's last result, and whether it is of the case as it is now.
 func (p *project) result(c *cases.Case) (past runs.Past, current bool) {
 	past = p.latest[c.ID]

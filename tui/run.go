@@ -9,6 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner"
@@ -144,7 +146,14 @@ func (m eventsMsg) apply(w *workbench) tea.Cmd {
 	if w.quitting {
 		return tea.Quit
 	}
-	return nil
+	if w.page == w.live && w.status == "" && slices.ContainsFunc(r.finished, hasCandidate) {
+		w.status = ink.Accent("Snapshots wait for a decision. Press " + cmdReview.key() + " to review them.")
+	}
+	return w.review.load()
+}
+
+func hasCandidate(r event.Result) bool {
+	return slices.ContainsFunc(r.Snapshots, func(s event.Snapshot) bool { return s.Outcome != golden.Matched })
 }
 
 func (r *run) seat(ref event.Ref) *seat {

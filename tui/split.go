@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"cmp"
+
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/tui/internal/widget"
 )
@@ -12,6 +14,14 @@ type split struct {
 	view      widget.View
 	inPreview bool
 	zoom      bool
+	// wide gives the preview the window's whole width, under the list, unless there
+	// is room for two screens beside it.
+	wide bool
+	// panner, if set, pans in place of the view.
+	panner func(dx, dy int)
+
+	// more says where there is more to see, for a preview that has a panner.
+	more string
 
 	area widget.Box
 	rows int
@@ -32,9 +42,20 @@ func (s *split) sync(area widget.Box, rows int, shown string) {
 	s.list.Move(0, rows, list.Inside().H)
 }
 
+func (s *split) stacked() bool {
+	const roomForAll = 230
+	return s.wide && s.area.W < roomForAll
+}
+
 func (s *split) boxes() (list, preview widget.Box) {
 	const narrowest, widest = 28, 56
 	list, preview = s.area, s.area
+	if s.stacked() {
+		const fewestRows, border = 3, 2
+		list.H = min(max(s.rows, 1), max(s.area.H/5, fewestRows), s.area.H/2-border) + border
+		preview.Y, preview.H = s.area.Y+list.H, s.area.H-list.H
+		return list, preview
+	}
 	list.W = min(max(s.area.W/3, narrowest), widest, s.area.W/2)
 	preview.X, preview.W = s.area.X+list.W, s.area.W-list.W
 	return list, preview
@@ -53,6 +74,10 @@ func (s *split) window() widget.Box {
 }
 
 func (s *split) pan(dx, dy int, preview previewer) {
+	if s.panner != nil {
+		s.panner(dx*panStep, dy)
+		return
+	}
 	s.view.Move(dx*panStep, dy, preview(s.window().W), s.window())
 }
 
@@ -101,7 +126,7 @@ func (s *split) point(x, y, wheel int, preview previewer) {
 func (s *split) draw(pane widget.Pane, row func(i, width int) string, title string, preview previewer) []string {
 	lines, more := s.view.Draw(preview(s.window().W), s.window())
 	if s.zoom {
-		return append([]string{widget.Spread(ink.Title(title), more, s.area.W)}, lines...)
+		return append([]string{widget.Spread(ink.Title(title), cmp.Or(more, s.more), s.area.W)}, lines...)
 	}
 	list, right := s.boxes()
 	for i := range lines {
@@ -109,5 +134,9 @@ func (s *split) draw(pane widget.Pane, row func(i, width int) string, title stri
 	}
 	pane.Focused, pane.Position = !s.inPreview, s.list.Position(s.rows)
 	rows := s.list.Draw(s.rows, list.Inside(), pane.Focused, func(i int) string { return row(i, list.Inside().W) })
-	return widget.Beside(pane.Draw(list, rows), widget.Pane{Title: title, Position: more, Focused: s.inPreview}.Draw(right, lines))
+	first, second := pane.Draw(list, rows), widget.Pane{Title: title, Position: cmp.Or(more, s.more), Focused: s.inPreview}.Draw(right, lines)
+	if s.stacked() {
+		return append(first, second...)
+	}
+	return widget.Beside(first, second)
 }

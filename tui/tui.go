@@ -18,6 +18,8 @@ type Options struct {
 	Dir string
 	// Name replaces the name of the project's folder in the title.
 	Name string
+	// Review opens it on the Review screen.
+	Review bool
 	// Greeting is shown until the first key.
 	Greeting string
 }
@@ -25,12 +27,16 @@ type Options struct {
 // Run shows the workbench on this process's terminal until the user quits or ctx
 // ends. Either way a run in progress is cleaned up first, unless the user insists.
 func Run(ctx context.Context, options Options) error {
-	w := newWorkbench(ctx, options)
+	work, cancel := context.WithCancel(ctx)
+	defer cancel()
+	w := newWorkbench(work, options)
 	defer w.project.close()
 	program := tea.NewProgram(w, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithColorProfile(ink.Profile(os.Stdout, os.Environ())))
 	_, err := program.Run()
 	if !w.abandoned {
+		cancel()
 		w.run.stopAndWait()
+		w.working.Wait()
 	}
 	if ctx.Err() != nil && errors.Is(err, tea.ErrProgramKilled) {
 		return nil

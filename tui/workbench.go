@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -16,8 +17,9 @@ import (
 
 // page is one of the workbench's screens.
 type page interface {
-	// sync brings it up to date with the workbench, after every message.
-	sync()
+	// sync brings it up to date with the workbench, after every message, and fetches
+	// what it lacks.
+	sync() tea.Cmd
 	// bindings lists what its keys do now, in the footer's order.
 	bindings() []binding
 	// zoomed reports whether it wants the header's row too.
@@ -53,9 +55,12 @@ type workbench struct {
 
 	cases   *casesPage
 	live    *livePage
+	review  *reviewPage
 	tabs    []tab
 	page    page
 	dialogs []dialog
+
+	working sync.WaitGroup
 
 	// status replaces the footer until the next key.
 	status string
@@ -66,16 +71,20 @@ type workbench struct {
 
 func newWorkbench(ctx context.Context, options Options) *workbench {
 	w := &workbench{ctx: ctx, options: options, project: newProject(options.Dir)}
-	w.cases, w.live = newCasesPage(w), &livePage{w: w}
-	w.tabs = []tab{{"Cases", cmdCases, w.cases}, {"Live", cmdLive, w.live}}
-	w.page = w.cases
+	w.cases, w.live, w.review = newCasesPage(w), &livePage{w: w}, newReviewPage(w)
+	w.tabs = []tab{{"Cases", cmdCases, w.cases}, {"Live", cmdLive, w.live}, {"Review", cmdReview, w.review}}
+	if w.page = w.cases; options.Review {
+		w.page = w.review
+	}
 	if options.Greeting != "" {
 		w.status = ink.Accent(options.Greeting)
 	}
 	return w
 }
 
-func (w *workbench) Init() tea.Cmd { return tea.Batch(w.project.load(), w.project.awaitChange()) }
+func (w *workbench) Init() tea.Cmd {
+	return tea.Batch(w.project.load(), w.project.awaitChange(), w.review.load())
+}
 
 // say puts a remark in the footer.
 func (w *workbench) say(format string, args ...any) {
@@ -101,8 +110,7 @@ func (w *workbench) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case effect:
 		cmd = msg.apply(w)
 	}
-	w.page.sync()
-	return w, cmd
+	return w, tea.Batch(cmd, w.page.sync())
 }
 
 func (w *workbench) input(msg tea.Msg) tea.Cmd {
@@ -154,9 +162,33 @@ func (w *workbench) point(x, y, wheel int) {
 func (w *workbench) bindings() []binding {
 	all := append(w.page.bindings(), bind(cmdStop, w.run.stop).unless(!w.run.active(), "Nothing is running."))
 	for _, t := range w.tabs {
-		all = append(all, bind(t.key, func() { w.page = t.page }))
+		all = append(all, binding{command: t.key, do: func() tea.Cmd { return w.show(t.page) }})
 	}
 	return append(all, bind(cmdHelp, func() { w.open(&helpDialog{w: w}) }), binding{command: cmdQuit, do: w.quit})
+}
+
+// show turns to a page. Another process may have changed what Review shows.
+func (w *workbench) show(p page) tea.Cmd {
+	if w.page = p; p == w.review {
+		return w.review.load()
+	}
+	return nil
+}
+
+// background runs work that must not be cut off by quitting.
+func (w *workbench) background(work func() tea.Msg) tea.Cmd {
+	w.working.Add(1)
+	var once sync.Once
+	var msg tea.Msg
+	do := func() tea.Msg {
+		once.Do(func() {
+			defer w.working.Done()
+			msg = work()
+		})
+		return msg
+	}
+	go do() // the program may quit before it gets to the command
+	return do
 }
 
 func (w *workbench) open(d dialog) { w.dialogs = append(w.dialogs, d) }
@@ -208,8 +240,12 @@ func (w *workbench) View() tea.View {
 func (w *workbench) tabLabels() []string {
 	labels := make([]string, len(w.tabs))
 	for i, t := range w.tabs {
-		if labels[i] = " " + ink.Accent(t.key.key()) + " " + t.name + " "; t.page == w.page {
-			labels[i] = ink.Inverse(" " + t.key.key() + " " + t.name + " ")
+		name := t.name
+		if n := len(w.review.candidates); t.page == w.review && n > 0 {
+			name += fmt.Sprintf(" (%d)", n)
+		}
+		if labels[i] = " " + ink.Accent(t.key.key()) + " " + name + " "; t.page == w.page {
+			labels[i] = ink.Inverse(" " + t.key.key() + " " + name + " ")
 		}
 	}
 	return labels

@@ -10,7 +10,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"pgregory.net/rapid"
 
+	"github.com/assay/assay/golden"
 	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/review"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/event"
 )
@@ -73,11 +75,20 @@ func TestEveryViewFillsItsWindowExactly(t *testing.T) {
 	w := loaded(t, 60)
 	w.run = &run{total: 60, cancel: func() {}}
 	w.Update(midRun(w))
-	keys := strings.Fields("j k h l g G pgdown tab enter esc esc z space / ? 1 2")
+	keys := strings.Fields("j k h l g G pgdown tab enter esc esc z space / ? 1 2 3 3 v f n s")
+	before := golden.OfText(strings.Repeat("a long line of 日本語 that goes on and on, well past the side\n", 40), nil)
+	comparison := review.Compare(before, golden.OfText("another\n"+strings.Repeat("a long line of 日本 that goes on and on, well past the side\n", 40), nil))
+	w.Update(queueMsg{checked: true, candidates: []golden.Candidate{
+		{Case: "a", Name: "x", Signature: "s", Outcome: golden.Changed}, {Case: "b", Name: "x", Signature: "s", Outcome: golden.Changed},
+		{Case: "c\x1b[2J", Name: "x", Doubt: "it failed", Outcome: golden.New},
+	}})
 	rapid.Check(t, func(t *rapid.T) {
 		w.Update(tea.WindowSizeMsg{Width: rapid.IntRange(40, 210).Draw(t, "width"), Height: rapid.IntRange(10, 55).Draw(t, "height")})
 		for _, key := range rapid.SliceOfN(rapid.SampledFrom(keys), 1, 8).Draw(t, "keys") {
 			w.Update(press(key))
+			if w.review.diff.Comparison == nil {
+				w.Update(comparedMsg{key: w.review.opened, comparison: comparison})
+			}
 			w.Update(tea.MouseWheelMsg{X: w.width / 2, Y: w.height / 2, Button: tea.MouseWheelDown})
 			content := w.View().Content
 			lines := strings.Split(content, "\n")
@@ -100,5 +111,22 @@ func BenchmarkKey(b *testing.B) {
 				w.View()
 			}
 		})
+	}
+}
+
+// BenchmarkOpenQueue times reading a queue of 2,000 candidates and building its first frame.
+func BenchmarkOpenQueue(b *testing.B) {
+	w := loaded(b, 1)
+	for i := range 2000 {
+		c := golden.Candidate{Case: fmt.Sprint("case", i), Name: "x", Dir: "baselines", Outcome: golden.Changed, Signature: fmt.Sprint(i % 1000)}
+		if err := (golden.Queue{Root: w.options.Dir}).Propose(c); err != nil {
+			b.Fatal(err)
+		}
+	}
+	for b.Loop() {
+		w.Update(w.show(w.review)())
+		if !strings.Contains(w.View().Content, "2000 candidates") {
+			b.Fatal("the queue is not shown")
+		}
 	}
 }

@@ -95,6 +95,7 @@ func (t Teller) Failure(o *event.Outcome) []string {
 	add(t.Field("observed", f.Observed))
 	add(t.Field("detail", f.Detail))
 	add(t.Field("nearest", f.Nearest))
+	add(t.Field("changed", strings.Join(f.Changes, "\n")))
 	if f.Screen != nil {
 		add(t.Screen(f.Terminal, f.Screen))
 	}

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/assay/assay/golden"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
@@ -107,7 +108,7 @@ type Outcome struct {
 	// Notes tell of trouble that did not decide the verdict.
 	Notes       []string    `json:"notes,omitempty"`
 	Leaked      []Process   `json:"leaked,omitempty"`
-	Candidates  []Candidate `json:"candidates,omitempty"`
+	Snapshots   []Snapshot  `json:"snapshots,omitempty"`
 	Recordings  []Recording `json:"recordings,omitempty"`
 	Diagnostics Diagnostics `json:"diagnostics"`
 }
@@ -132,6 +133,9 @@ type Failure struct {
 	// Exit is how the program or command ended, if it did: "3" or "SIGSEGV".
 	Exit string `json:"exit,omitempty"`
 
+	// Changes says how a snapshot differs from its baseline, as far as a few lines can.
+	Changes []string `json:"changes,omitempty"`
+
 	Screen *screen.Frame `json:"screen,omitempty"`
 	Logs   []Log         `json:"logs,omitempty"`
 }
@@ -151,12 +155,9 @@ type Process struct {
 	Command string `json:"command"`
 }
 
-// Candidate is a snapshot that waits for review.
-type Candidate struct {
-	Name string `json:"name"`
-	// Path starts from the run's folder.
-	Path string `json:"path"`
-}
+// Snapshot is how one of an attempt's snapshots compared with its baseline. Unless
+// it matched, it is a candidate for review.
+type Snapshot = golden.Candidate
 
 // Recording is an asciicast of one terminal. Its clock starts with the attempt.
 type Recording struct {

@@ -55,6 +55,7 @@ const (
 	AmbiguousTarget Reason = "ambiguous-target"
 	MouseOff        Reason = "mouse-off"
 	CommandMismatch Reason = "command-mismatch"
+	BaselineDiffers Reason = "baseline-differs"
 
 	StillBusy       Reason = "still-busy"
 	StillDrawing    Reason = "still-drawing"
@@ -65,6 +66,7 @@ const (
 	OutputLost      Reason = "output-lost"
 	NoCheck         Reason = "no-check"
 	NoBaseline      Reason = "no-baseline"
+	BaselineEdited  Reason = "baseline-edited"
 	Disagreement    Reason = "flaky"
 	Interrupted     Reason = "interrupted"
 	Draft           Reason = "draft"
@@ -77,6 +79,7 @@ const (
 	SetupFailed     Reason = "setup-failed"
 	ServiceFailed   Reason = "service-failed"
 	UnsupportedStep Reason = "unsupported-step"
+	BaselineDamaged Reason = "baseline-damaged"
 	MarkedBlocked   Reason = "marked-blocked"
 	SystemRefused   Reason = "system-refused"
 )
@@ -97,16 +100,18 @@ var reasons = []ReasonInfo{
 	{AmbiguousTarget, Fail, "A target's text is on the screen more than once, or less often than `nth`.", ""},
 	{MouseOff, Fail, "The program has not turned on the mouse reporting that the step needs.", ""},
 	{CommandMismatch, Fail, "A `run` step ended with the wrong exit code or output.", ""},
+	{BaselineDiffers, Fail, "A snapshot differs from its approved baseline.", ""},
 
 	{StillBusy, Unobserved, "The program was still computing at the deadline.", "raise the step's timeout; if the program polls for input, set trigger.settle"},
-	{StillDrawing, Unobserved, "The screen was still changing at the deadline.", "raise the step's timeout, or wait for the animation to end"},
+	{StillDrawing, Unobserved, "The screen was still changing at the deadline.", "raise the step's timeout, or mask what keeps changing"},
 	{StillWaiting, Unobserved, "The program was waiting on something other than the terminal.", "raise the step's timeout; if the program polls for input, set trigger.settle"},
 	{InputUnread, Unobserved, "The program did not read the input.", ""},
 	{InputImpossible, Unobserved, "The terminal cannot carry the input: a line is too long, or a cell is out of reach.", ""},
 	{UpdateOpen, Unobserved, "A synchronized update was never finished.", ""},
 	{OutputLost, Unobserved, "The answer may have been in output that was too long to keep.", ""},
-	{NoCheck, Unobserved, "The case checks nothing.", "add an expect, snapshot or run step"},
+	{NoCheck, Unobserved, "The case checks nothing, or one of its checks could not fail.", ""},
 	{NoBaseline, Unobserved, "A snapshot has no approved baseline.", ""},
+	{BaselineEdited, Unobserved, "A baseline's file is not the version that was last approved.", ""},
 	{Disagreement, Unobserved, "Retries or repeats gave different verdicts.", ""},
 	{Interrupted, Unobserved, "The run was interrupted before the case ended.", ""},
 	{Draft, Unobserved, "The case is a draft and was not named, so it did not run.", ""},
@@ -119,6 +124,7 @@ var reasons = []ReasonInfo{
 	{SetupFailed, Blocked, "The files could not be laid down, or a `setup` command failed.", ""},
 	{ServiceFailed, Blocked, "A service ended, or was not ready in time.", ""},
 	{UnsupportedStep, Blocked, "The chosen adapter cannot perform one of the steps.", ""},
+	{BaselineDamaged, Blocked, "A baseline's file cannot be read.", ""},
 	{MarkedBlocked, Blocked, "The case has `status: blocked`.", ""},
 	{SystemRefused, Blocked, "The system refused a terminal, a process or a folder.", ""},
 }

@@ -91,10 +91,22 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
+// noSuchCommand refuses an argument to a command that only holds others.
+func noSuchCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return usagef("unknown command %q; did you mean %q?", args[0], near[0])
+	}
+	return usagef("unknown command %q", args[0])
+}
+
 const (
-	groupStart    = "start"
-	groupCases    = "cases"
-	groupEvidence = "evidence"
+	groupBaselines = "baselines"
+	groupStart     = "start"
+	groupCases     = "cases"
+	groupEvidence  = "evidence"
 )
 
 func (a *app) rootCommand() *cobra.Command {
@@ -104,18 +116,10 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: "assay verifies terminal programs the way a person uses them, and says only what the evidence supports.\n" +
 			"With no command it opens the workbench. To look around first, try: assay demo\n\n" +
 			"Exit codes: 0 pass, 1 fail, 2 bad usage or case file, 3 unobserved, 4 blocked, 130 interrupted.",
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-				return usagef("unknown command %q; did you mean %q?", args[0], near[0])
-			}
-			return usagef("unknown command %q", args[0])
-		},
+		Version:                    version(),
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		Args:                       noSuchCommand,
 		SuggestionsMinimumDistance: 2,
 		PersistentPreRunE:          func(*cobra.Command, []string) error { return a.settleDirs() },
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -134,6 +138,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}{
 		{groupStart, "Getting started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.doctorCommand()}},
 		{groupCases, "Cases:", []*cobra.Command{a.runCommand(), a.listCommand(), a.checkCommand()}},
+		{groupBaselines, "Baselines:", []*cobra.Command{a.reviewCommand(), a.baselineCommand()}},
 		{groupEvidence, "Evidence:", []*cobra.Command{a.showCommand(), a.renderCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})

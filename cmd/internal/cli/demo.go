@@ -41,12 +41,15 @@ func (a *app) demo(dir string, asJSON bool) error {
 	if err := demo.Lay(dir); err != nil {
 		return err
 	}
-	if a.interactive() && !asJSON {
-		return a.workbench(tui.Options{Dir: dir, Name: "demo", Greeting: demo.Greeting})
-	}
 	project, err := runner.Load(dir)
 	if err != nil {
 		return err
+	}
+	if a.interactive() && !asJSON {
+		if err := demo.Prime(project); err != nil {
+			return err
+		}
+		return a.workbench(tui.Options{Dir: dir, Name: "demo", Greeting: demo.Greeting})
 	}
 	selected, err := project.Select(cases.Filter{Tags: []string{demo.PassingTag}})
 	if err != nil {

@@ -1,15 +1,35 @@
 package cli_test
 
 import (
+	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/cmd/internal/cli"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/tui"
 )
+
+// The README's pictures are of the workbench's own baselines.
+func TestReferencePicturesAreCurrent(t *testing.T) {
+	for _, name := range []string{"cases", "review"} {
+		picture, drawn := repository+"/docs/"+name+".svg", filepath.Join(t.TempDir(), "drawn.svg")
+		if *update {
+			drawn = picture
+		}
+		if code := cli.Main([]string{"render", repository + "/testdata/workbench/baselines/looks/demo/" + name + ".snap", "-o", drawn}); code != 0 {
+			t.Fatalf("render exits %d", code)
+		}
+		have, _ := os.ReadFile(picture)
+		if want, err := os.ReadFile(drawn); err != nil || !bytes.Equal(have, want) {
+			t.Errorf("docs/%s.svg is out of date (%v); run this test with -update", name, err)
+		}
+	}
+}
 
 // The tables in docs come from the tables in the code. To rewrite them:
 //

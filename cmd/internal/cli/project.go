@@ -29,6 +29,9 @@ func (a *app) settleDirs() (err error) {
 	return nil
 }
 
+// root returns the root of the project that a run from here would use.
+func (a *app) root() (string, error) { return cases.Root(a.dir) }
+
 // path makes a path from the command line absolute.
 func (a *app) path(given string) string {
 	if filepath.IsAbs(given) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cmd/internal/picture"
+	"github.com/assay/assay/golden"
 	"github.com/assay/assay/internal/asciicast"
 	"github.com/assay/assay/ptydriver/screen"
 )
@@ -48,8 +49,8 @@ func (a *app) renderCommand() *cobra.Command {
 	var o renderOptions
 	cmd := &cobra.Command{
 		Use:     "render FILE",
-		Short:   "Draw raw terminal output or an asciicast as text, JSON, SVG or PNG",
-		Long:    "Draws the screen that raw terminal output or an asciicast (version 2 or 3) leaves. FILE may be - for standard input.",
+		Short:   "Draw raw output, an asciicast or a baseline as text, JSON, SVG or PNG",
+		Long:    "Draws the screen that raw terminal output or an asciicast (version 2 or 3) leaves, or that a baseline holds.\nFILE may be - for standard input.",
 		Example: "  assay render output.bin --size 120x40\n  assay render session.cast --at 1.5s -o screen.svg",
 		Args:    takes(1, 1),
 		RunE:    func(_ *cobra.Command, args []string) error { return a.render(args[0], o) },
@@ -104,6 +105,16 @@ func (a *app) readInput(name string) ([]byte, error) {
 }
 
 func lastFrame(data []byte, o renderOptions) (*screen.Frame, error) {
+	if golden.IsBaseline(data) {
+		snapshot, _, err := golden.Decode(data)
+		if err == nil && snapshot.Frame() == nil {
+			err = errors.New("this baseline is of a command's output, and has no screen")
+		}
+		if err != nil {
+			return nil, err
+		}
+		return snapshot.Frame(), nil
+	}
 	cast, err := asciicast.Parse(data)
 	if errors.Is(err, asciicast.ErrNotCast) {
 		if o.at != 0 {

@@ -31,7 +31,7 @@ func (a *app) showCommand() *cobra.Command {
 		Example: "  assay show\n  assay show notes/save\n  assay show 7f3a notes/save --step 3",
 		Args:    takes(0, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
-			root, err := cases.Root(a.dir)
+			root, err := a.root()
 			if err != nil {
 				return err
 			}

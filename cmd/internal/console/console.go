@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/assay/assay/golden"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/internal/story"
@@ -72,6 +73,11 @@ func (r *Reporter) Tell(result *event.Result) []string {
 	if f.Step > 0 {
 		lines = append(lines, plain.Field("inspect", fmt.Sprintf("%s show %s %s", r.Command, r.run, id))...)
 	}
+	for _, s := range result.Snapshots {
+		if s.Outcome != golden.Matched && s.File != "" {
+			lines = append(lines, plain.Field("review", r.Command+" baseline diff "+story.Quote(s.String()))...)
+		}
+	}
 	if result.Counted && result.Reason != event.MarkedBlocked {
 		lines = append(lines, plain.Field("rerun", r.Command+" run --id "+id)...)
 	}
@@ -86,8 +92,13 @@ func neverStarted(r *event.Result) bool {
 func (r *Reporter) Summarize(report event.Report) {
 	const mostListed = 20
 	var listed []string
-	unrun, more := 0, 0
+	unrun, more, candidates := 0, 0, 0
 	for i := range report.Cases {
+		for _, s := range report.Cases[i].Snapshots {
+			if s.Outcome != golden.Matched && s.File != "" {
+				candidates++
+			}
+		}
 		switch result := &report.Cases[i]; {
 		case neverStarted(result):
 			unrun++
@@ -100,6 +111,9 @@ func (r *Reporter) Summarize(report event.Report) {
 	}
 	if more > 0 {
 		listed = append(listed, fmt.Sprintf("  and %d more", more))
+	}
+	if candidates > 0 && r.Command != "" {
+		listed = append(listed, fmt.Sprintf("  %s to decide on: %s review", ink.Count(candidates, "candidate"), ink.Plain(r.Command)))
 	}
 	if report.Interrupted {
 		listed = append(listed, fmt.Sprintf("  interrupted, with %s not run", ink.Count(unrun, "case")))

@@ -68,6 +68,9 @@ func ink(s string) []rune {
 	return slices.DeleteFunc([]rune(s), func(r rune) bool { return !isInk(r) })
 }
 
+// Placeholders matches what Text leaves in place of secrets.
+var Placeholders = regexp.MustCompile(`\[secret:[^]]+]`)
+
 // Placeholder is what stands for a secret in text.
 func Placeholder(name string) string { return "[secret:" + name + "]" }
 

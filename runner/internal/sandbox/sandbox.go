@@ -39,6 +39,19 @@ func (s *Scratch) New(c *cases.Case, root string) (*Sandbox, error) {
 	return &Sandbox{Values: values, scratch: s, folders: f, cwd: f.work}, nil
 }
 
+// Particulars lists the texts that differ from one attempt or machine to the next:
+// its folders, whole and by the parts that a program may crop them to, its handle,
+// its ports, and what it has captured.
+func (b *Sandbox) Particulars() []string {
+	texts := []string{b.scratch.dir, filepath.Base(b.scratch.dir), filepath.Base(b.folders.work), filepath.Base(b.folders.home)}
+	for name, value := range b.Values {
+		if !strings.HasPrefix(name, "secrets.") && strings.Trim(value, " /") != "" {
+			texts = append(texts, value)
+		}
+	}
+	return texts
+}
+
 // Release gives the folders up for removal.
 func (b *Sandbox) Release() {
 	b.scratch.used <- b.folders.work

@@ -71,7 +71,7 @@ func (v View) Draw(lines []string, inside Box) (shown []string, more string) {
 	for _, line := range lines[v.Y:min(v.Y+inside.H, len(lines))] {
 		if width := ink.Width(line); v.X > 0 || width > inside.W {
 			cut = cut || width > v.X+inside.W
-			line = ansi.TruncateWc(ink.From(line, v.X), inside.W, "")
+			line = Cut(line, v.X, inside.W)
 		}
 		shown = append(shown, line)
 	}
@@ -85,6 +85,11 @@ func (v View) Draw(lines []string, inside Box) (shown []string, more string) {
 		more = ink.Faint("more " + arrows.String())
 	}
 	return shown, more
+}
+
+// Cut returns the part of a line that starts in a column and fits a width.
+func Cut(line string, from, width int) string {
+	return ansi.TruncateWc(ink.From(line, from), width, "")
 }
 
 // FrameLines returns a frame's rows, less the empty ones at the end, with its

@@ -1,0 +1,214 @@
+// Package golden keeps named baselines: it compares a snapshot with one, queues
+// the snapshot as a candidate, approves it, and remembers every version.
+//
+// Only [Queue.Approve], [Restore] and [Retire] change a baseline, and each adds
+// to its history.
+package golden
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/assay/assay/ptydriver/screen"
+)
+
+// Kind is what a snapshot is of.
+type Kind string
+
+// The kinds.
+const (
+	// Screen is a terminal's text, styles, cursor and size.
+	Screen Kind = "screen"
+	// Text is what a command printed, byte for byte.
+	Text Kind = "text"
+)
+
+// MaxText is the longest text that a snapshot may hold.
+const MaxText = 1 << 20
+
+// Snapshot is what a baseline holds, with its masks applied. It is not changed
+// once made.
+type Snapshot struct {
+	kind  Kind
+	frame *screen.Frame
+	text  string
+}
+
+// Kind returns what the snapshot is of.
+func (s *Snapshot) Kind() Kind { return s.kind }
+
+// A masked cell holds a noncharacter, which no program has reason to draw. People
+// see it as MaskGlyph.
+const (
+	masked    = "\ufdd0"
+	MaskGlyph = "╳"
+)
+
+// Mask hides what varies from run to run. One of its fields is set.
+type Mask struct {
+	// Region hides a block of a screen. It does nothing to a text.
+	Region *screen.Rect
+	// Pattern hides each match.
+	Pattern *regexp.Regexp
+	// Word hides a text wherever it is not part of a longer word or number.
+	Word string
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// standsAlone reports whether a word does not run on into its neighbours.
+func standsAlone(before, word, after string) bool {
+	left, _ := utf8.DecodeLastRuneInString(before)
+	first, _ := utf8.DecodeRuneInString(word)
+	last, _ := utf8.DecodeLastRuneInString(word)
+	right, _ := utf8.DecodeRuneInString(after)
+	joins := func(a, b rune) bool {
+		return isWordRune(a) && isWordRune(b) && unicode.IsDigit(a) == unicode.IsDigit(b)
+	}
+	return !joins(left, first) && !joins(last, right)
+}
+
+func (m Mask) cells(f *screen.Frame) []screen.Point {
+	var cells []screen.Point
+	switch {
+	case m.Region != nil:
+		r, _ := m.Region.Clip(f.Size)
+		for i := range r.Rows * r.Cols {
+			cells = append(cells, screen.Point{Row: r.Row + i/r.Cols, Col: r.Col + i%r.Cols})
+		}
+	case m.Pattern != nil:
+		for _, match := range f.FindPattern(m.Pattern, screen.Rect{}) {
+			cells = append(cells, match.Cells...)
+		}
+	default:
+		for _, match := range f.Find(m.Word, screen.Rect{}) {
+			if len(match.Cells) == 0 {
+				continue
+			}
+			before, after := match.Cells[0], match.Cells[len(match.Cells)-1]
+			before.Col--
+			after.Col++
+			if standsAlone(f.At(before).Text, m.Word, f.At(after).Text) {
+				cells = append(cells, match.Cells...)
+			}
+		}
+	}
+	return cells
+}
+
+// Hide returns a frame with the masks' cells hidden, each in its own place.
+func Hide(f *screen.Frame, masks []Mask) *screen.Frame {
+	var cells []screen.Point
+	for _, m := range masks {
+		cells = append(cells, m.cells(f)...)
+	}
+	for _, p := range cells { // half of a wide character would give the rest away
+		if c := f.At(p); c.Wide {
+			cells = append(cells, screen.Point{Row: p.Row, Col: p.Col + 1})
+		} else if c.Text == "" {
+			cells = append(cells, screen.Point{Row: p.Row, Col: p.Col - 1})
+		}
+	}
+	return f.Edit(cells, func(screen.Cell) screen.Cell { return screen.Cell{Text: masked} })
+}
+
+// OfScreen makes a snapshot of a region of a frame; the zero region is all of it.
+// It keeps only what a person can see.
+func OfScreen(f *screen.Frame, region screen.Rect, masks []Mask) *Snapshot {
+	var literal []screen.Point
+	for _, m := range f.Find(masked, screen.Rect{}) {
+		literal = append(literal, m.Cells...)
+	}
+	f = f.Edit(literal, func(c screen.Cell) screen.Cell { return screen.Cell{Text: string(utf8.RuneError), Style: c.Style} })
+	f = Hide(f, masks).Crop(region) // a copy, so its cells are ours to change
+	keepSeen(f)
+	if f.Title, f.Modes = "", (screen.Modes{Flags: f.Modes.Flags & screen.CursorHidden}); f.Modes.Has(screen.CursorHidden) {
+		f.Cursor = screen.Point{}
+	}
+	return &Snapshot{kind: Screen, frame: f}
+}
+
+// keepSeen drops from a frame, in place, what a person cannot see.
+func keepSeen(f *screen.Frame) {
+	for y := range f.Rows {
+		cells := f.Rows[y].Cells
+		for x, c := range cells {
+			if c.Style.Attrs&screen.Hidden != 0 {
+				c = screen.Cell{Text: " ", Style: c.Style}
+			}
+			cells[x] = c.Seen()
+		}
+		for len(cells) > 0 && cells[len(cells)-1] == screen.Blank {
+			cells = cells[:len(cells)-1]
+		}
+		f.Rows[y] = screen.Row{Cells: cells}
+	}
+}
+
+// OfText makes a snapshot of a command's output.
+func OfText(text string, masks []Mask) *Snapshot {
+	return &Snapshot{kind: Text, text: hideText(strings.ReplaceAll(text, masked, string(utf8.RuneError)), masks)}
+}
+
+func hideText(text string, masks []Mask) string {
+	hidden := make([]bool, len(text))
+	for _, m := range masks {
+		for _, span := range m.spans(text) {
+			for i := span[0]; i < span[1]; i++ {
+				hidden[i] = text[i] != '\n'
+			}
+		}
+	}
+	var b strings.Builder
+	for i := 0; i < len(text); {
+		_, size := utf8.DecodeRuneInString(text[i:])
+		if hidden[i] {
+			b.WriteString(masked)
+		} else {
+			b.WriteString(text[i : i+size])
+		}
+		i += size
+	}
+	return b.String()
+}
+
+func (m Mask) spans(text string) [][]int {
+	if m.Pattern != nil {
+		return m.Pattern.FindAllStringIndex(text, -1)
+	}
+	var spans [][]int
+	for from := 0; m.Word != ""; {
+		i := strings.Index(text[from:], m.Word)
+		if i < 0 {
+			break
+		}
+		start, end := from+i, from+i+len(m.Word)
+		if from = end; standsAlone(text[:start], m.Word, text[end:]) {
+			spans = append(spans, []int{start, end})
+		}
+	}
+	return spans
+}
+
+// With returns the snapshot with more masks applied. Regions count from the
+// snapshot's own corner.
+func (s *Snapshot) With(masks []Mask) *Snapshot {
+	if s.kind == Text {
+		return &Snapshot{kind: Text, text: hideText(s.text, masks)}
+	}
+	return &Snapshot{kind: Screen, frame: Hide(s.frame, masks)}
+}
+
+// Vacuous reports whether the masks leave nothing that could differ.
+func (s *Snapshot) Vacuous() bool {
+	if s.kind == Text {
+		return strings.Contains(s.text, masked) && strings.Trim(s.text, masked+"\n") == ""
+	}
+	size := s.frame.Size
+	return !slices.ContainsFunc(s.frame.Rows, func(r screen.Row) bool {
+		return len(r.Cells) < size.Cols || slices.ContainsFunc(r.Cells, func(c screen.Cell) bool { return c.Text != masked })
+	})
+}
