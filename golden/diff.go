@@ -112,8 +112,7 @@ func align(was, now []screen.Row, inPlace bool) []Pair {
 				p.New = to.From + i
 			}
 			if p.Old >= 0 && p.New >= 0 {
-				same, _ := alike(was[p.Old], now[p.New])
-				p.Changed = !same
+				p.Changed = !alike(was[p.Old], now[p.New])
 			}
 			pairs = append(pairs, p)
 		}
@@ -163,16 +162,20 @@ func rowKeys(rows []screen.Row) []string {
 
 func (d *Diff) describeRows(noun string, was, now []screen.Row) {
 	// Blank rows that make room for new ones, or fill in for old, are no change of
-	// their own.
-	room := 0
-	for _, p := range d.Pairs {
-		if p.Old < 0 && len(now[p.New].Cells) > 0 {
-			room++
-		} else if p.New < 0 && len(was[p.Old].Cells) > 0 {
-			room--
-		}
-	}
+	// their own. One that goes before them and moves other text is.
+	room, counted := 0, 0
 	for i, p := range d.Pairs {
+		for ; counted < len(d.Pairs); counted++ {
+			ahead := d.Pairs[counted]
+			if counted > i && !ahead.Changed && len(now[ahead.New].Cells) > 0 {
+				break
+			}
+			if ahead.Old < 0 && len(now[ahead.New].Cells) > 0 {
+				room++
+			} else if ahead.New < 0 && len(was[ahead.Old].Cells) > 0 {
+				room--
+			}
+		}
 		if !p.Changed {
 			continue
 		}
@@ -211,11 +214,12 @@ func (d *Diff) describeCursor(was, now *screen.Frame) {
 	switch hidden := was.Modes.Has(screen.CursorHidden); {
 	case hidden != now.Modes.Has(screen.CursorHidden):
 		c.gist = fmt.Sprint("cursor was hidden: ", hidden)
-	case from == to, was.At(from).Text == masked && now.At(to).Text == masked:
+	case from == to:
 		return
 	default:
-		if from.Row == to.Row {
-			if same, slack := alike(was.Rows[from.Row], now.Rows[to.Row]); same && max(from.Col-to.Col, to.Col-from.Col) <= slack {
+		if from.Row == to.Row && alike(was.Rows[from.Row], now.Rows[to.Row]) {
+			before, past := anchor(was.Rows[from.Row], from.Col)
+			if b, p := anchor(now.Rows[to.Row], to.Col); b == before && p == past {
 				return
 			}
 		}

@@ -67,26 +67,35 @@ func TestMasks(t *testing.T) {
 		before, after string
 		same          bool
 	}{
-		"inside a region":            {region, "abXXcd", "ab\x1b[31m日\x1b[mcd", true},
-		"just left of a region":      {region, "abXXcd", "aBXXcd", false},
-		"just right of a region":     {region, "abXXcd", "abXXCd", false},
-		"a longer match":             {number, "took 9ms", "took 120ms", true},
-		"padding takes it up":        {number, "|9   |x", "|120 |x", true},
-		"padding is used up":         {number, "|  9|x", "|120|x", true},
-		"next to a match":            {number, "took 9ms", "took 9ns", false},
-		"text moves by itself":       {number, "9 x", "9  x", false},
-		"text moves the wrong way":   {number, "9 x", "10  x", false},
-		"text moves too far":         {number, "9    x", "10 x", false},
-		"the match is gone":          {number, "took 9", "took", false},
-		"the match is on a new row":  {number, "a 9", "a\n9", false},
-		"style next to a match":      {number, "9 ok", "10 \x1b[31mok", false},
-		"a word, but not inside one": {golden.Mask{Word: "12"}, "id 12 of 512", "id 12 of 513", false},
+		"inside a region":             {region, "abXXcd", "ab\x1b[31m日\x1b[mcd", true},
+		"just left of a region":       {region, "abXXcd", "aBXXcd", false},
+		"just right of a region":      {region, "abXXcd", "abXXCd", false},
+		"a longer match":              {number, "took 9ms", "took 120ms", true},
+		"padding takes it up":         {number, "|9   |x", "|120 |x", true},
+		"padding is used up":          {number, "|  9|x", "|120|x", true},
+		"next to a match":             {number, "took 9ms", "took 9ns", false},
+		"text moves by itself":        {number, "9 x", "9  x", false},
+		"text moves the wrong way":    {number, "9 x", "10  x", false},
+		"text moves too far":          {number, "9    x", "10 x", false},
+		"the match is gone":           {number, "took 9", "took", false},
+		"the match is on a new row":   {number, "a 9", "a\n9", false},
+		"style next to a match":       {number, "9 ok", "10 \x1b[31mok", false},
+		"a coloured bar has gone":     {number, "5 [\x1b[42m   \x1b[m]", "5000 []", false},
+		"a coloured block is new":     {number, "100 OK", "9 OK\x1b[41m  \x1b[m", false},
+		"a gauge has grown":           {number, "100 ━━━── x", "9 ━━━━━── x", false},
+		"a border takes it up":        {number, "┌ 100 ──┐", "┌ 9 ────┐", true},
+		"a status bar takes it up":    {number, "\x1b[7m100  x", "\x1b[7m9    x", true},
+		"a highlight has moved":       {number, "a \x1b[7m1\x1b[m\n2\n", "a 1\n\x1b[7m2\x1b[m\n", false},
+		"the cursor, to another row":  {number, "a 11\nb 22\x1b[1;3H", "a 11\nb 22\x1b[2;3H", false},
+		"the cursor, left of a match": {number, "[ ] [ ] 10000\x1b[1;2H", "[ ] [ ] 1\x1b[1;6H", false},
+		"the cursor, pushed along":    {number, "9 [ ]\x1b[1;4H", "100 [ ]\x1b[1;6H", true},
+		"a word, but not inside one":  {golden.Mask{Word: "12"}, "id 12 of 512", "id 12 of 513", false},
 	} {
 		if diff := golden.Compare(shot(c.before, c.mask), shot(c.after, c.mask)); diff.Same() != c.same {
 			t.Errorf("%s: %q", name, words(diff))
 		}
 	}
-	if !shot("x", golden.Mask{Region: &screen.Rect{}}).Vacuous() || shot("1", number).Vacuous() || golden.OfText("", nil).Vacuous() {
+	if !shot("x", golden.Mask{Region: &screen.Rect{}}).Vacuous() || !shot("1\n2 3", number).Vacuous() || shot("a 1", number).Vacuous() || golden.OfText("", nil).Vacuous() {
 		t.Error("only masks that cover everything are vacuous")
 	}
 	if golden.Compare(shot("a 9", number), shot("a "+golden.MaskGlyph)).Same() || golden.Compare(shot("a 9", number), shot("a \ufdd0")).Same() {
@@ -108,11 +117,20 @@ func TestSignatures(t *testing.T) {
 		"and some spacing":    {"o e\nq quit\n", "o  e\nq exit\n", false},
 		"and the cursor":      {"one\nq quit\n", "one\nq exit\n ", false},
 		"in another colour":   {"one\nq quit\n", "one\nq \x1b[31mexit\n", false},
+		"and a swatch":        {"\x1b[42m  \x1b[m  q quit\n", "\x1b[41m  \x1b[m  q exit\n", false},
+		"and a bar":           {"q quit  page ━━━ x\n", "q exit  page x\n", false},
+		"and an indent":       {"q quit\n", "      q exit\n", false},
 		"twice on the screen": {"quit\nq quit\n", "exit\nq exit\n", false},
 	} {
 		if (sign(c.before, c.after) == footer) != c.same {
 			t.Errorf("%s: same is %v", name, !c.same)
 		}
+	}
+	if sign(noCursor+"T\nbody", noCursor+"T\nbody\x1b[6;1HF1") == sign(noCursor+"T\n\nbody\nmore", noCursor+"T\nbody\nmore\x1b[6;1HF1") {
+		t.Error("a group hides an empty row that went")
+	}
+	if sign("a     ok|\n", "a   done|\n") != sign("abc      ok|\n", "abc    done|\n") {
+		t.Error("padding that takes up a change splits its group")
 	}
 	if sign("total 3", "total 4") == sign("version 3", "version 4") {
 		t.Error("two unrelated numbers make one group")

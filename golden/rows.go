@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,7 +57,7 @@ func (s *Snapshot) Rows() []screen.Row {
 		rows[y].Cells = slices.Clone(rows[y].Cells)
 		for x, c := range rows[y].Cells {
 			if c.Text == masked {
-				rows[y].Cells[x] = screen.Cell{Text: MaskGlyph, Style: screen.Style{Attrs: screen.Faint}}
+				rows[y].Cells[x] = screen.Cell{Text: MaskGlyph, Style: cmp.Or(c.Style, screen.Style{Attrs: screen.Faint})}
 			}
 		}
 	}
@@ -85,8 +86,10 @@ type tokenClass uint8
 
 const (
 	wordToken tokenClass = iota
-	// A fill is a run of one character that pads or rules: blanks, or a border.
+	// A fill is a run of one character that pads: blanks, or a border.
 	fillToken
+	// A bar is such a run whose length may mean something, as in a gauge.
+	barToken
 	maskToken
 	signToken
 )
@@ -124,7 +127,46 @@ func tokensOf(row screen.Row) []token {
 		t.to, t.key = x, string(key)
 		tokens = append(tokens, t)
 	}
+	for i, t := range tokens {
+		if t.class == fillToken && !pads(row, t) {
+			tokens[i].class, tokens[i].key = barToken, t.key+strconv.Itoa(t.width())
+		}
+	}
 	return tokens
+}
+
+// pads reports whether a run only fills room: plain blanks, blanks in the colour of
+// the text beside them, or a line that runs into the corner of a box.
+func pads(row screen.Row, t token) bool {
+	cell := row.Cells[t.from]
+	return cell == screen.Blank || slices.ContainsFunc([]int{t.from - 1, t.to}, func(x int) bool {
+		if x < 0 || classOf(row.At(x)) == fillToken {
+			return false
+		}
+		beside := row.At(x)
+		if cell.Text == " " {
+			return cell == screen.Cell{Text: " ", Style: beside.Style}.Seen()
+		}
+		return beside.Text >= "┌" && beside.Text <= "╰"
+	})
+}
+
+// anchor places a column by what comes before it, so that it is the same wherever
+// masks have pushed it: how many tokens that are no padding, and how far past them.
+func anchor(row screen.Row, col int) (before, past int) {
+	end := 0
+	for _, t := range tokensOf(row) {
+		switch {
+		case t.class == fillToken || t.from > col:
+		case t.to <= col:
+			before, end = before+1, t.to
+		case t.class == maskToken:
+			return before, -1
+		default:
+			return before, t.from - col - 2
+		}
+	}
+	return before, col - end
 }
 
 func appendCell(key []byte, c screen.Cell, before screen.Style) []byte {
@@ -140,13 +182,13 @@ func hasMask(row screen.Row) bool {
 
 // alike reports whether two rows are the same but for the lengths of what is
 // masked. Text may move by as much as the masks grew or shrank, and padding may
-// take that up; nothing else may differ. slack is how much that is.
-func alike(a, b screen.Row) (same bool, slack int) {
+// take that up; nothing else may differ.
+func alike(a, b screen.Row) bool {
 	if slices.Equal(a.Cells, b.Cells) {
-		return true, 0
+		return true
 	}
 	if !hasMask(a) || !hasMask(b) {
-		return false, 0
+		return false
 	}
 	var grown, shrunk, padded, unpadded int
 	as, bs := tokensOf(a), tokensOf(b)
@@ -161,7 +203,7 @@ func alike(a, b screen.Row) (same bool, slack int) {
 		case len(bs) > 0 && bs[0].class == fillToken:
 			by, bs = bs[0].width(), bs[1:]
 		default:
-			return false, 0
+			return false
 		}
 		if class == maskToken {
 			grown, shrunk = grown+max(by, 0), shrunk+max(-by, 0)
@@ -169,5 +211,5 @@ func alike(a, b screen.Row) (same bool, slack int) {
 			padded, unpadded = padded+max(by, 0), unpadded+max(-by, 0)
 		}
 	}
-	return unpadded <= grown && padded <= shrunk, grown + shrunk
+	return unpadded <= grown && padded <= shrunk
 }

@@ -99,12 +99,23 @@ func (m Mask) cells(f *screen.Frame) []screen.Point {
 	return cells
 }
 
-// Hide returns a frame with the masks' cells hidden, each in its own place.
+// Hide returns a frame with the masks' cells hidden, each in its own place. Only a
+// region hides their styles too.
 func Hide(f *screen.Frame, masks []Mask) *screen.Frame {
-	var cells []screen.Point
+	var texts, regions []screen.Point
 	for _, m := range masks {
-		cells = append(cells, m.cells(f)...)
+		if m.Region != nil {
+			regions = append(regions, m.cells(f)...)
+		} else {
+			texts = append(texts, m.cells(f)...)
+		}
 	}
+	texts, regions = withHalves(f, texts), withHalves(f, regions)
+	return f.Edit(texts, func(c screen.Cell) screen.Cell { return screen.Cell{Text: masked, Style: c.Style} }).
+		Edit(regions, func(screen.Cell) screen.Cell { return screen.Cell{Text: masked} })
+}
+
+func withHalves(f *screen.Frame, cells []screen.Point) []screen.Point {
 	for _, p := range cells { // half of a wide character would give the rest away
 		if c := f.At(p); c.Wide {
 			cells = append(cells, screen.Point{Row: p.Row, Col: p.Col + 1})
@@ -112,7 +123,7 @@ func Hide(f *screen.Frame, masks []Mask) *screen.Frame {
 			cells = append(cells, screen.Point{Row: p.Row, Col: p.Col - 1})
 		}
 	}
-	return f.Edit(cells, func(screen.Cell) screen.Cell { return screen.Cell{Text: masked} })
+	return cells
 }
 
 // OfScreen makes a snapshot of a region of a frame; the zero region is all of it.
@@ -202,13 +213,12 @@ func (s *Snapshot) With(masks []Mask) *Snapshot {
 	return &Snapshot{kind: Screen, frame: Hide(s.frame, masks)}
 }
 
-// Vacuous reports whether the masks leave nothing that could differ.
+// Vacuous reports whether the masks hide all that there is to see.
 func (s *Snapshot) Vacuous() bool {
 	if s.kind == Text {
-		return strings.Contains(s.text, masked) && strings.Trim(s.text, masked+"\n") == ""
+		return strings.Contains(s.text, masked) && strings.Trim(s.text, masked+" \n") == ""
 	}
-	size := s.frame.Size
-	return !slices.ContainsFunc(s.frame.Rows, func(r screen.Row) bool {
-		return len(r.Cells) < size.Cols || slices.ContainsFunc(r.Cells, func(c screen.Cell) bool { return c.Text != masked })
+	return slices.ContainsFunc(s.frame.Rows, hasMask) && !slices.ContainsFunc(s.frame.Rows, func(r screen.Row) bool {
+		return slices.ContainsFunc(r.Cells, func(c screen.Cell) bool { return c.Text != masked && c != screen.Blank })
 	})
 }

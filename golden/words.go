@@ -20,11 +20,21 @@ func changesInRow(was, now screen.Row) []Change {
 	}
 	as, bs := tokensOf(was), tokensOf(now)
 	var changes []Change
+	var grown int
+	var paddings []int
 	for _, edit := range joinClose(lcs.DiffLines(tokenKeys(as), tokenKeys(bs)), as) {
 		old, fresh := as[edit.Start:edit.End], bs[edit.ReplStart:edit.ReplEnd]
 		c := Change{Old: spanOf(as, edit.Start, edit.End), New: spanOf(bs, edit.ReplStart, edit.ReplEnd)}
 		c.What = editWords(was, now, c)
-		if ink := func(t token) bool { return t.class != fillToken }; slices.ContainsFunc(old, ink) || slices.ContainsFunc(fresh, ink) {
+		oldLead, old, oldTrail := trimFill(old)
+		freshLead, fresh, freshTrail := trimFill(fresh)
+		grown += c.New.To - c.New.From - freshLead - freshTrail - (c.Old.To - c.Old.From - oldLead - oldTrail)
+		if len(old) > 0 && len(fresh) > 0 {
+			paddings = append(paddings, freshLead-oldLead, freshTrail-oldTrail)
+		} else {
+			paddings = append(paddings, freshLead+freshTrail-oldLead-oldTrail)
+		}
+		if len(old)+len(fresh) > 0 {
 			c.gist = gistOf(old) + "\n" + gistOf(fresh)
 			// A number means little without the word that it follows.
 			if !strings.ContainsFunc(textOf(was, c.Old)+textOf(now, c.New), unicode.IsLetter) {
@@ -34,12 +44,38 @@ func changesInRow(was, now screen.Row) []Change {
 		changes = append(changes, c)
 	}
 	// Padding that moves to fit a change is part of it. Alone, it is the change.
-	if !slices.ContainsFunc(changes, func(c Change) bool { return c.gist != "" }) {
-		for i, c := range changes {
-			changes[i].gist = fmt.Sprint(c.What, was.At(c.Old.From).Style, now.At(c.New.From).Style)
-		}
+	if i := slices.IndexFunc(changes, func(c Change) bool { return c.gist != "" }); i >= 0 {
+		changes[i].gist += unexplained(grown, paddings)
+		return changes
+	}
+	for i, c := range changes {
+		changes[i].gist = fmt.Sprint(c.What, was.At(c.Old.From).Style, now.At(c.New.From).Style)
 	}
 	return changes
+}
+
+// trimFill takes the padding off both ends of some tokens, and says how wide it was.
+func trimFill(tokens []token) (lead int, rest []token, trail int) {
+	for ; len(tokens) > 0 && tokens[0].class == fillToken; tokens = tokens[1:] {
+		lead += tokens[0].width()
+	}
+	for ; len(tokens) > 0 && tokens[len(tokens)-1].class == fillToken; tokens = tokens[:len(tokens)-1] {
+		trail += tokens[len(tokens)-1].width()
+	}
+	return lead, tokens, trail
+}
+
+// unexplained tells apart rows whose padding did more than take up what the text grew by.
+func unexplained(grown int, paddings []int) string {
+	var along, against int
+	for _, by := range paddings {
+		if by*grown < 0 || grown == 0 && by < 0 {
+			against += max(by, -by)
+		} else {
+			along += max(by, -by)
+		}
+	}
+	return fmt.Sprint("\n", along, max(against-along-max(grown, -grown), 0))
 }
 
 // tokenKeys leaves out only the length of what is masked.
@@ -79,16 +115,8 @@ func spanOf(tokens []token, from, to int) Span {
 	return Span{at, tokens[to-1].to}
 }
 
-// gistOf is what tokens look like, whatever the padding between them.
-func gistOf(tokens []token) string {
-	var keys []string
-	for _, t := range tokens {
-		if t.class != fillToken {
-			keys = append(keys, t.key)
-		}
-	}
-	return strings.Join(keys, " ")
-}
+// gistOf is what tokens look like.
+func gistOf(tokens []token) string { return strings.Join(tokenKeys(tokens), " ") }
 
 func lastWord(row screen.Row, tokens []token) string {
 	for _, t := range slices.Backward(tokens) {

@@ -151,8 +151,11 @@ func (a *attempt) compare(name string, snapshot *golden.Snapshot) *halt {
 		return nil
 	case golden.New:
 		h.reason, h.failure.Observed = event.NoBaseline, "none has been approved yet"
+		if baseline.Last != nil && baseline.Last.Action != golden.Removal {
+			h.failure.Observed = project.Rel(ref.Path()) + " was deleted; assay baseline revert brings it back"
+		}
 	case golden.Unapproved:
-		h.reason, h.failure.Observed = event.BaselineEdited, project.Rel(ref.Path())+" was changed without an approval"
+		h.reason, h.failure.Observed = event.BaselineEdited, project.Rel(ref.Path())+" was changed without an approval, or merged from an earlier version"
 	case golden.Unreadable:
 		h.reason, h.failure.Observed = event.BaselineDamaged, fmt.Sprintf("%s cannot be used: %v", project.Rel(baseline.Damage.Path), baseline.Damage.Err)
 	case golden.Changed:

@@ -51,7 +51,8 @@ func (p *reviewPage) askReason(question string, decide func(golden.Signoff) deci
 			p.reason = reason
 		}
 		if accepted && p.reason == "" {
-			p.w.say("Nothing was done: the log needs a reason.")
+			prompt.hint = "the log needs a reason; esc cancels"
+			p.w.open(prompt)
 		}
 		if !accepted || p.reason == "" {
 			return nil

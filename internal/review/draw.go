@@ -196,7 +196,7 @@ func (s *Stability) Tell(width int) []string {
 		say(ink.Accent, "  mask: %s", mask)
 	}
 	if !s.Enough {
-		say(ink.Plain, "  Masks cannot hide all of this: rows, the cursor or the size vary. Make the program's output steady, or take a snapshot of a region.")
+		say(ink.Plain, "  Masks cannot hide all of this: all of the text varies, or rows, the cursor or the size do. Make the program's output steady, or take a snapshot of a region.")
 	}
 	return lines
 }

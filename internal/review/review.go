@@ -6,6 +6,7 @@ package review
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"os/user"
@@ -40,8 +41,15 @@ func Groups(candidates []golden.Candidate) []Group {
 	return groups
 }
 
-// Key is short, and names the group for as long as its change is waiting.
-func (g Group) Key() string { return g[0].Signature[:min(len(g[0].Signature), 8)] }
+// Key is short, and names this change in just these baselines.
+func (g Group) Key() string {
+	names := make([]string, len(g))
+	for i, c := range g {
+		names[i] = c.String()
+	}
+	slices.Sort(names)
+	return golden.Digest(fmt.Appendf(nil, "%s%q", g[0].Signature, names))[:8]
+}
 
 // Overtaken is the doubt about a candidate whose baseline is no longer the one that it
 // was compared with.

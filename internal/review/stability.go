@@ -146,7 +146,9 @@ func (s *Stability) analyse() {
 		}
 	}
 	_, left := s.differences(masks)
-	s.Enough = len(left) == 0 && !s.Samples[0].With(masks).Vacuous()
+	if s.Enough = len(left) == 0; s.Samples[0].With(masks).Vacuous() {
+		s.Enough, s.Masks = false, nil
+	}
 }
 
 // hidesOnly reports whether each stretch that a mask hides has a cell that varies, so

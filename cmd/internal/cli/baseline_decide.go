@@ -57,10 +57,11 @@ func (a *app) candidates(c choice, names []string) (queue golden.Queue, chosen [
 	}
 	chosen = review.Refresh(queue, chosen)
 	if c.group != "" {
-		groups := review.Groups(chosen)
+		named, _ := pick(chosen, names, "") // reported below
+		groups := append(review.Groups(chosen), review.Groups(named)...)
 		i := slices.IndexFunc(groups, func(g review.Group) bool { return g.Key() == c.group && g[0].Doubt == "" })
 		if i < 0 {
-			return queue, nil, fmt.Errorf("no waiting change has the key %q; see: assay baseline diff", c.group)
+			return queue, nil, fmt.Errorf("no waiting change has the key %q, or its group has changed; see: assay baseline diff", c.group)
 		}
 		chosen = groups[i]
 	}
@@ -137,6 +138,9 @@ func (a *app) showGroup(queue golden.Queue, group review.Group) error {
 	for _, other := range group[1:min(len(group), mostNames)] {
 		lines = append(lines, ink.Strong(other.String()))
 	}
+	if more := len(group) - mostNames; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more; --json lists them all", more))
+	}
 	if len(group) > 1 {
 		lines = append(lines, ink.Accent(fmt.Sprintf("the same change in %d baselines, shown on the first", len(group))))
 	}
@@ -158,13 +162,21 @@ func (a *app) diffJSON(queue golden.Queue, chosen []golden.Candidate) error {
 		Group   string   `json:"group,omitempty"`
 		Changes []string `json:"changes"`
 	}
-	entries := []entry{}
+	entries, keys := []entry{}, map[string]string{}
+	for _, group := range review.Groups(chosen) {
+		if key := group.Key(); group[0].Signature != "" && group[0].Doubt == "" {
+			keys[group[0].Signature] = key
+		}
+	}
 	for _, c := range chosen {
 		comparison, err := review.Open(queue, c)
 		if err != nil {
 			return err
 		}
-		e := entry{Candidate: c, Group: review.Group{c}.Key(), Changes: []string{}}
+		e := entry{Candidate: c, Changes: []string{}}
+		if c.Doubt == "" {
+			e.Group = keys[c.Signature]
+		}
 		for _, change := range comparison.Diff.Changes {
 			e.Changes = append(e.Changes, change.String())
 		}
