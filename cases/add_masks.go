@@ -58,7 +58,10 @@ func AddMasks(snapshot Snapshot, masks ...string) error {
 		start, end := s.extent(have)
 		s.replace(start, end, "["+s.inFlow(have)+", "+listed[1:])
 	}
-	if err := s.save(old, want); err != nil {
+	if err = s.expect(old, want); err == nil {
+		err = s.save()
+	}
+	if err != nil {
 		return fmt.Errorf("cannot change %s: %w; add this to the snapshot by hand: mask: %s", snapshot.Pos, err, listed)
 	}
 	return nil

@@ -46,9 +46,11 @@ type Case struct {
 	// flows too. Its layout, labels and status are not part of it.
 	Hash string
 
-	Scenario    string
-	Priority    string
-	Status      Status
+	Scenario string
+	Priority string
+	Status   Status
+	// Quarantine is nil unless the status is Flaky, and may be so then.
+	Quarantine  *Quarantine
 	Tags        []string
 	Covers      []string
 	Constraints []string

@@ -25,6 +25,7 @@ var caseTable = table[Case]{
 		bind("scenario", "text", "What the case shows, in a sentence.", (*decoder).word, func(c *Case) *string { return &c.Scenario }),
 		bind("priority", "P0 to P3", "How much it matters.", oneOf("priority", "P0", "P1", "P2", "P3"), func(c *Case) *string { return &c.Priority }),
 		bind("status", "live, draft, flaky or blocked", "Whether it runs and counts. The default is live.", oneOf("status", Live, Draft, Flaky, Blocked), func(c *Case) *Status { return &c.Status }),
+		bind("quarantine", "map", "Says why a case has `status: flaky`, and until when.", (*decoder).quarantine, func(c *Case) **Quarantine { return &c.Quarantine }),
 		bind("tags", "list", "Labels to select by.", words, func(c *Case) *[]string { return &c.Tags }),
 		bind("covers", "list of globs", "The source that it verifies.", words, func(c *Case) *[]string { return &c.Covers }),
 		bind("constraints", "list", "What it does not cover. They are repeated in its result.", words, func(c *Case) *[]string { return &c.Constraints }),
@@ -43,6 +44,7 @@ var caseTable = table[Case]{
 		bind("cleanup", "list of commands", "Run last, whatever happened.", listOf((*decoder).task), func(c *Case) *[]Task { return &c.Cleanup }),
 	}),
 	instead: map[string]string{
+		"owner": inQuarantine, "reason": inQuarantine, "expires": inQuarantine,
 		"name": "write id", "description": "write scenario", "teardown": "write cleanup", "skip": "write status: blocked or status: draft",
 		"run": "put it under trigger, or in a step", "command": "write trigger: {run: …}", "size": "put it under trigger",
 		"expect": "put it in a list under steps", "build": "put it in assay.yaml", "cases": "put a line of --- between cases",
@@ -114,6 +116,9 @@ func (d *decoder) readCase(doc *node, defaultID string) *Case {
 	trigger := doc.get("trigger")
 	if stop := trigger.get("stop"); stop != nil { // read last, as it may use what the steps captured
 		c.Trigger.Stop = d.stop(stop)
+	}
+	if c.Quarantine != nil && c.Status != Flaky && c.Status != "" && !d.lenient {
+		d.fail(doc.get("quarantine"), "add that, or remove this", "a quarantine needs status: flaky")
 	}
 	c.Hash = d.hash(doc)
 	if known && !d.lenient && doc.get("steps") == nil && trigger.get("run") == nil {

@@ -164,15 +164,20 @@ func quote(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 }
 
-// save writes the file if it now reads as it did, but with want in place of old. So
-// a layout that the changes above misjudge is refused, and never damaged.
-func (s *source) save(old, want *node) error {
+// expect checks that the text now reads as it did, but with want in place of old. So a
+// layout that the changes above misjudge is refused, and never damaged.
+func (s *source) expect(old, want *node) error {
 	docs, problems := parseDocuments(s.path, []byte(s.text))
 	if len(problems) > 0 || !slices.EqualFunc(s.docs, docs, func(before, after *node) bool {
 		return bytes.Equal(before.with(old, want).appendTo(nil), after.appendTo(nil))
 	}) {
 		return errors.New("its layout there is one that assay cannot safely change")
 	}
+	s.docs = docs
+	return nil
+}
+
+func (s *source) save() error {
 	data := []byte(s.text)
 	path, err := filepath.EvalSymlinks(s.path)
 	if utf16 := utf16Of(s.raw); utf16 != nil && err == nil {

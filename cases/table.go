@@ -113,7 +113,7 @@ func (t *table[T]) section() Section {
 // Reference describes every key that a case file or assay.yaml may hold.
 func Reference() []Section {
 	return []Section{
-		caseTable.section(), requiresTable.section(), triggerTable.section(), fileTable.section(),
+		caseTable.section(), quarantineTable.section(), requiresTable.section(), triggerTable.section(), fileTable.section(),
 		taskTable.section(), serviceTable.section(), readyTable.section(),
 		stepTable.section(), expectTable.section(), regionTable.section(), cellTable.section(),
 		snapshotTable.section(), maskTable.section(), targetTable.section(), clickTable.section(), scrollTable.section(), dragTable.section(),

@@ -27,7 +27,7 @@ func (s *Session) Type(ctx context.Context, text string) error {
 			k := key.Typing(keys[0])
 			keys = keys[1:]
 			input.WriteString(encodeKey(k, modesOf(seen)))
-			if !line.Pipe && (!line.Canonical || k.Code == key.Enter) {
+			if s.KeyGap != nil || !line.Pipe && (!line.Canonical || k.Code == key.Enter) {
 				break
 			}
 		}
@@ -51,6 +51,13 @@ func (s *Session) Press(ctx context.Context, keys ...key.Key) error {
 		}
 	}
 	return nil
+}
+
+// Hit presses a key at once, as a person at the keyboard would.
+func (s *Session) Hit(ctx context.Context, k key.Key) error {
+	defer s.endStep()
+	seen := s.device.Observe()
+	return s.send(ctx, seen, encodeKey(k, modesOf(seen)))
 }
 
 // Paste sends text in one piece, bracketed if the program asked for that. As
@@ -134,6 +141,11 @@ func (s *Session) ready(ctx context.Context, next *key.Key) (Observation, error)
 		}
 		input := encodeKey(*next, modesOf(s.device.Observe()))
 		return len(input) == 1 && strings.Contains(s.device.Line().Signals, input)
+	}
+	if s.KeyGap != nil {
+		if err := pause(ctx, nil, s.KeyGap()); err != nil {
+			return s.device.Observe(), err
+		}
 	}
 	if s.escapeSent && !urgent() {
 		s.escapeSent = false

@@ -6,6 +6,7 @@ import (
 	"os"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
@@ -25,6 +26,11 @@ type Config struct {
 	Launcher Launcher
 	// Tap is told of all traffic, if it is set.
 	Tap Tap
+	// Pace, if set, is asked before each read of output how long to wait first, and
+	// how many bytes to read at most. It makes for a slow terminal.
+	Pace func() (wait time.Duration, most int)
+	// ReplyDelay, if set, is asked how late to answer each query.
+	ReplyDelay func() time.Duration
 }
 
 // Tap hears a device's traffic, in order. Its methods must be quick, must not
@@ -58,6 +64,9 @@ type ptyDevice struct {
 	outbox   []byte // input and replies that the terminal has no room for yet
 	traffic  int    // counts reads and writes
 	line     lineModel
+	pace     func() (time.Duration, int) // nil once the program has ended
+	delay    func() time.Duration
+	late     [][]byte // replies that are not due yet
 }
 
 // Open starts a program on a new pseudo-terminal.
@@ -72,7 +81,7 @@ func Open(cfg Config) (Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &ptyDevice{emulator: emulator, tap: cfg.Tap, closing: make(chan struct{})}
+	d := &ptyDevice{emulator: emulator, tap: cfg.Tap, pace: cfg.Pace, delay: cfg.ReplyDelay, closing: make(chan struct{})}
 	if d.master, d.slave, err = pty.Open(); err != nil {
 		emulator.Close()
 		return nil, fmt.Errorf("cannot open a pseudo-terminal: %w", err)
@@ -179,6 +188,9 @@ func (d *ptyDevice) Probe() Activity {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.drain()
+	if len(d.late) > 0 || d.pace != nil && readable(d.masterFD) {
+		return activity // it is we who are behind
+	}
 	switch {
 	case sample.State == probe.Unknown:
 		activity.State = Unknown
@@ -263,6 +275,7 @@ func (d *ptyDevice) Close() error {
 		d.mu.Unlock()
 		return nil
 	}
+	d.pace = nil
 	d.drain()
 	d.closed = true
 	d.emulator.Close()

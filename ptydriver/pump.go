@@ -25,7 +25,7 @@ func (d *ptyDevice) pump() {
 	_ = conn.Read(func(uintptr) (done bool) { // ends with an error on Close
 		for more := true; more; {
 			d.mu.Lock()
-			more = d.drain()
+			more = d.readPaced() || d.drain()
 			d.mu.Unlock()
 		}
 		return false
@@ -43,6 +43,7 @@ func (d *ptyDevice) awaitExit() {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.pace = nil
 	for n := 0; n < pendingAtMost && d.drain(); {
 		n += readSize
 	}
@@ -51,14 +52,31 @@ func (d *ptyDevice) awaitExit() {
 	d.announce()
 }
 
-// drain draws up to one buffer of output, and reports whether there may be more.
-func (d *ptyDevice) drain() (more bool) {
+// readPaced makes one read as Config.Pace says, if there is one to make. It lets go
+// of the lock while it waits.
+func (d *ptyDevice) readPaced() (more bool) {
+	if d.pace == nil || !readable(d.masterFD) {
+		return false
+	}
+	wait, most := d.pace()
+	d.mu.Unlock()
+	time.Sleep(wait)
+	d.mu.Lock()
+	d.read(min(max(most, 1), readSize))
+	return true
+}
+
+// drain draws up to one buffer of output, and reports whether there may be more. It
+// leaves paced output to the pump.
+func (d *ptyDevice) drain() (more bool) { return d.pace == nil && d.read(readSize) }
+
+func (d *ptyDevice) read(most int) (more bool) {
 	if d.closed {
 		return false
 	}
 	size := 0
-	for size < readSize {
-		n, err := unix.Read(d.masterFD, d.buffer[size:])
+	for size < most {
+		n, err := unix.Read(d.masterFD, d.buffer[size:most])
 		if err == unix.EINTR {
 			continue
 		}
@@ -70,7 +88,7 @@ func (d *ptyDevice) drain() (more bool) {
 	if size > 0 {
 		d.draw(d.buffer[:size])
 	}
-	return size == readSize
+	return size == most
 }
 
 func (d *ptyDevice) draw(p []byte) {
@@ -93,11 +111,28 @@ func (d *ptyDevice) draw(p []byte) {
 // answer sends the emulator's replies. A program that asks without ever
 // reading loses the later ones, and blocks nothing.
 func (d *ptyDevice) answer() {
+	replies := d.emulator.TakeReplies()
+	var delay time.Duration
+	if len(replies) > 0 && d.delay != nil {
+		delay = d.delay()
+	}
+	if len(replies) == 0 || delay == 0 && len(d.late) == 0 {
+		d.reply(replies)
+		return
+	}
+	d.late = append(d.late, replies)
+	time.AfterFunc(delay, func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.reply(d.late[0]) // whichever timer this is, replies keep their order
+		d.late = d.late[1:]
+	})
+}
+
+func (d *ptyDevice) reply(replies []byte) {
 	const backlog = 64 << 10
-	if replies := d.emulator.TakeReplies(); len(replies) > 0 && len(d.outbox) < backlog {
-		if d.line.accept(replies, d.termios()) == nil {
-			d.outbox = append(d.outbox, replies...)
-		}
+	if len(replies) > 0 && len(d.outbox) < backlog && d.line.accept(replies, d.termios()) == nil {
+		d.outbox = append(d.outbox, replies...)
 	}
 	d.flush()
 }

@@ -20,6 +20,9 @@ type Session struct {
 	// as idle, whatever the operating system says. It is for programs that poll
 	// the terminal and never block on it.
 	Settle time.Duration
+	// KeyGap, if set, is asked how long to wait before each key or other input. Text
+	// then goes key by key in line mode too.
+	KeyGap func() time.Duration
 	// OnProbe, if set, hears what the program was found doing.
 	OnProbe func(Activity)
 

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
@@ -40,16 +41,29 @@ type attempt struct {
 	terminals []*terminal
 	current   *terminal
 
+	shaker *shaker
+	events []event.Event
+	// touched says that a person has used the target.
+	touched bool
+
 	checks int
 	// deferred is trouble after which the steps went on.
 	deferred *halt
 	outcome  event.Outcome
 }
 
-func (w *worker) attempt(ctx context.Context, p *plan, number int) event.Attempt {
+// Trial is an attempt with its events.
+type Trial struct {
+	event.Attempt
+	// Events are kept only in an experiment.
+	Events []event.Event
+}
+
+func (w *worker) attempt(ctx context.Context, p *plan, number int, d *event.Disturbance) Trial {
 	a := &attempt{plan: p, run: w.run, worker: w, ref: event.Ref{Case: p.ID, Attempt: number}, serial: w.run.attempts.Add(1), began: time.Now()}
-	a.outcome = event.Outcome{Verdict: event.Pass, Constraints: slices.Clone(p.Constraints), Diagnostics: event.Diagnostics{Version: 1}}
-	a.run.emit(event.AttemptStarted{Ref: a.ref, Time: a.began.UTC(), Steps: len(p.Steps)})
+	a.outcome = event.Outcome{Verdict: event.Pass, Disturbance: d, Constraints: slices.Clone(p.Constraints), Diagnostics: event.Diagnostics{Version: 1}}
+	a.shaker = newShaker(d, p.Case)
+	a.emit(event.AttemptStarted{Ref: a.ref, Time: a.began.UTC(), Steps: len(p.Steps), Disturbance: d})
 
 	stopped := guarded(func() *halt { return a.play(ctx) })
 	a.judge(stopped)
@@ -59,8 +73,14 @@ func (w *worker) attempt(ctx context.Context, p *plan, number int) event.Attempt
 		a.note("teardown went wrong: %s", h.failure.Observed)
 	}
 	a.outcome.DurationMS = time.Since(a.began).Milliseconds()
-	a.run.emit(event.AttemptFinished{Ref: a.ref, Outcome: a.outcome})
-	return event.Attempt{Number: number, Outcome: a.outcome}
+	a.emit(event.AttemptFinished{Ref: a.ref, Outcome: a.outcome})
+	return Trial{event.Attempt{Number: number, Outcome: a.outcome}, a.events}
+}
+
+func (a *attempt) emit(e event.Event) {
+	if a.run.emit(e); a.run.options.Experiment != nil {
+		a.events = append(a.events, e)
+	}
 }
 
 // guarded turns a panic into a verdict that blames assay.
@@ -91,14 +111,35 @@ func (a *attempt) play(ctx context.Context) *halt {
 			return a.at(command.Pos, asHalt(err, event.SystemRefused))
 		}
 	}
-	for i, step := range a.Steps {
-		if h := a.step(ctx, i+1, step); h != nil {
-			return h
-		}
+	defer a.shaker.stop()
+	if a.run.options.HoldAtStart {
+		a.holding.Store(true)
+	}
+	if h := a.steps(ctx); a.touched && (h == nil || h.reason != event.Interrupted) {
+		return &halt{reason: event.Touched, failure: event.Failure{Observed: "the target was used by hand, so the attempt proves nothing"}}
+	} else if h != nil {
+		a.holdAfter(ctx, h)
+		return h
 	}
 	a.letFinish(ctx)
 	if a.checks == 0 {
 		return &halt{reason: event.NoCheck, failure: event.Failure{Observed: "the case checks nothing, so it proves nothing", Detail: "add an expect, snapshot or run step"}}
+	}
+	return nil
+}
+
+func (a *attempt) steps(ctx context.Context) *halt {
+	for i, step := range a.Steps {
+		if a.holding.Load() {
+			a.hold(ctx, fmt.Sprintf("before step %d, %s", i+1, a.secrets.Whole(step.Summary)))
+		}
+		a.shaker.beforeStep(i, a.keeper)
+		if h := a.step(ctx, i+1, step); h != nil {
+			return h
+		}
+	}
+	if a.deferred != nil {
+		a.holdAfter(ctx, a.deferred)
 	}
 	return nil
 }
@@ -126,8 +167,9 @@ func (a *attempt) watchKeeper(ctx context.Context) (context.Context, func()) {
 }
 
 func (a *attempt) step(ctx context.Context, number int, step cases.Step) *halt {
-	a.run.emit(event.StepStarted{Ref: a.ref, AtUS: time.Since(a.began).Microseconds(), Step: event.Step{
+	a.emit(event.StepStarted{Ref: a.ref, AtUS: time.Since(a.began).Microseconds(), Step: event.Step{
 		Number: number, Kind: step.Kind, Name: step.Name, Summary: a.secrets.Whole(step.Summary), Location: a.run.locate(step.Pos),
+		TimeoutMS: cmp.Or(step.Timeout, a.Timeout).Milliseconds(),
 	}})
 	done, err := a.perform(ctx, step)
 	finished := event.StepFinished{
@@ -142,9 +184,14 @@ func (a *attempt) step(ctx context.Context, number int, step cases.Step) *halt {
 		}
 	}
 	if t := a.current; t != nil {
+		t.noteExit(a.began)
 		finished.Terminal, finished.Frame = t.name, a.secrets.Frame(t.newFrame(done.frame))
 	}
-	a.run.emit(finished)
+	for _, log := range done.logs {
+		log.Text = a.secrets.Text(log.Text)
+		finished.Logs = append(finished.Logs, log)
+	}
+	a.emit(finished)
 	if h != nil && done.goOn {
 		a.deferred = graver(a.deferred, h)
 		return nil
@@ -183,7 +230,9 @@ func (a *attempt) atStep(number int, step cases.Step, h *halt) *halt {
 // judge records the verdict. What stopped the steps comes before trouble that
 // they went on from.
 func (a *attempt) judge(h *halt) {
-	h = graver(h, a.deferred)
+	if h == nil || h.reason != event.Touched {
+		h = graver(h, a.deferred)
+	}
 	for _, t := range a.terminals {
 		exit := t.session.UncheckedExit()
 		if missing := notFound(exit, t.device.Observe().Output); missing != nil && (h == nil || h.reason != event.Interrupted) {

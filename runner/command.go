@@ -37,13 +37,14 @@ func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Du
 			err = a.match("stderr", run.Stderr, &stderr)
 		}
 	}
+	out, _ := stdout.Bytes()
+	errOut, _ := stderr.Bytes()
+	d := done{logs: slices.Concat(tail("stdout", out), tail("stderr", errOut))}
 	if h, ok := errors.AsType[*halt](err); ok {
-		out, _ := stdout.Bytes()
-		errOut, _ := stderr.Bytes()
-		h.failure.Logs = slices.Concat(tail("stdout", out), tail("stderr", errOut))
+		h.failure.Logs = d.logs
 	}
 	if err != nil {
-		return done{}, err
+		return d, err
 	}
 	var first *halt
 	for i, m := range []cases.Match{run.Stdout, run.Stderr} {
@@ -52,7 +53,7 @@ func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Du
 			first = graver(first, a.snapshotText(*m.Snapshot, data, whole))
 		}
 	}
-	return wentOn(done{}, first)
+	return wentOn(d, first)
 }
 
 // match checks one of a command's streams.

@@ -9,6 +9,7 @@ import (
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/runner/event"
 )
 
 // done is what a step has to say besides whether it went wrong.
@@ -17,6 +18,7 @@ type done struct {
 	foundBy string
 	// frame is the screen that a check was judged on.
 	frame *screen.Frame
+	logs  []event.Log
 	// goOn says that later steps make sense even if this one went wrong.
 	goOn bool
 }
@@ -26,7 +28,7 @@ func (a *attempt) perform(ctx context.Context, step cases.Step) (done, error) {
 	if err := context.Cause(ctx); err != nil {
 		return done{}, err
 	}
-	timeout := cmp.Or(step.Timeout, a.Timeout)
+	timeout := a.shaker.deadline(cmp.Or(step.Timeout, a.Timeout))
 	if a.current != nil {
 		a.current.session.Timeout = timeout
 	}

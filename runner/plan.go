@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/backend"
@@ -22,6 +24,10 @@ type plan struct {
 	refusal *halt
 	strict  bool
 
+	// holding asks for a hold before the next step; orders is for an attempt that is held.
+	holding atomic.Bool
+	orders  atomic.Pointer[chan order]
+
 	cancelled context.Context
 	cancel    context.CancelFunc
 }
@@ -31,7 +37,7 @@ func (r *Run) plan(c cases.Selected) *plan {
 	p.cancelled, p.cancel = context.WithCancel(context.Background())
 	p.info = event.CaseInfo{
 		ID: c.ID, Location: r.locate(c.Pos), Scenario: c.Scenario, Hash: c.Hash,
-		DecidedBy: event.Script, Session: event.Fresh, Counted: c.Status != cases.Flaky,
+		DecidedBy: event.Script, Session: event.Fresh, Counted: !c.Quarantined(time.Now()),
 	}
 	var problems cases.Problems
 	if p.backend, problems = choose(c.Case, r.options.Adapter); p.backend != nil {

@@ -10,12 +10,14 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/revision"
 	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/store"
 )
@@ -37,6 +39,12 @@ type Options struct {
 	Strict bool
 	// Screens asks for event.Screen events.
 	Screens bool
+	// Experiment, if set, chooses each case's attempts in place of Repeat and Retries,
+	// and says what they show. Cases then run one at a time.
+	Experiment func(*Lab) *event.Diagnosis
+	// HoldAtStart holds each attempt before its first step, and HoldOnFailure at a step
+	// that goes wrong; see [Run.Hold].
+	HoldAtStart, HoldOnFailure bool
 	// Env is the caller's environment. If it is nil, this process's is used.
 	Env []string
 }
@@ -56,6 +64,8 @@ type Run struct {
 	trouble *halt
 	// attempts numbers the attempts, for their files.
 	attempts atomic.Int64
+
+	holdOnFailure atomic.Bool
 
 	in, out *queue
 }
@@ -77,10 +87,14 @@ func Start(ctx context.Context, project *cases.Project, selected []cases.Selecte
 	if options.Workers == 0 {
 		options.Workers = runtime.GOMAXPROCS(0)
 	}
+	if options.Experiment != nil {
+		options.Workers = 1
+	}
 	r := &Run{project: project, options: options, caller: options.Env, in: newQueue(), out: newQueue()}
 	if r.caller == nil {
 		r.caller = os.Environ()
 	}
+	r.holdOnFailure.Store(options.HoldOnFailure)
 	r.secretNames = map[string]bool{}
 	for _, c := range project.Cases {
 		for _, name := range c.Secrets {
@@ -113,12 +127,14 @@ func (r *Run) Wait(handle func(event.Event)) event.Report {
 }
 
 // Cancel interrupts one case, whether it is running or still to run.
-func (r *Run) Cancel(id string) {
-	for _, p := range r.plans {
-		if p.ID == id {
-			p.cancel()
-		}
+func (r *Run) Cancel(id string) { r.planFor(id).cancel() }
+
+// planFor returns a case's plan, or one that nothing heeds if the run has no such case.
+func (r *Run) planFor(id string) *plan {
+	if i := slices.IndexFunc(r.plans, func(p *plan) bool { return p.ID == id }); i >= 0 {
+		return r.plans[i]
 	}
+	return &plan{cancel: func() {}}
 }
 
 func (r *Run) emit(e event.Event) { r.in.put(e) }
@@ -134,6 +150,8 @@ func (r *Run) run(ctx context.Context) {
 	for i, p := range r.plans {
 		started.Cases[i] = p.info
 	}
+	started.Revision, started.Code = revision.Of(ctx, r.project.Root)
+	started.Stress = r.options.Experiment != nil
 	r.emit(started)
 	var err error
 	if r.store, err = store.Create(r.project.Root, started.Run); err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/assay/assay/cases"
@@ -27,6 +28,24 @@ type terminal struct {
 	cast    *store.Cast
 	// stored is the frame of its last step.
 	stored *screen.Frame
+
+	activity event.Activity
+	queries  atomic.Int64
+}
+
+func (t *terminal) noteState(state ptydriver.State, since time.Time) {
+	const most = 2000
+	states := &t.activity.States
+	if n := len(*states); n == 0 || (*states)[n-1].State != string(state) && (n < most || state == ptydriver.Exited) {
+		*states = append(*states, event.State{AtUS: time.Since(since).Microseconds(), State: string(state)})
+	}
+}
+
+func (t *terminal) noteExit(since time.Time) {
+	if exit := t.device.Observe().Exit; exit != nil {
+		t.noteState(ptydriver.Exited, since)
+		t.activity.Exit = exit.String()
+	}
 }
 
 // open starts a program on a terminal of its own, and turns to it.
@@ -38,7 +57,13 @@ func (a *attempt) open(ctx context.Context, start cases.Start) error {
 	t := &terminal{name: start.As, pos: start.Command.Pos, size: screen.Size(cmp.Or(start.Size, a.Trigger.Size))}
 	t.cast = a.run.store.NewCast(fmt.Sprintf("%d-%d-%s.cast", a.serial, len(a.terminals)+1, t.name), t.size, a.began, a.secrets)
 	target, err := a.backend.Acquire(ctx, backend.Spec{
-		Config:    ptydriver.Config{Command: cmd, Size: t.size, Engine: screen.Engine(a.Trigger.Emulator), Tap: t.cast},
+		Config: ptydriver.Config{
+			Command: cmd, Size: t.size, Engine: screen.Engine(a.Trigger.Emulator), Tap: t.cast, Pace: a.shaker.pace(),
+			ReplyDelay: func() time.Duration {
+				t.queries.Add(1)
+				return a.shaker.replyDelay()
+			},
+		},
 		Input:     slices.ContainsFunc(slices.Concat(a.Steps, a.Trigger.Stop), func(s cases.Step) bool { return needs(s.Action) == backend.Typing }),
 		Processes: a.keeper,
 	})
@@ -46,7 +71,8 @@ func (a *attempt) open(ctx context.Context, start cases.Start) error {
 		return asHalt(err, event.SystemRefused)
 	}
 	t.device, t.session = target.Terminal, ptydriver.NewSession(target.Terminal)
-	t.session.Settle = a.Trigger.Settle
+	t.session.Settle, t.session.KeyGap = a.Trigger.Settle, a.shaker.keyGap()
+	t.session.OnProbe = func(found ptydriver.Activity) { t.noteState(found.State, a.began) }
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.terminals, a.current = append(a.terminals, t), t

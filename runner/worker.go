@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/keeper"
 )
@@ -53,6 +54,9 @@ func (w *worker) runCase(runCtx context.Context, p *plan) event.Result {
 		return p.unrun(w.run.trouble)
 	}
 	options := w.run.options
+	if options.Experiment != nil {
+		return w.experiment(ctx, p)
+	}
 	var attempts []event.Attempt
 	for repeats, retries := max(options.Repeat, 1), options.Retries; repeats > 0; {
 		if stopped() {
@@ -65,7 +69,7 @@ func (w *worker) runCase(runCtx context.Context, p *plan) event.Result {
 			case <-time.After(options.Pause):
 			}
 		}
-		last := w.attempt(ctx, p, len(attempts)+1)
+		last := w.attempt(ctx, p, len(attempts)+1, nil).Attempt
 		attempts = append(attempts, last)
 		if last.Reason == event.Interrupted {
 			break
@@ -87,7 +91,7 @@ func (w *worker) runCase(runCtx context.Context, p *plan) event.Result {
 // worthRetrying leaves out what another attempt cannot change, and what must not
 // happen twice because we do not know how it ended.
 func worthRetrying(o event.Outcome) bool {
-	settled := []event.Reason{event.NoCheck, event.NoBaseline, event.BaselineEdited, event.InputImpossible, event.Internal}
+	settled := []event.Reason{event.NoCheck, event.NoBaseline, event.BaselineEdited, event.InputImpossible, event.Touched, event.Internal}
 	return (o.Verdict == event.Fail || o.Verdict == event.Unobserved) && !slices.Contains(settled, o.Reason)
 }
 
@@ -120,6 +124,7 @@ func (p *plan) conclude(attempts []event.Attempt) event.Result {
 			counts[a.Verdict]++
 		}
 	}
+	result.Notes = slices.Concat(p.quarantineNote(), result.Notes)
 	if len(counts) > 1 {
 		var tally []string
 		for _, v := range event.Verdicts() {
@@ -131,4 +136,17 @@ func (p *plan) conclude(attempts []event.Attempt) event.Result {
 		result.Notes = append([]string{"its attempts disagree: " + strings.Join(tally, ", ")}, result.Notes...)
 	}
 	return result
+}
+
+func (p *plan) quarantineNote() []string {
+	switch q := p.Quarantine; {
+	case p.Status != cases.Flaky:
+		return nil
+	case q == nil:
+		return []string{"it is marked flaky with no end; give it one with: assay quarantine"}
+	case p.Quarantined(time.Now()):
+		return []string{"quarantined " + q.String()}
+	default:
+		return []string{"it counts again, as it was quarantined only " + q.String()}
+	}
 }

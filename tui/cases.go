@@ -107,6 +107,10 @@ func (p *casesPage) reveal(id string) {
 
 func (p *casesPage) bindings() []binding {
 	row := p.selected()
+	var one *cases.Case
+	if !row.group && len(row.cases) == 1 {
+		one = row.cases[0]
+	}
 	edit := binding{command: cmdEdit, do: func() tea.Cmd { return p.w.edit(p.place(row)) }}
 	return slices.Concat([]binding{
 		p.w.runBinding(cmdRun, p.chosen, "Select a case to run."),
@@ -114,7 +118,7 @@ func (p *casesPage) bindings() []binding {
 		bind(cmdMark, p.mark).unless(len(row.cases) == 0, "Select a case to mark."),
 		bind(cmdFilter, p.askFilter),
 		edit.unless(row.key == "", "Select a case to edit."),
-	}, p.split.bindings(p.preview, p.sideways), []binding{
+	}, p.split.bindings(p.preview, p.sideways), p.w.triageBindings(one), []binding{
 		p.w.runBinding(cmdRunAgain, func() []*cases.Case { return p.w.notPassed(p.tree.cases) }, "None of these cases has a verdict other than pass."),
 		bind(cmdOpen, p.open).unless(row.key == "", "Select a case to open."),
 		bind(cmdBack, p.back).unless(!p.inPreview && !p.zoom && p.filter == "" && len(p.marked) == 0, "There is nothing to go back from. Press q to quit."),
@@ -266,6 +270,10 @@ func (p *casesPage) drawRow(i, width int) string {
 		line := lead + p.w.symbol(c) + " " + ink.Plain(n.label)
 		if c.Status != cases.Live {
 			line += " " + ink.Faint(string(c.Status))
+		}
+		const longestStrip = 8
+		if recent, room := p.w.project.recent[c.ID], min(width-ink.Width(line)-3, longestStrip); len(recent) > 1 && room > 1 {
+			return widget.Spread(line, strip(recent, room)+" ", width)
 		}
 		return line
 	}

@@ -21,49 +21,66 @@ type command struct {
 }
 
 var (
-	cmdUp        = &command{"k up", "", "Move up"}
-	cmdDown      = &command{"j down", "", "Move down"}
-	cmdLeft      = &command{"h left", "", "Move left, or fold a group"}
-	cmdRight     = &command{"l right", "", "Move right, or unfold a group"}
-	cmdTop       = &command{"g home", "", "Go to the top"}
-	cmdBottom    = &command{"G end", "", "Go to the bottom"}
-	cmdPageUp    = &command{"pgup ctrl+u", "", "Move up a page"}
-	cmdPageDown  = &command{"pgdown ctrl+d", "", "Move down a page"}
-	cmdPane      = &command{"tab shift+tab", "pane", "Go to the other pane"}
-	cmdOpen      = &command{"enter", "open", "Open what is selected"}
-	cmdZoom      = &command{"z", "zoom", "Zoom the preview or the screen in, or out again"}
-	cmdFilter    = &command{"/", "filter", "Filter the list"}
-	cmdMark      = &command{"space", "mark", "Mark or unmark the selection"}
-	cmdRun       = &command{"r", "run", "Run the marked cases that are listed, or else the selection"}
-	cmdRunAll    = &command{"R", "run all", "Run every listed case"}
-	cmdRunAgain  = &command{"F", "run failed", "Run the listed cases that last did not pass"}
-	cmdEdit      = &command{"e", "edit", "Open the case in $VISUAL or $EDITOR"}
-	cmdCancel    = &command{"x", "cancel", "Cancel the selected case"}
-	cmdStop      = &command{"X", "stop run", "Cancel the whole run"}
-	cmdApprove   = &command{"A", "approve", "Approve the marked candidates or the selection; in a history, restore that version"}
-	cmdReject    = &command{"D", "reject", "Reject the marked candidates, or else the selection"}
-	cmdSkip      = &command{"s", "skip", "Leave the selection for later, and go to the next"}
-	cmdUndo      = &command{"U", "undo", "Undo the last decision"}
-	cmdView      = &command{"v", "view", "Show a change side by side, as an overlay, or one side at a time"}
-	cmdFlip      = &command{"f", "flip", "Flip between the two sides"}
-	cmdNext      = &command{"n", "next change", "Jump to the next change"}
-	cmdPrevious  = &command{"N", "", "Jump to the previous change"}
-	cmdHistory   = &command{"H", "history", "Browse the baseline's earlier versions"}
-	cmdBaselines = &command{"b", "baselines", "List every baseline, or go back to the queue"}
-	cmdStability = &command{"S", "stability", "Run the case several times, show what varies, and offer a mask"}
-	cmdMask      = &command{"M", "add mask", "Write the offered masks into the case file"}
-	cmdReview    = &command{"3", "", "Go to Review"}
-	cmdCases     = &command{"1", "", "Go to Cases"}
-	cmdLive      = &command{"2", "", "Go to Live"}
-	cmdBack      = &command{"esc", "back", "Go back: leave a zoom, a pane, a filter or marks"}
-	cmdHelp      = &command{"?", "help", "List the keys"}
-	cmdQuit      = &command{"q ctrl+c", "quit", "Quit, after cleaning up any run"}
+	cmdUp         = &command{"k up", "", "Move up"}
+	cmdDown       = &command{"j down", "", "Move down"}
+	cmdLeft       = &command{"h left", "", "Move left, or fold a group"}
+	cmdRight      = &command{"l right", "", "Move right, or unfold a group"}
+	cmdTop        = &command{"g home", "", "Go to the top"}
+	cmdBottom     = &command{"G end", "", "Go to the bottom"}
+	cmdPageUp     = &command{"pgup ctrl+u", "", "Move up a page"}
+	cmdPageDown   = &command{"pgdown ctrl+d", "", "Move down a page"}
+	cmdPane       = &command{"tab shift+tab", "pane", "Go to the other pane"}
+	cmdOpen       = &command{"enter", "open", "Open what is selected"}
+	cmdZoom       = &command{"z", "zoom", "Zoom the preview or the screen in, or out again"}
+	cmdFilter     = &command{"/", "filter", "Filter the list"}
+	cmdMark       = &command{"space", "mark", "Mark or unmark the selection"}
+	cmdRun        = &command{"r", "run", "Run the marked cases that are listed, or else the selection"}
+	cmdRunAll     = &command{"R", "run all", "Run every listed case"}
+	cmdRunAgain   = &command{"F", "run failed", "Run the listed cases that last did not pass"}
+	cmdEdit       = &command{"e", "edit", "Open the case in $VISUAL or $EDITOR"}
+	cmdCancel     = &command{"x", "cancel", "Cancel the selected case"}
+	cmdStop       = &command{"X", "stop run", "Cancel the whole run"}
+	cmdApprove    = &command{"A", "approve", "Approve the marked candidates or the selection; in a history, restore that version"}
+	cmdReject     = &command{"D", "reject", "Reject the marked candidates, or else the selection"}
+	cmdSkip       = &command{"s", "skip", "Leave the selection for later, and go to the next"}
+	cmdUndo       = &command{"U", "undo", "Undo the last decision"}
+	cmdView       = &command{"v", "view", "Show a change side by side, as an overlay, or one side at a time"}
+	cmdFlip       = &command{"f", "flip", "Flip between the two sides"}
+	cmdNext       = &command{"n", "next change", "Jump to the next change"}
+	cmdPrevious   = &command{"N", "", "Jump to the previous change"}
+	cmdHistory    = &command{"H", "history", "Browse the baseline's earlier versions"}
+	cmdBaselines  = &command{"b", "baselines", "List every baseline, or go back to the queue"}
+	cmdStability  = &command{"S", "stability", "Run the case several times, show what varies, and offer a mask"}
+	cmdMask       = &command{"M", "add mask", "Write the offered masks into the case file"}
+	cmdStress     = &command{"t", "find cause", "Stress the case, and say why it flakes"}
+	cmdCompare    = &command{"C", "compare", "Scrub through a pass and a failure together"}
+	cmdTimeline   = &command{"T", "timeline", "Go through the case's stored attempts frame by frame"}
+	cmdQuarantine = &command{"Q", "quarantine", "Quarantine the case, or lift its quarantine"}
+	cmdPlay       = &command{">", "play", "Play forwards, or stop"}
+	cmdRewind     = &command{"<", "rewind", "Play backwards, or stop"}
+	cmdOlder      = &command{"[", "older", "Show the attempt before"}
+	cmdNewer      = &command{"]", "newer", "Show the attempt after"}
+	cmdRunHeld    = &command{"d", "debug", "Run the case, held before its first step"}
+	cmdHold       = &command{"p", "hold", "Hold the running case before its next step"}
+	cmdAutoHold   = &command{"P", "", "Hold cases when they go wrong, or stop doing so"}
+	cmdStep       = &command{".", "step", "Let the held case do one step"}
+	cmdContinue   = &command{"c", "continue", "Let the held case go on"}
+	cmdKeyboard   = &command{"i", "type", "Type into the held program, until ctrl+]; the attempt then cannot pass"}
+	cmdFlakes     = &command{"4", "", "Go to Flakes"}
+	cmdReview     = &command{"3", "", "Go to Review"}
+	cmdCases      = &command{"1", "", "Go to Cases"}
+	cmdLive       = &command{"2", "", "Go to Live"}
+	cmdBack       = &command{"esc", "back", "Go back: leave a zoom, a pane, a filter or marks"}
+	cmdHelp       = &command{"?", "help", "List the keys"}
+	cmdQuit       = &command{"q ctrl+c", "quit", "Quit, after cleaning up any run"}
 
 	commands = []*command{
 		cmdUp, cmdDown, cmdLeft, cmdRight, cmdTop, cmdBottom, cmdPageUp, cmdPageDown, cmdPane, cmdOpen, cmdZoom,
 		cmdFilter, cmdMark, cmdRun, cmdRunAll, cmdRunAgain, cmdEdit, cmdCancel, cmdStop,
 		cmdApprove, cmdReject, cmdSkip, cmdUndo, cmdView, cmdFlip, cmdNext, cmdPrevious, cmdHistory, cmdBaselines, cmdStability, cmdMask,
-		cmdCases, cmdLive, cmdReview, cmdBack, cmdHelp, cmdQuit,
+		cmdStress, cmdCompare, cmdTimeline, cmdQuarantine, cmdPlay, cmdRewind, cmdOlder, cmdNewer,
+		cmdRunHeld, cmdHold, cmdAutoHold, cmdStep, cmdContinue, cmdKeyboard,
+		cmdCases, cmdLive, cmdReview, cmdFlakes, cmdBack, cmdHelp, cmdQuit,
 	}
 )
 

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/internal/story"
@@ -116,7 +117,7 @@ func (p *livePage) bindings() []binding {
 			p.onResults, p.screens.zoom, p.results.zoom = !p.onResults, false, false
 		}))
 	}
-	return slices.Concat([]binding{
+	return slices.Concat(p.holdBindings(), []binding{
 		w.runBinding(cmdRun, func() []*cases.Case { return w.casesOf(id) }, "Select a case to run."),
 		w.runBinding(cmdRunAll, func() []*cases.Case { return w.casesOf(w.run.ids...) }, "This run's cases are gone."),
 		w.runBinding(cmdRunAgain, func() []*cases.Case { return w.notPassed(w.casesOf(w.run.ids...)) }, "Every case of this run passed."),
@@ -132,7 +133,7 @@ func (p *livePage) bindings() []binding {
 			w.cases.reveal(id)
 			toCases()
 		}).unless(gone, "Select a case to open."),
-	})
+	}, w.triageBindings(w.project.byID[id]))
 }
 
 func (p *livePage) point(x, y, wheel int) {
@@ -197,7 +198,7 @@ func (p *livePage) preview(width int) []string {
 		return ink.Wrap("No case has finished yet. Press Tab to watch them.", width)
 	}
 	result, t := r.finished[p.results.list.Selected], story.Teller{Width: width}
-	lines := tellResult(t, runs.Past{Result: result, Run: r.id, Started: r.started})
+	lines := tellResult(t, history.Past{Result: result, Run: r.id, Started: r.started})
 	if result.Scenario != "" {
 		lines = slices.Concat(styled(ink.Plain, result.Scenario, width), []string{""}, lines)
 	}

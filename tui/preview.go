@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/internal/story"
@@ -74,7 +75,7 @@ func (w *workbench) previewCase(c *cases.Case, width int) []string {
 	for _, tag := range c.Tags {
 		about = append(about, "#"+tag)
 	}
-	lines := slices.Concat(styled(ink.Plain, c.Scenario, width), styled(ink.Faint, strings.Join(about, "  "), width), []string{""})
+	lines := slices.Concat(styled(ink.Plain, c.Scenario, width), styled(ink.Faint, strings.Join(about, "  "), width), w.tellStanding(c, width), []string{""})
 
 	past, current := w.project.result(c)
 	switch {
@@ -121,7 +122,7 @@ func stepVerdict(o *event.Outcome, number int, step cases.Step) event.Verdict {
 }
 
 // tellResult tells a result's whole story.
-func tellResult(t story.Teller, past runs.Past) []string {
+func tellResult(t story.Teller, past history.Past) []string {
 	head := ink.Word(past.Verdict)
 	if past.Reason != "" {
 		head += " " + ink.Of(past.Verdict)(string(past.Reason))

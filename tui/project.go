@@ -9,7 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/assay/assay/cases"
-	"github.com/assay/assay/internal/runs"
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/watch"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/event"
@@ -27,7 +27,11 @@ type project struct {
 	problems cases.Problems
 	err      error
 	byID     map[string]*cases.Case
-	latest   map[string]runs.Past
+	// latest holds each case's last result, and diagnosed that of its last stress run.
+	latest, diagnosed map[string]history.Past
+	recent            map[string][]event.Verdict
+	flakes            []history.Flake
+	recalls           int
 
 	// loading and again keep loads in order, with one at a time.
 	loading, again bool
@@ -36,7 +40,7 @@ type project struct {
 }
 
 func newProject(dir string) project {
-	p := project{dir: dir, latest: map[string]runs.Past{}}
+	p := project{dir: dir, latest: map[string]history.Past{}, diagnosed: map[string]history.Past{}}
 	p.watcher, p.unwatched = watch.New()
 	return p
 }
@@ -62,7 +66,7 @@ func (p *project) cases() []*cases.Case {
 }
 
 // result returns a case's last result, and whether it is of the case as it is now.
-func (p *project) result(c *cases.Case) (past runs.Past, current bool) {
+func (p *project) result(c *cases.Case) (past history.Past, current bool) {
 	past = p.latest[c.ID]
 	return past, past.Hash == c.Hash
 }
@@ -105,12 +109,13 @@ func (m loadedMsg) apply(w *workbench) tea.Cmd {
 		m.err = nil
 	}
 	if p.err = m.err; m.project != nil {
-		if p.loaded == nil {
-			cmds = append(cmds, recall(m.project.Root))
-		}
+		first := p.loaded == nil
 		p.loaded, p.byID = m.project, make(map[string]*cases.Case, len(m.project.Cases))
 		for _, c := range m.project.Cases {
 			p.byID[c.ID] = c
+		}
+		if first {
+			cmds = append(cmds, w.recall())
 		}
 	}
 	if m.unwatched != nil && p.edition == 0 {
@@ -125,22 +130,52 @@ func (m loadedMsg) apply(w *workbench) tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-func recall(root string) tea.Cmd {
+// stripLength is how many recent verdicts are kept for each case.
+const stripLength = 24
+
+// recall reads what the history says of each case.
+func (w *workbench) recall() tea.Cmd {
+	w.project.recalls++
+	ctx, root, m := w.ctx, w.project.root(), recalledMsg{recall: w.project.recalls}
 	return func() tea.Msg {
-		latest, _ := runs.Latest(root) // without them, cases show as not run
-		return recalledMsg(latest)
+		m.err = history.Use(ctx, root, func(x *history.Index) error {
+			var errs [4]error
+			m.latest, errs[0] = x.Latest(false)
+			m.diagnosed, errs[1] = x.Latest(true)
+			m.recent, errs[2] = x.Recent(stripLength)
+			m.flakes, errs[3] = x.Flakes()
+			return errors.Join(errs[:]...)
+		})
+		return m
 	}
 }
 
-type recalledMsg map[string]runs.Past
+type recalledMsg struct {
+	recall            int
+	latest, diagnosed map[string]history.Past
+	recent            map[string][]event.Verdict
+	flakes            []history.Flake
+	err               error
+}
 
 func (m recalledMsg) apply(w *workbench) tea.Cmd { //nolint:unparam // it is an effect
-	for id, past := range m {
-		if _, newer := w.project.latest[id]; !newer {
-			w.project.latest[id] = past
+	p := &w.project
+	if m.err != nil {
+		w.say("The history cannot be read: %v", m.err)
+	}
+	if m.err != nil || m.recall != p.recalls {
+		return nil
+	}
+	// What a run has told since, or could not store, is newer.
+	for _, pair := range [][2]map[string]history.Past{{p.latest, m.latest}, {p.diagnosed, m.diagnosed}} {
+		for id, past := range pair[1] {
+			if past.Run >= pair[0][id].Run {
+				pair[0][id] = past
+			}
 		}
 	}
-	w.project.results++
+	p.recent, p.flakes = m.recent, m.flakes
+	p.results++
 	return nil
 }
 

@@ -35,7 +35,7 @@ type reviewPage struct {
 	err        error
 	candidates []golden.Candidate
 	baselines  []review.Entry
-	history    *history
+	history    *versionList
 
 	shelf, cameFrom shelf
 	rows            []reviewRow

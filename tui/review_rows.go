@@ -35,8 +35,8 @@ type reviewRow struct {
 func (r reviewRow) isGroup() bool      { return r.group != "" && !r.member }
 func (r reviewRow) previewKey() string { return r.key + r.edition }
 
-// history is one baseline's versions.
-type history struct {
+// versionList is one baseline's versions.
+type versionList struct {
 	baseline *golden.Baseline
 	versions []golden.Version
 	// from is the key of the row that it was opened from.
@@ -222,14 +222,14 @@ func readHistory(ref golden.Ref, from string) tea.Cmd {
 	}
 }
 
-type historyMsg history
+type historyMsg versionList
 
 func (m historyMsg) apply(w *workbench) tea.Cmd { //nolint:unparam // it is an effect
 	p := w.review
 	if p.shelf != historyShelf {
 		p.cameFrom = p.shelf
 	}
-	p.history = new(history(m))
+	p.history = new(versionList(m))
 	p.turnTo(historyShelf, fmt.Sprint("v", len(m.versions)))
 	return nil
 }
@@ -266,7 +266,7 @@ type comparedMsg struct {
 
 // compareVersion shows what restoring a version would change; or for the one in force,
 // what it changed.
-func (m *comparedMsg) compareVersion(h *history, v *golden.Version) {
+func (m *comparedMsg) compareVersion(h *versionList, v *golden.Version) {
 	m.old, m.fresh = "current", fmt.Sprint("v", v.Number)
 	before := h.baseline.Written
 	if h.baseline.State == golden.Approved && v.Number == h.baseline.Current(h.versions) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
-	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/event"
@@ -38,6 +38,11 @@ type run struct {
 	// screens holds the last screen of each case that ended on one.
 	screens map[string]*screen.Frame
 	end     *event.RunFinished
+
+	// A stress run is of one case. It counts its attempts as they end.
+	stress     bool
+	conditions []event.Condition
+	verdicts   []event.Verdict
 }
 
 // seat is one attempt as it runs.
@@ -48,7 +53,12 @@ type seat struct {
 	since   time.Time
 	screens []event.Screen
 	verdict event.Verdict
+
+	disturbance *event.Disturbance
+	held        event.Held
 }
+
+const runInProgress = "A run is in progress. Press X to stop it."
 
 func (r *run) active() bool { return r != nil && r.end == nil }
 
@@ -81,19 +91,21 @@ func (w *workbench) runBinding(c *command, chosen func() []*cases.Case, none str
 		for i, c := range all {
 			selected[i] = cases.Selected{Case: c, Named: len(all) == 1}
 		}
-		return w.start(selected)
-	}}.unless(w.run.active(), "A run is in progress. Press X to stop it.")
+		return w.start(selected, runner.Options{})
+	}}.unless(w.run.active(), runInProgress)
 }
 
-func (w *workbench) start(selected []cases.Selected) tea.Cmd {
+func (w *workbench) start(selected []cases.Selected, options runner.Options) tea.Cmd {
+	stress := options.Experiment != nil
+	options.Screens, options.HoldOnFailure = true, w.holdOnFailure && !stress
 	ctx, cancel := context.WithCancel(w.ctx)
-	handle, err := runner.Start(ctx, w.project.loaded, selected, runner.Options{Screens: true})
+	handle, err := runner.Start(ctx, w.project.loaded, selected, options)
 	if err != nil {
 		cancel()
 		w.say("Cannot run: %v", err)
 		return nil
 	}
-	w.run = &run{handle: handle, cancel: cancel, total: len(selected), mistakes: len(w.project.problems), started: time.Now(), screens: map[string]*screen.Frame{}}
+	w.run = &run{handle: handle, stress: stress, cancel: cancel, total: len(selected), mistakes: len(w.project.problems), started: time.Now(), screens: map[string]*screen.Frame{}}
 	for _, c := range selected {
 		w.run.ids = append(w.run.ids, c.ID)
 	}
@@ -133,8 +145,12 @@ func (m eventsMsg) apply(w *workbench) tea.Cmd {
 		case event.Notice:
 			w.say("%s", e.Message)
 		case event.CaseFinished:
+			results := w.project.latest
+			if r.stress {
+				results = w.project.diagnosed
+			}
 			if e.Reason != event.Interrupted {
-				w.project.latest[e.ID] = runs.Past{Result: e.Result, Run: r.id, Started: r.started}
+				results[e.ID] = history.Past{Result: e.Result, Run: r.id, Started: r.started}
 				w.project.results++
 			}
 		}
@@ -149,7 +165,7 @@ func (m eventsMsg) apply(w *workbench) tea.Cmd {
 	if w.page == w.live && w.status == "" && slices.ContainsFunc(r.finished, hasCandidate) {
 		w.status = ink.Accent("Snapshots wait for a decision. Press " + cmdReview.key() + " to review them.")
 	}
-	return w.review.load()
+	return tea.Batch(w.review.load(), w.recall())
 }
 
 func hasCandidate(r event.Result) bool {
@@ -157,7 +173,7 @@ func hasCandidate(r event.Result) bool {
 }
 
 func (r *run) seat(ref event.Ref) *seat {
-	if i := slices.IndexFunc(r.seats, func(s *seat) bool { return s.Ref == ref }); i >= 0 {
+	if i := slices.IndexFunc(r.seats, func(s *seat) bool { return s.Ref == ref && s.verdict == "" }); i >= 0 {
 		return r.seats[i]
 	}
 	return &seat{}
@@ -170,7 +186,7 @@ func (r *run) take(e event.Event) {
 	case event.BuildStarted:
 		r.building = e.Command
 	case event.AttemptStarted:
-		s := &seat{Ref: e.Ref, steps: e.Steps, since: time.Now()}
+		s := &seat{Ref: e.Ref, steps: e.Steps, since: time.Now(), disturbance: e.Disturbance}
 		if i := slices.IndexFunc(r.seats, func(s *seat) bool { return s.verdict != "" }); i >= 0 {
 			r.seats[i] = s
 		} else {
@@ -193,7 +209,11 @@ func (r *run) take(e event.Event) {
 			r.screens[e.Case] = e.Frame
 		}
 	case event.AttemptFinished:
-		r.seat(e.Ref).verdict = e.Verdict
+		if r.seat(e.Ref).verdict = e.Verdict; r.stress {
+			r.count(e)
+		}
+	case event.Held:
+		r.seat(e.Ref).held = e
 	case event.CaseFinished:
 		// What needs a look comes first, the gravest at the top.
 		at := len(r.finished)

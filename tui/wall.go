@@ -24,9 +24,9 @@ type wall struct {
 
 // tile is one terminal of one attempt. Its frame is nil until there is one.
 type tile struct {
-	seat  *seat
-	title string
-	frame *screen.Frame
+	seat            *seat
+	title, terminal string
+	frame           *screen.Frame
 }
 
 func (w *wall) sync(area widget.Box, seats []*seat) {
@@ -37,7 +37,7 @@ func (w *wall) sync(area widget.Box, seats []*seat) {
 			w.tiles = append(w.tiles, tile{seat: s, title: s.Case})
 		}
 		for _, shown := range s.screens {
-			t := tile{seat: s, title: s.Case, frame: shown.Frame}
+			t := tile{seat: s, title: s.Case, terminal: shown.Terminal, frame: shown.Frame}
 			if len(s.screens) > 1 {
 				t.title += " (" + shown.Terminal + ")"
 			}
@@ -58,6 +58,13 @@ func (w *wall) selectedTile() tile {
 		return w.tiles[w.selected]
 	}
 	return tile{seat: &seat{}}
+}
+
+// focus zooms in on one of an attempt's terminals.
+func (w *wall) focus(s *seat, terminal string) {
+	if i := slices.IndexFunc(w.tiles, func(t tile) bool { return t.seat == s && (t.terminal == terminal || t.frame == nil) }); i >= 0 {
+		w.selected, w.zoom, w.panned = i, true, false
+	}
 }
 
 func (w *wall) selectedID() string { return w.selectedTile().seat.Case }
@@ -135,6 +142,9 @@ func (t tile) status() string {
 	s := t.seat
 	if s.verdict != "" {
 		return ink.Mark(s.verdict) + " " + ink.Of(s.verdict)(string(s.verdict))
+	}
+	if s.held.On {
+		return ink.Doubt("held " + s.held.Why)
 	}
 	if waited := time.Since(s.since); waited >= time.Second {
 		return ink.Doubt(fmt.Sprintf("%ds ", waited/time.Second)) + ink.Plain(s.progress())

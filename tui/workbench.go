@@ -56,11 +56,14 @@ type workbench struct {
 	cases   *casesPage
 	live    *livePage
 	review  *reviewPage
+	flakes  *flakesPage
 	tabs    []tab
 	page    page
 	dialogs []dialog
 
 	working sync.WaitGroup
+
+	holdOnFailure bool
 
 	// status replaces the footer until the next key.
 	status string
@@ -72,7 +75,8 @@ type workbench struct {
 func newWorkbench(ctx context.Context, options Options) *workbench {
 	w := &workbench{ctx: ctx, options: options, project: newProject(options.Dir)}
 	w.cases, w.live, w.review = newCasesPage(w), &livePage{w: w}, newReviewPage(w)
-	w.tabs = []tab{{"Cases", cmdCases, w.cases}, {"Live", cmdLive, w.live}, {"Review", cmdReview, w.review}}
+	w.flakes = &flakesPage{w: w}
+	w.tabs = []tab{{"Cases", cmdCases, w.cases}, {"Live", cmdLive, w.live}, {"Review", cmdReview, w.review}, {"Flakes", cmdFlakes, w.flakes}}
 	if w.page = w.cases; options.Review {
 		w.page = w.review
 	}
@@ -160,17 +164,20 @@ func (w *workbench) point(x, y, wheel int) {
 
 // bindings lists the page's keys, then those that work everywhere.
 func (w *workbench) bindings() []binding {
-	all := append(w.page.bindings(), bind(cmdStop, w.run.stop).unless(!w.run.active(), "Nothing is running."))
+	all := append(w.page.bindings(), bind(cmdStop, w.run.stop).unless(!w.run.active(), "Nothing is running."), bind(cmdAutoHold, w.toggleHoldOnFailure))
 	for _, t := range w.tabs {
 		all = append(all, binding{command: t.key, do: func() tea.Cmd { return w.show(t.page) }})
 	}
 	return append(all, bind(cmdHelp, func() { w.open(&helpDialog{w: w}) }), binding{command: cmdQuit, do: w.quit})
 }
 
-// show turns to a page. Another process may have changed what Review shows.
+// show turns to a page. Another process may have changed what Review or Flakes shows.
 func (w *workbench) show(p page) tea.Cmd {
 	if w.page = p; p == w.review {
 		return w.review.load()
+	}
+	if p == w.flakes {
+		return w.recall()
 	}
 	return nil
 }
@@ -255,6 +262,9 @@ func (w *workbench) header() string {
 	right := ink.Strong("assay") + " " + ink.Faint(cmp.Or(w.options.Name, filepath.Base(w.project.root()))) + " "
 	if w.run.active() && w.page != w.live {
 		right = ink.Accent(fmt.Sprintf("running %d/%d", len(w.run.finished), w.run.total)) + "  " + right
+	}
+	if w.holdOnFailure {
+		right = ink.Doubt("holds on failure") + "  " + right
 	}
 	return widget.Spread(strings.Join(w.tabLabels(), ""), right, w.width)
 }

@@ -13,7 +13,8 @@ type Attempt struct {
 	Started time.Time `json:"started"`
 	// Outcome has no verdict if the run was cut short.
 	event.Outcome
-	Steps []Step `json:"steps"`
+	Steps      []Step           `json:"steps"`
+	Activities []event.Activity `json:"activities,omitempty"`
 }
 
 // Step is one step of an attempt, with the screen after it.
@@ -27,39 +28,78 @@ type Step struct {
 	FoundBy  string        `json:"found_by,omitempty"`
 	Terminal string        `json:"terminal,omitempty"`
 	Frame    *screen.Frame `json:"frame,omitempty"`
+	Logs     []event.Log   `json:"logs,omitempty"`
+}
+
+// Took is how long the step lasted.
+func (s *Step) Took() time.Duration { return time.Duration(s.EndUS-s.StartUS) * time.Microsecond }
+
+// refOf returns the attempt that an event is about, if it is about one.
+func refOf(e event.Event) event.Ref {
+	switch e := e.(type) {
+	case event.AttemptStarted:
+		return e.Ref
+	case event.StepStarted:
+		return e.Ref
+	case event.StepFinished:
+		return e.Ref
+	case event.Activity:
+		return e.Ref
+	case event.AttemptFinished:
+		return e.Ref
+	}
+	return event.Ref{}
+}
+
+// Add takes the attempt's next event.
+func (a *Attempt) Add(e event.Event) {
+	switch e := e.(type) {
+	case event.AttemptStarted:
+		a.Number, a.Started = e.Attempt, e.Time
+	case event.StepStarted:
+		a.Steps = append(a.Steps, Step{Step: e.Step, StartUS: e.AtUS, EndUS: e.AtUS})
+	case event.StepFinished:
+		if len(a.Steps) == 0 {
+			return
+		}
+		for i := len(a.Steps) - 2; i >= 0 && e.Frame == nil; i-- {
+			if a.Steps[i].Terminal == e.Terminal {
+				e.Frame = a.Steps[i].Frame
+			}
+		}
+		s := &a.Steps[len(a.Steps)-1]
+		s.Verdict, s.EndUS, s.Basis, s.FoundBy, s.Terminal, s.Frame, s.Logs = e.Verdict, e.AtUS, e.Basis, e.FoundBy, e.Terminal, e.Frame, e.Logs
+	case event.Activity:
+		a.Activities = append(a.Activities, e)
+	case event.AttemptFinished:
+		a.Outcome = e.Outcome
+	}
 }
 
 // Attempts reads a case's attempts.
 func (r Run) Attempts(id string) ([]Attempt, error) {
 	var attempts []Attempt
-	frames := map[string]*screen.Frame{}
-	current := func(ref event.Ref) *Attempt {
-		if ref.Case != id || len(attempts) == 0 {
-			return &Attempt{}
-		}
-		return &attempts[len(attempts)-1]
-	}
 	err := r.Replay(func(e event.Event) {
-		switch e := e.(type) {
-		case event.AttemptStarted:
-			if e.Case == id {
-				attempts = append(attempts, Attempt{Number: e.Attempt, Started: e.Time})
-				clear(frames)
-			}
-		case event.StepStarted:
-			a := current(e.Ref)
-			a.Steps = append(a.Steps, Step{Step: e.Step, StartUS: e.AtUS, EndUS: e.AtUS})
-		case event.StepFinished:
-			if a := current(e.Ref); len(a.Steps) > 0 {
-				if e.Frame != nil {
-					frames[e.Terminal] = e.Frame
-				}
-				s := &a.Steps[len(a.Steps)-1]
-				s.Verdict, s.EndUS, s.Basis, s.FoundBy, s.Terminal, s.Frame = e.Verdict, e.AtUS, e.Basis, e.FoundBy, e.Terminal, frames[e.Terminal]
-			}
-		case event.AttemptFinished:
-			current(e.Ref).Outcome = e.Outcome
+		const most = 1 << 20
+		if ref := refOf(e); ref.Case == id && ref.Attempt > 0 && ref.Attempt <= most {
+			attempts = append(attempts, make([]Attempt, max(ref.Attempt-len(attempts), 0))...)
+			attempts[ref.Attempt-1].Add(e)
 		}
-	}, event.AttemptStarted{}, event.StepStarted{}, event.StepFinished{}, event.AttemptFinished{})
+	}, event.AttemptStarted{}, event.StepStarted{}, event.StepFinished{}, event.Activity{}, event.AttemptFinished{})
 	return attempts, err
+}
+
+// AttemptAt reads the attempt whose first event is at an offset.
+func (r Run) AttemptAt(offset int64) (*Attempt, error) {
+	var a Attempt
+	var first event.Ref
+	err := r.Scan(func(e event.Event, at int64) {
+		if at == offset {
+			first = refOf(e)
+		}
+		if refOf(e) == first {
+			a.Add(e)
+		}
+	}, offset, func() bool { return a.Verdict == "" })
+	return &a, err
 }

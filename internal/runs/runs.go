@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,9 @@ type Run struct {
 	Dir string
 }
 
+// At returns the run with an id, in the project at root.
+func At(root, id string) Run { return Run{ID: id, Dir: filepath.Join(root, event.RunsDir, id)} }
+
 // Short returns the end of a run's id, which is enough to name it.
 func Short(id string) string { return id[strings.LastIndexByte(id, '-')+1:] }
 
@@ -34,7 +38,7 @@ func List(root string) ([]Run, error) {
 	var all []Run
 	for _, entry := range slices.Backward(entries) {
 		if entry.IsDir() {
-			all = append(all, Run{ID: entry.Name(), Dir: filepath.Join(dir, entry.Name())})
+			all = append(all, At(root, entry.Name()))
 		}
 	}
 	return all, nil
@@ -65,15 +69,23 @@ func (r Run) Path(name string) string { return filepath.Join(r.Dir, filepath.Bas
 // Replay passes the run's events to handle: those of the given types, or all if
 // none is given. A last line that a crash cut short is left out.
 func (r Run) Replay(handle func(event.Event), types ...event.Event) error {
+	return r.Scan(func(e event.Event, _ int64) { handle(e) }, 0, nil, types...)
+}
+
+// Scan is Replay from an offset in the file, for as long as more returns true if it is
+// given. It also passes each event's offset.
+func (r Run) Scan(handle func(e event.Event, offset int64), from int64, more func() bool, types ...event.Event) error {
 	path := r.Path(event.EventsFile)
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	lines := bufio.NewReaderSize(file, 256<<10)
-	for number := 1; ; number++ {
+	lines := bufio.NewReaderSize(io.NewSectionReader(file, from, math.MaxInt64-from), 16<<10)
+	for next := from; more == nil || more(); {
 		line, err := readLine(lines)
+		offset := next
+		next += int64(len(line))
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
@@ -82,17 +94,18 @@ func (r Run) Replay(handle func(event.Event), types ...event.Event) error {
 		}
 		kind := event.LineType(line)
 		wanted := len(types) == 0 || slices.ContainsFunc(types, func(e event.Event) bool { return e.Type() == kind })
-		if !wanted && number > 1 && kind != "" { // the first line has the version
+		if !wanted && offset > 0 && kind != "" { // the first line has the version
 			continue
 		}
 		e, err := event.ParseLine(line)
 		if err != nil {
-			return fmt.Errorf("%s:%d: %w", path, number, err)
+			return fmt.Errorf("%s, at byte %d: %w", path, offset, err)
 		}
 		if e != nil && wanted {
-			handle(e)
+			handle(e, offset)
 		}
 	}
+	return nil
 }
 
 // readLine returns a line that is valid until the next call.

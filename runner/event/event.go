@@ -18,10 +18,16 @@ type Event interface {
 
 // RunStarted lists what will run.
 type RunStarted struct {
-	Version int        `json:"version"`
-	Run     string     `json:"run"`
-	Time    time.Time  `json:"time"`
-	Cases   []CaseInfo `json:"cases"`
+	Version int       `json:"version"`
+	Run     string    `json:"run"`
+	Time    time.Time `json:"time"`
+	// Revision is git's HEAD, if there is one. Code is the same for two runs only if the
+	// project's files were, committed or not; it is empty if that cannot be told.
+	Revision string `json:"revision,omitempty"`
+	Code     string `json:"code,omitempty"`
+	// Stress says that the attempts were chosen to find a flake.
+	Stress bool       `json:"stress,omitempty"`
+	Cases  []CaseInfo `json:"cases"`
 }
 
 // BuildStarted says that one of the project's build commands is running.
@@ -43,17 +49,19 @@ type Ref struct {
 // AttemptStarted opens an attempt.
 type AttemptStarted struct {
 	Ref
-	Time  time.Time `json:"time"`
-	Steps int       `json:"steps"`
+	Time        time.Time    `json:"time"`
+	Steps       int          `json:"steps"`
+	Disturbance *Disturbance `json:"disturbance,omitempty"`
 }
 
 // Step describes a step.
 type Step struct {
 	// Number counts from 1, with flows expanded.
-	Number  int    `json:"number"`
-	Kind    string `json:"kind"`
-	Name    string `json:"name,omitempty"`
-	Summary string `json:"summary"`
+	Number    int    `json:"number"`
+	Kind      string `json:"kind"`
+	Name      string `json:"name,omitempty"`
+	Summary   string `json:"summary"`
+	TimeoutMS int64  `json:"timeout_ms"`
 	Location
 }
 
@@ -80,6 +88,35 @@ type StepFinished struct {
 	// Frame is that terminal's screen. It is left out if it is the same as after
 	// the terminal's last step.
 	Frame *screen.Frame `json:"frame,omitempty"`
+	// Logs are the ends of a run step's streams.
+	Logs []Log `json:"logs,omitempty"`
+}
+
+// Activity tells what a terminal's program was seen doing, once its attempt is over.
+type Activity struct {
+	Ref
+	Terminal string `json:"terminal"`
+	// States are as the waits' probes found them, so a brief one may be missing.
+	States []State `json:"states,omitempty"`
+	// Queries counts the times that the program asked the terminal something.
+	Queries int `json:"queries,omitempty"`
+	// Exit is how it ended, if it did so before teardown.
+	Exit string `json:"exit,omitempty"`
+}
+
+// State is a change in what a program is doing; see ptydriver.State.
+type State struct {
+	AtUS  int64  `json:"at_us"`
+	State string `json:"state"`
+}
+
+// Held says that an attempt waits for a person, or with On false, that it goes on.
+type Held struct {
+	Ref
+	On bool `json:"on"`
+	// Why is such as "before step 3".
+	Why      string `json:"why,omitempty"`
+	Terminal string `json:"terminal,omitempty"`
 }
 
 // Screen shows a running terminal. These events are sent only on request, are
@@ -137,3 +174,9 @@ func (CaseFinished) Type() string { return "case-finished" }
 
 // Type implements Event.
 func (RunFinished) Type() string { return "run-finished" }
+
+// Type implements Event.
+func (Activity) Type() string { return "activity" }
+
+// Type implements Event.
+func (Held) Type() string { return "held" }

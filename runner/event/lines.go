@@ -55,6 +55,10 @@ func ParseLine(line []byte) (Event, error) {
 		return parseAs[StepStarted](line)
 	case StepFinished{}.Type():
 		return parseAs[StepFinished](line)
+	case Activity{}.Type():
+		return parseAs[Activity](line)
+	case Held{}.Type():
+		return parseAs[Held](line)
 	case Screen{}.Type():
 		return parseAs[Screen](line)
 	case AttemptFinished{}.Type():

@@ -85,6 +85,9 @@ type Result struct {
 	Outcome
 	// Flaky says that attempts disagreed.
 	Flaky bool `json:"flaky"`
+	// Cause and Diagnosis are there after a stress run.
+	Cause     Cause      `json:"cause,omitempty"`
+	Diagnosis *Diagnosis `json:"diagnosis,omitempty"`
 	// Attempts is there if the case was repeated or retried.
 	Attempts []Attempt `json:"attempts,omitempty"`
 }
@@ -102,6 +105,8 @@ type Outcome struct {
 	Reason     Reason   `json:"reason,omitempty"`
 	DurationMS int64    `json:"duration_ms"`
 	Failure    *Failure `json:"failure,omitempty"`
+	// Disturbance is set for an attempt that was not left to itself.
+	Disturbance *Disturbance `json:"disturbance,omitempty"`
 	// Constraints are what the verdict does not cover: the case's own, and the
 	// ways in which the evidence was weaker than usual.
 	Constraints []string `json:"constraints,omitempty"`

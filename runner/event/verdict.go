@@ -69,6 +69,7 @@ const (
 	BaselineEdited  Reason = "baseline-edited"
 	Disagreement    Reason = "flaky"
 	Interrupted     Reason = "interrupted"
+	Touched         Reason = "touched"
 	Draft           Reason = "draft"
 	RequiresUnmet   Reason = "requires-unmet"
 	Internal        Reason = "internal"
@@ -114,6 +115,7 @@ var reasons = []ReasonInfo{
 	{BaselineEdited, Unobserved, "A baseline's file is not the version that was last approved.", ""},
 	{Disagreement, Unobserved, "Retries or repeats gave different verdicts.", ""},
 	{Interrupted, Unobserved, "The run was interrupted before the case ended.", ""},
+	{Touched, Unobserved, "A person used the target by hand during the attempt.", ""},
 	{Draft, Unobserved, "The case is a draft and was not named, so it did not run.", ""},
 	{RequiresUnmet, Unobserved, "The machine lacks what the case `requires`. With `--strict` this is `blocked`.", ""},
 	{Internal, Unobserved, "assay itself went wrong.", "this is a fault in assay and says nothing about the target; please report it"},

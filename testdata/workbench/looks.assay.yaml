@@ -3,9 +3,12 @@ scenario: The screens that the README shows
 trigger: {run: [assay, demo], size: 96x26}
 steps:
   - expect: ✗3
+  # The flaky case's verdicts are never the same, so its group is folded.
+  - press: [G, h, h]
+  - expect: ▸ trouble
   - type: /notes/save
   - press: [ctrl+u, enter]
-  - expect: {text: A new note is stored, absent: "of 12"}
+  - expect: {text: A new note is stored, absent: "of 13"}
   - snapshot: cases
   - press: ["3", j]
   - expect: 1/2 row 6

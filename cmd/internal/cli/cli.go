@@ -103,6 +103,7 @@ func noSuchCommand(cmd *cobra.Command, args []string) error {
 }
 
 const (
+	groupFlakes    = "flakes"
 	groupBaselines = "baselines"
 	groupStart     = "start"
 	groupCases     = "cases"
@@ -139,7 +140,8 @@ func (a *app) rootCommand() *cobra.Command {
 		{groupStart, "Getting started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.doctorCommand()}},
 		{groupCases, "Cases:", []*cobra.Command{a.runCommand(), a.listCommand(), a.checkCommand()}},
 		{groupBaselines, "Baselines:", []*cobra.Command{a.reviewCommand(), a.baselineCommand()}},
-		{groupEvidence, "Evidence:", []*cobra.Command{a.showCommand(), a.renderCommand()}},
+		{groupFlakes, "Flakes:", []*cobra.Command{a.stressCommand(), a.flakesCommand(), a.quarantineCommand()}},
+		{groupEvidence, "Evidence:", []*cobra.Command{a.showCommand(), a.renderCommand(), a.gcCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
 		for _, cmd := range group.commands {

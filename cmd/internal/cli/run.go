@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cmd/internal/console"
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/event"
@@ -16,7 +17,7 @@ import (
 func (a *app) runCommand() *cobra.Command {
 	var s selection
 	var options runner.Options
-	var asJSON bool
+	var asJSON, failed bool
 	cmd := &cobra.Command{
 		Use:   "run [PATH…]",
 		Short: "Run cases",
@@ -30,6 +31,9 @@ func (a *app) runCommand() *cobra.Command {
 				}
 			}
 			project, selected, err := a.selectCases(paths, s)
+			if err == nil && failed {
+				selected, err = onlyNotPassed(cmd.Context(), project.Root, selected)
+			}
 			if err != nil {
 				return err
 			}
@@ -42,6 +46,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.IntVarP(&options.Workers, "jobs", "j", 0, "run `N` cases at once (default: one per processor)")
 	flags.IntVar(&options.Repeat, "repeat", 0, "run each case `N` times; the verdicts must agree")
 	flags.IntVar(&options.Retries, "retries", 0, "try a case that does not pass up to `N` more times; a late pass is flaky")
+	flags.BoolVar(&failed, "failed", false, "only cases that last did not pass, or that an interrupt left unrun")
 	flags.BoolVar(&options.Strict, "strict", false, "count cases whose requires are unmet, as blocked")
 	addJSONFlag(cmd, &asJSON)
 	return cmd
@@ -69,6 +74,8 @@ func (a *app) run(project *cases.Project, selected []cases.Selected, options run
 		}
 	}
 	report := a.follow(run, handle)
+	// Any later use of the history catches up with what this cannot add now.
+	defer func() { _ = history.Use(ctx, project.Root, nil) }()
 	if asJSON {
 		if err := a.stdout.json(report); err != nil {
 			a.stderr.lines("assay: cannot write the report: " + ink.Plain(err.Error()))

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cmd/internal/console"
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/internal/story"
@@ -30,12 +33,12 @@ func (a *app) showCommand() *cobra.Command {
 		Long:    "Shows a stored run, by default the last. With only a case, it shows the last run that had that case.",
 		Example: "  assay show\n  assay show notes/save\n  assay show 7f3a notes/save --step 3",
 		Args:    takes(0, 2),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			root, err := a.root()
 			if err != nil {
 				return err
 			}
-			run, id, err := findShown(root, args)
+			run, id, err := findShown(cmd.Context(), root, args)
 			switch {
 			case err != nil:
 				return err
@@ -54,7 +57,7 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 // findShown reads the arguments, of which a lone one may be a run or a case.
-func findShown(root string, args []string) (run runs.Run, id string, err error) {
+func findShown(ctx context.Context, root string, args []string) (run runs.Run, id string, err error) {
 	name := "last"
 	if len(args) > 0 {
 		name = args[0]
@@ -66,13 +69,14 @@ func findShown(root string, args []string) (run runs.Run, id string, err error) 
 	if !errors.Is(err, runs.ErrNotFound) {
 		return run, "", err
 	}
-	latest, _ := runs.Latest(root)
-	past, ok := latest[name]
-	if !ok {
-		return run, "", fmt.Errorf("no stored run or case is named %q", name)
+	var last []history.Attempt
+	if err = history.Use(ctx, root, func(x *history.Index) (err error) {
+		last, err = x.Attempts(name, 1)
+		return err
+	}); err != nil || len(last) == 0 {
+		return run, "", cmp.Or(err, fmt.Errorf("no stored run or attempt is named %q", name))
 	}
-	run, err = runs.Find(root, past.Run)
-	return run, name, err
+	return last[0].Run, name, nil
 }
 
 // showRun replays a run through the reporter that printed it.
@@ -166,7 +170,7 @@ func pickAttempt(attempts []runs.Attempt, options showOptions) (*runs.Attempt, e
 func (a *app) tellAttempt(t story.Teller, run runs.Run, attempt *runs.Attempt, shown int) []string {
 	lines := []string{""}
 	for _, s := range attempt.Steps {
-		about := ink.Duration(time.Duration(s.EndUS-s.StartUS) * time.Microsecond)
+		about := ink.Duration(s.Took())
 		if s.Basis != "" {
 			about += ", " + s.Basis
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/flake"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/internal/story"
@@ -57,6 +58,8 @@ func (r *Reporter) Tell(result *event.Result) []string {
 	switch {
 	case neverStarted(result):
 		return nil
+	case result.Diagnosis != nil:
+		return r.tellDiagnosis(result)
 	case f == nil:
 		return append(lines, t.Remarks(&result.Outcome)...)
 	case result.Reason == event.BuildFailed && r.told[f.Location]:
@@ -78,8 +81,27 @@ func (r *Reporter) Tell(result *event.Result) []string {
 			lines = append(lines, plain.Field("review", r.Command+" baseline diff "+story.Quote(s.String()))...)
 		}
 	}
+	if result.Flaky {
+		lines = append(lines, plain.Field("diagnose", r.Command+" stress --shake --id "+id)...)
+	}
 	if result.Counted && result.Reason != event.MarkedBlocked {
 		lines = append(lines, plain.Field("rerun", r.Command+" run --id "+id)...)
+	}
+	return lines
+}
+
+func (r *Reporter) tellDiagnosis(result *event.Result) []string {
+	d, id, plain := result.Diagnosis, story.Quote(result.ID), r.Teller
+	plain.Width = 0
+	lines := append([]string{r.Teller.Heading(result)}, flake.Tell(r.Teller, d)...)
+	if len(d.Conditions) > 1 {
+		lines = append(lines, plain.Field("seed", fmt.Sprint(d.Seed))...)
+	}
+	if d.Fail > 0 {
+		lines = append(lines, plain.Field("inspect", fmt.Sprintf("%s show %s %s --attempt %d", r.Command, r.run, id, d.Fail))...)
+	}
+	if replay := flake.ReplayCommand(result.ID, d); replay != "" {
+		lines = append(lines, plain.Field("replay", r.Command+" "+replay)...)
 	}
 	return lines
 }

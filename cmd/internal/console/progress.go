@@ -31,9 +31,9 @@ type Progress struct {
 }
 
 type activity struct {
-	id, step string
-	steps    int
-	since    time.Time
+	id, which, step string
+	steps           int
+	since           time.Time
 }
 
 // NewProgress starts drawing on a terminal whose size it can ask for.
@@ -76,7 +76,7 @@ func (p *Progress) Handle(e event.Event, report func(event.Event)) {
 	case event.BuildStarted:
 		p.building = e.Command
 	case event.AttemptStarted:
-		p.building, p.running = "", append(p.running, activity{id: e.Case, step: "starting", steps: e.Steps, since: time.Now()})
+		p.building, p.running = "", append(p.running, activity{id: e.Case, which: whichAttempt(e), step: "starting", steps: e.Steps, since: time.Now()})
 	case event.StepStarted:
 		if i := p.find(e.Case); i >= 0 {
 			p.running[i].step = fmt.Sprintf("%d/%d %s", e.Step.Number, p.running[i].steps, e.Step.Summary)
@@ -98,6 +98,16 @@ func (p *Progress) Handle(e event.Event, report func(event.Event)) {
 	report(e)
 }
 
+func whichAttempt(e event.AttemptStarted) string {
+	switch {
+	case e.Disturbance != nil:
+		return fmt.Sprintf(" #%d, %s", e.Attempt, e.Disturbance.Describe())
+	case e.Attempt > 1:
+		return fmt.Sprintf(" #%d", e.Attempt)
+	}
+	return ""
+}
+
 func (p *Progress) find(id string) int {
 	return slices.IndexFunc(p.running, func(a activity) bool { return a.id == id })
 }
@@ -112,7 +122,7 @@ func (p *Progress) lines() []string {
 		lines = append(lines, ink.Accent("▸ building")+"  "+ink.Faint(p.building))
 	}
 	for _, a := range p.running[:min(len(p.running), max(rows/3, 1))] {
-		lines = append(lines, fmt.Sprintf("%s %s  %s  %s", ink.Accent("▸"), ink.Plain(a.id), ink.Faint(ink.Duration(time.Since(a.since))), ink.Faint(a.step)))
+		lines = append(lines, fmt.Sprintf("%s %s  %s  %s", ink.Accent("▸"), ink.Plain(a.id+a.which), ink.Faint(ink.Duration(time.Since(a.since))), ink.Faint(a.step)))
 	}
 	status := []string{fmt.Sprintf("%d of %d done", p.finished, p.total)}
 	for _, v := range event.Verdicts() {

@@ -23,7 +23,7 @@ const (
 	// TargetCommand is the hidden command under which assay is the sample's target.
 	TargetCommand = "demo-notes"
 	// Greeting is the workbench's first words in the demo.
-	Greeting = "Cases for a small notes program. Press R to run them, or 3 to review a change."
+	Greeting = "Press R to run the cases, 3 to review a change, or 4 to see why one flakes."
 )
 
 // Lay writes the sample into a folder that is empty or does not exist yet.
@@ -46,16 +46,24 @@ func Lay(dir string) error {
 	return os.WriteFile(filepath.Join(dir, "notes"), []byte(script), 0o755)
 }
 
-// Prime runs the sample's cases whose baselines have changed, so that there is something
-// to review from the start.
+// Prime gives the sample a past: changes to review, and a case that has been seen to flake.
 func Prime(project *cases.Project) error {
-	selected, err := project.Select(cases.Filter{IDs: []string{"looks/*"}})
-	if err != nil {
-		return err
-	}
-	run, err := runner.Start(context.Background(), project, selected, runner.Options{})
-	if err == nil {
-		run.Wait(nil)
+	const repeats, mostRounds = 8, 5
+	_, err := run(project, "looks/*", runner.Options{})
+	for round, flaked := 0, false; round < mostRounds && !flaked && err == nil; round++ {
+		flaked, err = run(project, "trouble/flaky", runner.Options{Repeat: repeats})
 	}
 	return err
+}
+
+func run(project *cases.Project, ids string, options runner.Options) (flaked bool, err error) {
+	selected, err := project.Select(cases.Filter{IDs: []string{ids}})
+	if err != nil {
+		return false, err
+	}
+	r, err := runner.Start(context.Background(), project, selected, options)
+	if err != nil {
+		return false, err
+	}
+	return r.Wait(nil).Cases[0].Flaky, nil
 }

@@ -6,9 +6,11 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -39,6 +41,7 @@ func Notes(args []string) error {
 	flags := flag.NewFlagSet("notes", flag.ContinueOnError)
 	path := flags.String("db", "notes.json", "the file that holds the notes")
 	list := flags.Bool("list", false, "print the notes and exit")
+	backup := flags.Bool("backup", false, "pretend to copy the notes to two mirrors, and exit")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -50,6 +53,10 @@ func Notes(args []string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("cannot read %s: %w", n.path, err)
 	}
+	if *backup {
+		backUp()
+		return nil
+	}
 	if *list {
 		for _, item := range n.items {
 			fmt.Println(item.line())
@@ -58,6 +65,18 @@ func Notes(args []string) error {
 	}
 	_, err = tea.NewProgram(n).Run()
 	return err
+}
+
+// backUp reports each mirror as it answers, and the nearer one is only usually first.
+func backUp() {
+	var uploads sync.WaitGroup
+	for i, mirror := range []string{"east", "west"} {
+		uploads.Go(func() {
+			time.Sleep(time.Duration(i)*4*time.Millisecond + rand.N(20*time.Millisecond))
+			fmt.Println(mirror + ": stored")
+		})
+	}
+	uploads.Wait()
 }
 
 func (n note) line() string {

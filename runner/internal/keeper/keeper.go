@@ -35,6 +35,8 @@ type Keeper struct {
 	replies chan reply
 	lost    chan struct{}
 
+	sending sync.Mutex
+
 	mu      sync.Mutex
 	running map[int]*process
 	// alone says that the keeper is known to have no descendants.
@@ -112,8 +114,21 @@ func (k *Keeper) listen() {
 // Lost is closed if the keeper ends.
 func (k *Keeper) Lost() <-chan struct{} { return k.lost }
 
+func (k *Keeper) send(words []string, files ...*os.File) error {
+	k.sending.Lock()
+	defer k.sending.Unlock()
+	return send(k.socket, words, files...)
+}
+
+// Freeze stops every process until the function that it returns is called. Any
+// goroutine may call it. If the keeper is lost, Lost says so.
+func (k *Keeper) Freeze() (thaw func()) {
+	_ = k.send([]string{msgFreeze})
+	return func() { _ = k.send([]string{msgThaw}) }
+}
+
 func (k *Keeper) request(words []string, files ...*os.File) (reply, error) {
-	if err := send(k.socket, words, files...); err != nil {
+	if err := k.send(words, files...); err != nil {
 		return reply{}, fmt.Errorf("%w: %w", ErrLost, err)
 	}
 	select {
@@ -191,7 +206,7 @@ func (k *Keeper) Sweep(grace time.Duration) ([]Ended, error) {
 // Close ends the keeper, which kills whatever is left. If the keeper was lost,
 // the best that can be done is to kill the groups of what it had started.
 func (k *Keeper) Close() {
-	_ = send(k.socket, []string{msgQuit}) // fails if it is lost
+	_ = k.send([]string{msgQuit}) // fails if it is lost
 	<-k.lost
 	_ = k.socket.Close()
 	_ = k.cmd.Wait()

@@ -34,6 +34,8 @@ type server struct {
 	spawned chan struct{} // wakes the reaper
 	reaped  chan struct{} // wakes a sweep
 
+	frozen []int
+
 	mu sync.Mutex // also keeps messages in the order of what they tell
 	// started holds the processes that we were asked to start, since the last
 	// sweep, and whether each still runs.
@@ -68,6 +70,10 @@ func serve(scratch string) {
 			files.fds = nil
 		case words[0] == msgSweep:
 			s.sweep(time.Duration(number(words[1])))
+		case words[0] == msgFreeze:
+			s.freeze()
+		case words[0] == msgThaw:
+			s.thaw()
 		default:
 			s.killAll(nil)
 			return

@@ -98,3 +98,24 @@ func family(tops []int, childrenOf func(pid int) []int) []descendant {
 	}
 	return all
 }
+
+// freeze stops parents before their children, and thaw goes the other way, so that no
+// shell sees a job stop.
+func (s *server) freeze() {
+	const takesEffect, mostWaits = 500 * time.Microsecond, 16
+	for i, d := range s.living() {
+		if i > 0 && i < mostWaits {
+			time.Sleep(takesEffect)
+		}
+		if unix.Kill(d.pid, unix.SIGSTOP) == nil {
+			s.frozen = append(s.frozen, d.pid)
+		}
+	}
+}
+
+func (s *server) thaw() {
+	for _, pid := range slices.Backward(s.frozen) {
+		_ = unix.Kill(pid, unix.SIGCONT) // it may have been killed
+	}
+	s.frozen = nil
+}

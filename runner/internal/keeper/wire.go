@@ -20,6 +20,8 @@ const (
 	msgExited  = "exited"  // pid, wait status, whether no descendant is left
 	msgSweep   = "sweep"   // grace period
 	msgSwept   = "swept"   // for each process: pid, command, leaked, killed
+	msgFreeze  = "freeze"
+	msgThaw    = "thaw"
 	msgQuit    = "quit"
 
 	flagYes    = "y"

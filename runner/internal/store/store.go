@@ -14,6 +14,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/assay/assay/runner/event"
 )
 
@@ -54,6 +56,8 @@ func Create(root, id string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The lock says that the run is still going. Where there are no locks, gc goes by its age.
+	_ = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
 	return &Run{dir: dir, file: file, events: bufio.NewWriterSize(file, 64<<10)}, nil
 }
 

@@ -1,4 +1,4 @@
-# These do not pass, on purpose. Each shows one of the other three verdicts.
+# These do not pass, on purpose. The first three each show one of the other verdicts.
 id: trouble/fail
 scenario: The program shows its answer, and it is the wrong one
 timeout: 2s
@@ -24,3 +24,12 @@ secrets: [NOTES_DEMO_TOKEN]
 steps:
   - expect: No notes yet
   - use: {flow: add-note, with: {text: "${{ secrets.NOTES_DEMO_TOKEN }}"}}
+---
+# This one is flaky, on purpose. Press t on it to find out why.
+id: trouble/flaky
+scenario: A backup goes to both mirrors
+timeout: 2s
+trigger:
+  run: [./notes, --backup]
+steps:
+  - expect: {regex: 'east: stored\s+west: stored', exit: 0}

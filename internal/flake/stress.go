@@ -1,0 +1,121 @@
+// Package flake reproduces a flaky case and names its cause, from what its attempts show and
+// from nothing else about it.
+package flake
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/assay/assay/internal/runs"
+	"github.com/assay/assay/runner"
+	"github.com/assay/assay/runner/event"
+)
+
+// DefaultAttempts is how many undisturbed attempts a stress run makes unless told.
+const DefaultAttempts = 20
+
+// Options says how to stress a case.
+type Options struct {
+	// Attempts is the size of the control. Each way of shaking gets a quarter as many, and at
+	// least 8.
+	Attempts  int
+	UntilFail bool
+	Shake     bool
+	Seed      uint32
+	// Replay, if set, disturbs every attempt in this one way, and nothing else is tried.
+	Replay *event.Disturbance
+}
+
+// Experiment returns the experiment for runner.Options, for the project at root.
+func Experiment(root string, options Options) func(*runner.Lab) *event.Diagnosis {
+	return func(lab *runner.Lab) *event.Diagnosis {
+		s := &stress{Options: options, lab: lab, run: runs.At(root, lab.Run), random: rand.New(rand.NewPCG(uint64(options.Seed), 1))}
+		return s.conduct()
+	}
+}
+
+// stress is one case's experiment.
+type stress struct {
+	Options
+	lab    *runner.Lab
+	run    runs.Run
+	random *rand.Rand
+
+	control sample
+	shaken  []*condition
+	// all holds every attempt, but for those with longer deadlines.
+	all sample
+}
+
+// sample is some attempts.
+type sample []*runs.Attempt
+
+func (s sample) where(keep func(*runs.Attempt) bool) sample {
+	return slices.DeleteFunc(slices.Clone(s), func(a *runs.Attempt) bool { return !keep(a) })
+}
+
+func (s sample) passes() sample {
+	return s.where(func(a *runs.Attempt) bool { return a.Verdict == event.Pass })
+}
+func (s sample) failures() sample {
+	return s.where(func(a *runs.Attempt) bool { return a.Verdict != event.Pass })
+}
+
+func (s *stress) try(d *event.Disturbance) sample {
+	var made sample
+	for _, trial := range s.lab.Try(d) {
+		a := &runs.Attempt{}
+		for _, e := range trial.Events {
+			a.Add(e)
+		}
+		made = append(made, a)
+	}
+	if d == nil || !d.Patient {
+		s.all = append(s.all, made...)
+	}
+	return made
+}
+
+// done reports whether no more attempts should be made to look for a failure.
+func (s *stress) done() bool { return s.lab.Stopped() || s.UntilFail && len(s.all.failures()) > 0 }
+
+func (s *stress) conduct() *event.Diagnosis {
+	for i := 0; i < s.Attempts && !s.lab.Stopped(); i++ {
+		made := s.try(s.Replay)
+		if s.control = append(s.control, made...); s.UntilFail && len(made.failures()) > 0 {
+			break
+		}
+	}
+	if s.Shake && s.Replay == nil && len(s.control.where(func(a *runs.Attempt) bool { return len(a.Steps) > 0 })) > 0 {
+		s.shake()
+	}
+	if len(s.all) == 0 {
+		return nil
+	}
+	d := s.diagnose()
+	d.Seed, d.Clusters = s.Seed, clusters(s.all.failures())
+	d.Conditions = []event.Condition{{Shake: event.Undisturbed, Attempts: len(s.control), Failures: len(s.control.failures())}}
+	if s.Replay != nil {
+		d.Conditions[0].Shake = s.Replay.Shake
+	}
+	for _, c := range s.shaken {
+		d.Conditions = append(d.Conditions, event.Condition{
+			Shake: c.shake, Attempts: len(c.tried), Failures: len(c.tried.failures()), Matters: c.harms != nil || c.helps != nil, Skipped: c.skipped,
+		})
+	}
+	return d
+}
+
+// clusters counts failures by signature, the commonest first.
+func clusters(failures sample) []event.Cluster {
+	var all []event.Cluster
+	for _, a := range failures {
+		i := slices.IndexFunc(all, func(c event.Cluster) bool { return c.Signature == a.Signature() })
+		if i < 0 {
+			i, all = len(all), append(all, event.Cluster{Signature: a.Signature()})
+		}
+		all[i].Count++
+	}
+	slices.SortStableFunc(all, func(a, b event.Cluster) int { return b.Count - a.Count })
+	return all
+}

@@ -1,0 +1,249 @@
+package flake
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/runs"
+	"github.com/assay/assay/internal/timeline"
+	"github.com/assay/assay/runner/event"
+)
+
+// This file reads a cause from how failures differ from passes.
+
+func exits(a *runs.Attempt) []string {
+	var all []string
+	if a.Failure != nil && a.Failure.Exit != "" {
+		all = append(all, a.Failure.Exit)
+	}
+	for _, t := range a.Activities {
+		all = append(all, t.Exit)
+	}
+	return all
+}
+
+// crashes finds a bad end that no pass had.
+func (q *inquiry) crashes() bool {
+	for _, exit := range exits(q.failures[0]) {
+		if exit == "" || exit == "0" || len(q.passes) == 0 || slices.ContainsFunc(q.passes, func(a *runs.Attempt) bool { return slices.Contains(exits(a), exit) }) {
+			continue
+		}
+		how := "exited with code " + exit
+		if strings.HasPrefix(exit, "SIG") {
+			how = "was killed by " + exit
+		}
+		q.say("in %d of %d attempts the program %s, and in no pass", len(q.all.where(func(a *runs.Attempt) bool { return slices.Contains(exits(a), exit) })), len(q.all), how)
+		if lines := linesOf(q.failed[0].Output); len(lines) > 0 {
+			q.say("the last that it wrote: %q", lines[len(lines)-1])
+		}
+		return q.name(event.Crash, "Mend the program: no change to the case will. Its last output is in `assay show`, and `assay stress --until-fail` catches it again.")
+	}
+	return false
+}
+
+func linesOf(text string) []string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// judged returns the lines that an attempt showed when the step in question ended.
+func (q *inquiry) judged(t *timeline.Timeline) []string {
+	_, last := t.InStep(q.step)
+	return linesOf(t.Moments[last].Frame.String())
+}
+
+var word = regexp.MustCompile(`[\pL\pN_]+`)
+
+// swapped finds two items that both lists have once, in opposite orders.
+func swapped(pass, fail []string) (first, second string, found bool) {
+	once := func(list []string) map[string]int {
+		at := map[string]int{}
+		for i, item := range list {
+			if _, again := at[item]; again {
+				i = -1
+			}
+			at[item] = i
+		}
+		return at
+	}
+	inPass, inFail, furthest := once(pass), once(fail), -1
+	for _, item := range pass {
+		i, there := inFail[item]
+		if !there || i < 0 || inPass[item] < 0 {
+			continue
+		}
+		if i < furthest {
+			return fail[furthest], item, true
+		}
+		furthest = i
+	}
+	return "", "", false
+}
+
+// outOfOrder finds that every failure has the passes' lines, or a line's words, in an order
+// that no pass has.
+func (q *inquiry) outOfOrder() bool {
+	if len(q.passed) == 0 {
+		return false
+	}
+	shapes := func(lines []string) []string {
+		out := make([]string, len(lines))
+		for i, line := range lines {
+			out[i] = timeline.Shape(line)
+		}
+		return out
+	}
+	for _, items := range []func(*timeline.Timeline) []string{
+		func(t *timeline.Timeline) []string { return linesOf(t.Output) },
+		q.judged,
+		func(t *timeline.Timeline) []string { return shapes(linesOf(t.Output)) },
+		func(t *timeline.Timeline) []string { return word.FindAllString(strings.Join(q.judged(t), "\n"), -1) },
+	} {
+		var first, second string
+		if !slices.ContainsFunc(q.failed, func(f *timeline.Timeline) bool {
+			return slices.ContainsFunc(q.passed, func(p *timeline.Timeline) bool {
+				a, b, found := swapped(items(p), items(f))
+				if first == "" {
+					first, second = a, b
+				}
+				// What is only reordered is all still there.
+				return !found || slices.ContainsFunc(items(p), func(item string) bool { return !slices.Contains(items(f), item) && q.inEveryPass(items, item) })
+			})
+		}) {
+			q.say("passes have %q before %q, and failures the other way round", first, second)
+			return q.name(event.OutputOrder, "The program does not keep one order. Check each part with its own `text` condition, "+
+				"which takes any order, or have the program sort its output.")
+		}
+	}
+	return false
+}
+
+func (q *inquiry) inEveryPass(items func(*timeline.Timeline) []string, item string) bool {
+	return !slices.ContainsFunc(q.passed, func(p *timeline.Timeline) bool { return !slices.Contains(items(p), item) })
+}
+
+// tooSlow gives the case longer deadlines, and finds that the step then takes longer than it
+// was allowed, and passes.
+func (q *inquiry) tooSlow() bool {
+	if q.step == 0 || q.step > len(q.failures[0].Steps) {
+		return false
+	}
+	deadline := time.Duration(q.failures[0].Steps[q.step-1].TimeoutMS) * time.Millisecond
+	slowest := func(attempts sample) (took time.Duration) {
+		for _, a := range attempts {
+			took = max(took, a.Steps[q.step-1].Took())
+		}
+		return took
+	}
+	unfinished := slices.Contains([]event.Reason{event.StillBusy, event.StillWaiting, event.StillDrawing, event.InputUnread, event.UpdateOpen}, q.failures[0].Reason)
+	// An idle program may yet have a timer running, which passes that come late would show.
+	if !unfinished && (q.failures[0].Reason != event.Mismatch || slowest(q.passes) < deadline/3) {
+		return false
+	}
+	d := *cmp.Or(q.failures[0].Disturbance, &event.Disturbance{Shake: event.Undisturbed})
+	d.Patient = true
+	const fewest, enough = 16, 2
+	var patient, late sample
+	for len(patient) < max(q.Attempts, fewest) && len(late) < enough && len(patient.failures()) < enough && !q.lab.Stopped() {
+		patient = append(patient, q.try(&d)...)
+		late = patient.passes().where(func(a *runs.Attempt) bool { return a.Steps[q.step-1].Took() > deadline })
+	}
+	took := slowest(slices.Concat(patient.passes(), q.passes))
+	switch {
+	case len(late) > len(patient.failures()):
+		q.say("step %d ran out of its %s; given longer it passed, after as much as %s", q.step, ink.Duration(deadline), ink.Duration(took))
+	case len(patient.failures()) == 0 && len(patient) > 0 && took > deadline*2/3:
+		q.say("step %d ran out of its %s, and passes take as much as %s; with longer deadlines all %d attempts passed", q.step, ink.Duration(deadline), ink.Duration(took), len(patient))
+	default:
+		if len(patient.failures()) > 0 {
+			q.say("step %d also fails with a much longer deadline, so it is not merely slow", q.step)
+		}
+		return false
+	}
+	return q.name(event.TightDeadline, "Give step %d timeout: %s, or make the program quicker. A longer deadline costs a pass nothing.",
+		q.step, max((3*took).Round(time.Second), time.Second))
+}
+
+// varies finds a line that the passes agree on, and that failures have with other words or
+// numbers in it.
+func (q *inquiry) varies() bool {
+	answered := []event.Reason{event.Mismatch, event.Exited, event.BaselineDiffers, event.CommandMismatch}
+	if len(q.passed) == 0 || !slices.Contains(answered, q.failures[0].Reason) {
+		return false
+	}
+	for _, line := range q.judged(q.passed[0]) {
+		var others []string
+		for _, f := range q.failed {
+			lines := q.judged(f)
+			if slices.Contains(lines, line) {
+				others = nil
+				break
+			}
+			if i := slices.IndexFunc(lines, func(other string) bool { return resembles(line, other) }); i >= 0 && !slices.Contains(others, lines[i]) {
+				others = append(others, lines[i])
+			}
+		}
+		if len(others) > 0 && q.inEveryPass(q.judged, line) {
+			q.say("where passes show %q, failures show %q", line, others[:min(len(others), 3)])
+			return q.nameVolatile(line, others[0])
+		}
+	}
+	// With nothing in common, it takes several different texts in one place to tell.
+	pass, seen := q.judged(q.passed[0]), []string{}
+	for _, f := range q.failed {
+		lines := q.judged(f)
+		if i := slices.IndexFunc(lines, func(line string) bool { return !slices.Contains(pass, line) }); i >= 0 && i < len(pass) && !slices.Contains(seen, lines[i]) {
+			seen = append(seen, lines[i])
+		}
+	}
+	if len(seen) < 2 {
+		return false
+	}
+	q.say("in one place, failures show texts as different as %q", seen[:min(len(seen), 3)])
+	return q.nameVolatile("", "")
+}
+
+// resembles reports whether two lines differ only in numbers, or in no more than half their words.
+func resembles(a, b string) bool {
+	if timeline.Shape(a) == timeline.Shape(b) {
+		return true
+	}
+	as, bs := word.FindAllString(a, -1), word.FindAllString(b, -1)
+	same := 0
+	for i := range min(len(as), len(bs)) {
+		if as[i] == bs[i] {
+			same++
+		}
+	}
+	return same > 0 && len(as) == len(bs) && 2*same >= len(as)
+}
+
+func (q *inquiry) nameVolatile(line, other string) bool {
+	const fix = "; or pin what it comes from, such as a seed or a clock, through trigger.env."
+	if q.failures[0].Reason == event.BaselineDiffers {
+		return q.name(event.VolatileContent, "Mask what varies, as `assay baseline stability` offers to"+fix)
+	}
+	if line == "" {
+		return q.name(event.VolatileContent, "In step %d, check text that does not vary"+fix, q.step)
+	}
+	others, i := word.FindAllString(other, -1), -1
+	var pattern strings.Builder
+	from := 0
+	for _, at := range word.FindAllStringIndex(line, -1) {
+		if i++; i >= len(others) || others[i] != line[at[0]:at[1]] {
+			pattern.WriteString(regexp.QuoteMeta(line[from:at[0]]) + `\w+`)
+			from = at[1]
+		}
+	}
+	pattern.WriteString(regexp.QuoteMeta(line[from:]))
+	return q.name(event.VolatileContent, "In step %d, accept what varies with regex: %s"+fix, q.step, "'"+strings.ReplaceAll(pattern.String(), "'", "''")+"'")
+}

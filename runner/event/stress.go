@@ -1,0 +1,182 @@
+package event
+
+import (
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Shake is one way to disturb an attempt.
+type Shake string
+
+// The ways. [Undisturbed] is the control that they are measured against.
+const (
+	Undisturbed Shake = "undisturbed"
+	// Pause stops the target's processes once, for the delay.
+	Pause Shake = "pause"
+	// KeyGap leaves the delay before keys.
+	KeyGap Shake = "key-gap"
+	// SlowRead reads output in small pieces, with waits of up to the delay.
+	SlowRead Shake = "slow-read"
+	// LateReply answers the terminal's queries after the delay.
+	LateReply Shake = "late-reply"
+	// Beside runs copies of the case at the same time.
+	Beside Shake = "beside"
+	// After runs other cases first.
+	After Shake = "after"
+	// Prelude marks the attempts of those other cases.
+	Prelude Shake = "prelude"
+	// Hand marks an attempt that a person held.
+	Hand Shake = "held"
+)
+
+// Disturbance is exactly how an attempt was disturbed. The same one disturbs another
+// attempt in the same way.
+type Disturbance struct {
+	Shake   Shake  `json:"shake"`
+	DelayMS int64  `json:"delay_ms,omitempty"`
+	Seed    uint32 `json:"seed,omitempty"`
+	// Copies counts the attempts that run at once.
+	Copies int      `json:"copies,omitempty"`
+	After  []string `json:"after,omitempty"`
+	// Patient lengthens every deadline, to see whether more time is all that was lacking.
+	Patient bool `json:"patient,omitempty"`
+}
+
+// Delay returns DelayMS as a duration.
+func (d Disturbance) Delay() time.Duration { return time.Duration(d.DelayMS) * time.Millisecond }
+
+// String returns what [ParseDisturbance] reads: "key-gap:57ms:12", "beside:2" or "after:ID,ID".
+func (d Disturbance) String() string {
+	switch d.Shake {
+	case Beside:
+		return fmt.Sprintf("%s:%d", d.Shake, d.Copies)
+	case After:
+		ids := make([]string, len(d.After))
+		for i, id := range d.After {
+			ids[i] = strings.NewReplacer("%", "%25", ",", "%2C").Replace(id)
+		}
+		return string(d.Shake) + ":" + strings.Join(ids, ",")
+	case Pause, KeyGap, SlowRead, LateReply:
+		return fmt.Sprintf("%s:%dms:%d", d.Shake, d.DelayMS, d.Seed)
+	default:
+		return string(d.Shake)
+	}
+}
+
+// Describe puts the disturbance in words.
+func (d Disturbance) Describe() string {
+	switch d.Shake {
+	case Pause:
+		return fmt.Sprintf("a pause of %s", d.Delay())
+	case KeyGap:
+		return fmt.Sprintf("%s before keys", d.Delay())
+	case SlowRead:
+		return fmt.Sprintf("output read in pieces, up to %s late", d.Delay())
+	case LateReply:
+		return fmt.Sprintf("queries answered %s late", d.Delay())
+	case Beside:
+		return fmt.Sprintf("%d copies at once", d.Copies)
+	case After:
+		return "running after " + strings.Join(d.After, ", ")
+	default:
+		return string(d.Shake)
+	}
+}
+
+// ParseDisturbance reads what [Disturbance.String] writes. The seed may be left out.
+func ParseDisturbance(text string) (Disturbance, error) {
+	const longest, mostCopies = time.Minute, 64
+	name, rest, _ := strings.Cut(text, ":")
+	d, ok := Disturbance{Shake: Shake(name)}, false
+	switch d.Shake {
+	case Beside:
+		d.Copies, _ = strconv.Atoi(rest)
+		ok = d.Copies >= 2 && d.Copies <= mostCopies
+	case After:
+		for id := range strings.SplitSeq(rest, ",") {
+			id, err := url.PathUnescape(id)
+			if d.After, ok = append(d.After, id), err == nil && id != ""; !ok {
+				break
+			}
+		}
+	case Pause, KeyGap, SlowRead, LateReply:
+		amount, seed, seeded := strings.Cut(rest, ":")
+		delay, err := time.ParseDuration(amount)
+		n, seedErr := strconv.ParseUint(seed, 10, 32)
+		d.DelayMS, d.Seed = delay.Milliseconds(), uint32(n)
+		ok = err == nil && d.DelayMS > 0 && delay <= longest && (!seeded || seedErr == nil)
+	default:
+	}
+	if !ok {
+		return d, fmt.Errorf("%q is not a disturbance; write one such as pause:100ms, key-gap:60ms, slow-read:20ms, late-reply:50ms, beside:2 or after:ID", text)
+	}
+	return d, nil
+}
+
+// Cause is why a case flakes.
+type Cause string
+
+// The causes.
+const (
+	NoFailure       Cause = "none"
+	AlwaysFails     Cause = "always-fails"
+	VolatileContent Cause = "volatile-content"
+	OutputOrder     Cause = "output-order"
+	TightDeadline   Cause = "tight-deadline"
+	Crash           Cause = "crash"
+	SharedState     Cause = "shared-state"
+	ReplyTiming     Cause = "reply-timing"
+	InputTiming     Cause = "input-timing"
+	UnknownCause    Cause = "unknown"
+)
+
+// Diagnosis is what a stress run found. A failure is any attempt that did not pass.
+type Diagnosis struct {
+	Cause    Cause    `json:"cause"`
+	Evidence []string `json:"evidence,omitempty"`
+	Remedy   string   `json:"remedy,omitempty"`
+	Seed     uint32   `json:"seed"`
+	// Conditions has the control first.
+	Conditions []Condition `json:"conditions"`
+	Clusters   []Cluster   `json:"clusters,omitempty"`
+	// Smallest is the least disturbance that was found to fail, if one is the cause.
+	Smallest *Disturbance `json:"smallest,omitempty"`
+	// Pass and Fail are the numbers of two attempts to compare, and Parting says where
+	// those part.
+	Pass    int    `json:"pass,omitempty"`
+	Fail    int    `json:"fail,omitempty"`
+	Parting string `json:"parting,omitempty"`
+}
+
+// Condition is the failure rate under one way of shaking.
+type Condition struct {
+	Shake    Shake `json:"shake"`
+	Attempts int   `json:"attempts"`
+	Failures int   `json:"failures"`
+	// Matters says that further attempts showed a difference from the control that is
+	// not chance.
+	Matters bool `json:"matters,omitempty"`
+	// Skipped says why it could not affect the case, if so.
+	Skipped string `json:"skipped,omitempty"`
+}
+
+// Cluster is the failures that share a signature.
+type Cluster struct {
+	Signature string `json:"signature"`
+	Count     int    `json:"count"`
+}
+
+// Signature is the same for failures that went wrong in the same way, and empty for a pass.
+func (o *Outcome) Signature() string {
+	signature := string(o.Reason)
+	if o.Failure != nil && o.Failure.Step > 0 {
+		signature += fmt.Sprintf(" at step %d", o.Failure.Step)
+	}
+	if o.Failure != nil && o.Failure.Exit != "" {
+		signature += " (" + o.Failure.Exit + ")"
+	}
+	return signature
+}

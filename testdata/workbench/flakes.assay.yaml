@@ -1,0 +1,50 @@
+id: flakes/demo
+scenario: Two keys lead from the demo's flaky case to its cause and remedy
+trigger: {run: [assay, demo], size: 100x30}
+steps:
+  - expect: 13 cases
+  - press: "4"
+  - expect: Press t to find the cause
+  - press: t
+  - expect: Looking for the cause
+  - expect: {regex: 'cause +output-order[^$]*remedy +The program does not keep one order', timeout: 120s}
+  - press: C
+  - expect: 'row 1 of the failure shows "west: stored"'
+  - expect: {text: we, fg: red}
+  - press: [esc, Q, enter]
+  - expect: it needs a reason
+  - type: mirrors race
+  - press: enter
+  - expect: Quarantined until
+---
+id: flakes/timeline
+steps:
+  - expect: 4 cases
+  - press: [j, j, T]
+  - expect: no stored attempt
+  - press: r
+  - expect: FAIL  1 fail
+  - press: T
+  - expect: {regex: 'Timeline shop/total[^$]*│Total: 41[^$]*exited'}
+  - press: g
+  - expect: {regex: '░ 1/\d'}
+  - press: ">"
+  - expect: {regex: '╰ main \S+ exited'}
+  - press: esc
+  - expect: Results
+---
+id: flakes/hold
+scenario: A case is held, stepped and typed into, and then cannot pass
+steps:
+  - expect: 4 cases
+  - press: [j, d]
+  - expect: held before step 1
+  - expect: {text: Welcome, fg: green}
+  - press: i
+  - expect: typing into the program
+  - type: quiet
+  - expect: quiet
+  - press: ["ctrl+]", .]
+  - expect: "? unobserved"
+  - press: esc
+  - expect: UNOBSERVED touched

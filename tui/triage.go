@@ -1,0 +1,84 @@
+package tui
+
+import (
+	"math/rand/v2"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/flake"
+	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/review"
+	"github.com/assay/assay/runner"
+)
+
+// triageBindings are the keys that look into one case, which is nil if none is selected.
+func (w *workbench) triageBindings(c *cases.Case) []binding {
+	on := func(cmd *command, do func() tea.Cmd) binding {
+		return binding{command: cmd, do: do}.unless(c == nil, "Select one case.")
+	}
+	return []binding{
+		on(cmdStress, func() tea.Cmd { return w.stress(c) }).unless(w.run.active(), runInProgress),
+		on(cmdCompare, func() tea.Cmd { return w.openTimeline(c.ID, true) }),
+		on(cmdTimeline, func() tea.Cmd { return w.openTimeline(c.ID, false) }),
+		on(cmdQuarantine, func() tea.Cmd { return w.quarantine(c) }),
+		on(cmdRunHeld, func() tea.Cmd {
+			return w.start([]cases.Selected{{Case: c, Named: true}}, runner.Options{HoldAtStart: true})
+		}).unless(w.run.active(), runInProgress),
+	}
+}
+
+func (w *workbench) stress(c *cases.Case) tea.Cmd {
+	options := flake.Options{Attempts: flake.DefaultAttempts, Shake: true, Seed: rand.Uint32N(1 << 20)}
+	cmd := w.start([]cases.Selected{{Case: c, Named: true}}, runner.Options{Experiment: flake.Experiment(w.project.root(), options)})
+	if cmd != nil {
+		w.page, w.flakes.want = w.flakes, c.ID
+	}
+	return cmd
+}
+
+// quarantine asks for a reason and quarantines a case, or offers to lift its quarantine.
+func (w *workbench) quarantine(c *cases.Case) tea.Cmd {
+	if c.Status == cases.Draft || c.Status == cases.Blocked {
+		w.say("Only a live case can be quarantined; this one has status: %s.", c.Status)
+		return nil
+	}
+	lift, days := c.Quarantined(time.Now()), ink.Count(cases.QuarantineDays, "day")
+	prompt := newPrompt("Quarantine for "+days+". Why? ", "", "enter confirms, esc cancels")
+	if lift {
+		prompt = newPrompt("Lift the quarantine? ", "", "enter confirms, esc cancels")
+	}
+	prompt.done = func(reason string, accepted bool) tea.Cmd {
+		if accepted && !lift && reason == "" {
+			prompt.hint = "it needs a reason; esc cancels"
+			w.open(prompt)
+			return nil
+		}
+		if !accepted {
+			return nil
+		}
+		ctx, root := w.ctx, w.project.root()
+		return w.background(func() tea.Msg {
+			if lift {
+				return quarantinedMsg{"It counts again.", cases.SetQuarantine(c, nil)}
+			}
+			q := &cases.Quarantine{Reason: reason, Owner: review.Who(ctx, root), Expires: time.Now().UTC().AddDate(0, 0, cases.QuarantineDays)}
+			return quarantinedMsg{"It still runs, but does not count for " + days + ".", cases.SetQuarantine(c, q)}
+		})
+	}
+	w.open(prompt)
+	return nil
+}
+
+type quarantinedMsg struct {
+	done string
+	err  error
+}
+
+func (m quarantinedMsg) apply(w *workbench) tea.Cmd {
+	if w.status = ink.Accent(m.done); m.err != nil {
+		w.say("%v", m.err)
+	}
+	return w.project.load()
+}
