@@ -129,7 +129,7 @@ func (d *diffView) aim(box widget.Box) {
 	}
 	from, to := c.New.From, max(c.Old.To, c.New.To)
 	if from < d.view.X || to > d.view.X+window.W {
-		d.view.X = min(to-window.W+1, from)
+		d.view.X = min(to-window.W*3/4, from) // with some of what follows it
 	}
 	d.pan(0, 0, box)
 }
