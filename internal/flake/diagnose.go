@@ -29,17 +29,43 @@ func (q *inquiry) name(cause event.Cause, remedy string, args ...any) bool {
 	return true
 }
 
-// diagnose prefers what an experiment showed to what the attempts merely look like.
+// diagnose prefers what an experiment showed to what the attempts merely look like, unless
+// the experiment may have made a failure of its own.
 func (s *stress) diagnose() *event.Diagnosis {
-	q := &inquiry{stress: s}
+	const fewestForABound = 10
 	if len(s.all.failures()) == 0 {
-		q.say("all %d attempts passed, so it fails less than about %.0f%% of the time here", len(s.all), min(300/float64(len(s.control)), 100))
+		q := &inquiry{stress: s}
+		if q.say("%d of %d attempts passed", len(s.all), len(s.all)); len(s.control) >= fewestForABound {
+			q.say("so it fails less than about %.0f%% of the time here", 300/float64(len(s.control)))
+		}
 		if q.Cause = event.NoFailure; !s.Shake && s.Replay == nil {
 			q.Remedy = "If it fails elsewhere, add --shake, or raise -n."
 		}
 		return &q.Diagnosis
 	}
-	found := s.decisive()
+	found, natural := s.decisive(), s.control.failures()
+	if found == nil || found.harms == nil || len(natural) == 0 {
+		return s.explain(found)
+	}
+	made := clusters(found.confirming.failures())[0].Signature
+	same := slices.ContainsFunc(natural, func(a *runs.Attempt) bool { return a.Signature() == made })
+	// Any case fails if it is stalled for long enough.
+	if same && found.shake != event.Pause && found.shake != event.SlowRead {
+		return s.explain(found)
+	}
+	d := s.explain(nil)
+	if same && d.Cause == event.UnknownCause {
+		if other := s.explain(found); other.Cause != event.UnknownCause {
+			return other
+		}
+	}
+	d.Evidence = append(d.Evidence, fmt.Sprintf("apart from that, it fails with %s: %s", found.harms.Describe(), made))
+	return d
+}
+
+// explain names the cause of a condition's failures, or with nil the control's.
+func (s *stress) explain(found *condition) *event.Diagnosis {
+	q := &inquiry{stress: s}
 	switch {
 	case found != nil && found.harms != nil:
 		q.study(found.confirming.failures(), slices.Concat(s.control, s.all).passes())
@@ -152,11 +178,11 @@ func (q *inquiry) leftBehind() bool {
 			turns++
 		}
 	}
-	switch {
+	switch cycle := cycleOf(q.control); {
 	case n < fewest:
 		return false
-	case turns == n-1:
-		q.say("its %d undisturbed attempts passed and failed strictly in turn", n)
+	case turns > 0 && cycle > 0:
+		q.say("its %d undisturbed attempts passed and failed in a strict cycle of %d", n, cycle)
 	// By chance, the passes all come first in one order of (n choose passes).
 	case turns == 1 && q.control[0].Verdict == event.Pass && n-passes >= fewest-1 && len(q.all.passes()) == passes:
 		q.say("the first %d of its attempts passed, and all %d after them failed", passes, len(q.all)-passes)
@@ -166,8 +192,22 @@ func (q *inquiry) leftBehind() bool {
 	return q.name(event.SharedState, "An attempt leaves something that changes the next. Keep it under ${{ work }} or ${{ home }}, or remove it in cleanup.")
 }
 
+// cycleOf returns the length of a pattern that the attempts repeat too often for chance, or 0.
+func cycleOf(attempts sample) int {
+	const longest, repeats = 5, 5
+	for length := 2; length <= longest && length*repeats <= len(attempts); length++ {
+		if slices.EqualFunc(attempts[length:], attempts[:len(attempts)-length], func(a, b *runs.Attempt) bool { return a.Verdict == b.Verdict }) {
+			return length
+		}
+	}
+	return 0
+}
+
 func (q *inquiry) unknown() bool {
 	q.say("%d of %d attempts failed, most of them as: %s", len(q.all.failures()), len(q.all), clusters(q.all.failures())[0].Signature)
+	if f := q.failures[0].Failure; f != nil && f.Expected != "" {
+		q.say("attempt %d expected %s, but %s", q.failures[0].Number, f.Expected, f.Observed)
+	}
 	if !q.Shake {
 		return q.name(event.UnknownCause, "Add --shake to try timing and company, or compare a pass with a failure in the workbench.")
 	}

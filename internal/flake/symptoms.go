@@ -180,7 +180,9 @@ func (q *inquiry) varies() bool {
 	if len(q.passed) == 0 || !slices.Contains(answered, q.failures[0].Reason) {
 		return false
 	}
-	for _, line := range q.judged(q.passed[0]) {
+	pass := q.judged(q.passed[0])
+	checked := q.checkedIn(pass)
+	for _, line := range checked {
 		var others []string
 		for _, f := range q.failed {
 			lines := q.judged(f)
@@ -194,22 +196,42 @@ func (q *inquiry) varies() bool {
 		}
 		if len(others) > 0 && q.inEveryPass(q.judged, line) {
 			q.say("where passes show %q, failures show %q", line, others[:min(len(others), 3)])
-			return q.nameVolatile(line, others[0])
+			return q.nameVolatile(line, others)
 		}
 	}
 	// With nothing in common, it takes several different texts in one place to tell.
-	pass, seen := q.judged(q.passed[0]), []string{}
-	for _, f := range q.failed {
-		lines := q.judged(f)
-		if i := slices.IndexFunc(lines, func(line string) bool { return !slices.Contains(pass, line) }); i >= 0 && i < len(pass) && !slices.Contains(seen, lines[i]) {
-			seen = append(seen, lines[i])
+	var seen []string
+	for i, line := range pass {
+		if len(seen) >= 2 || !slices.Contains(checked, line) {
+			continue
+		}
+		seen = nil
+		for _, f := range q.failed {
+			if lines := q.judged(f); len(lines) >= len(pass) && !slices.Contains(pass, lines[i]) && !slices.Contains(seen, lines[i]) {
+				seen = append(seen, lines[i])
+			}
 		}
 	}
 	if len(seen) < 2 {
 		return false
 	}
 	q.say("in one place, failures show texts as different as %q", seen[:min(len(seen), 3)])
-	return q.nameVolatile("", "")
+	return q.nameVolatile("", seen)
+}
+
+// checkedIn returns the lines that share a word with what the step expected, or all if none
+// does. What varies elsewhere is not why it failed.
+func (q *inquiry) checkedIn(lines []string) []string {
+	if f := q.failures[0]; f.Failure != nil && f.Reason != event.BaselineDiffers {
+		expected := word.FindAllString(f.Failure.Expected, -1)
+		checked := slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
+			return !slices.ContainsFunc(word.FindAllString(line, -1), func(w string) bool { return len(w) > 1 && slices.Contains(expected, w) })
+		})
+		if len(checked) > 0 {
+			return checked
+		}
+	}
+	return lines
 }
 
 // resembles reports whether two lines differ only in numbers, or in no more than half their words.
@@ -227,15 +249,18 @@ func resembles(a, b string) bool {
 	return same > 0 && len(as) == len(bs) && 2*same >= len(as)
 }
 
-func (q *inquiry) nameVolatile(line, other string) bool {
+func (q *inquiry) nameVolatile(line string, seen []string) bool {
 	const fix = "; or pin what it comes from, such as a seed or a clock, through trigger.env."
+	if len(seen) == 1 { // one other answer may well be an error, which no pattern should accept
+		return q.name(event.VolatileContent, "Failures show %q. If that is an error, mend the program. If both are right, accept both"+fix, seen[0])
+	}
 	if q.failures[0].Reason == event.BaselineDiffers {
 		return q.name(event.VolatileContent, "Mask what varies, as `assay baseline stability` offers to"+fix)
 	}
 	if line == "" {
 		return q.name(event.VolatileContent, "In step %d, check text that does not vary"+fix, q.step)
 	}
-	others, i := word.FindAllString(other, -1), -1
+	others, i := word.FindAllString(seen[0], -1), -1
 	var pattern strings.Builder
 	from := 0
 	for _, at := range word.FindAllStringIndex(line, -1) {
@@ -245,5 +270,5 @@ func (q *inquiry) nameVolatile(line, other string) bool {
 		}
 	}
 	pattern.WriteString(regexp.QuoteMeta(line[from:]))
-	return q.name(event.VolatileContent, "In step %d, accept what varies with regex: %s"+fix, q.step, "'"+strings.ReplaceAll(pattern.String(), "'", "''")+"'")
+	return q.name(event.VolatileContent, "If those are all right answers, accept them in step %d with regex: %s"+fix, q.step, "'"+strings.ReplaceAll(pattern.String(), "'", "''")+"'")
 }

@@ -54,8 +54,8 @@ func learn(passes []*Timeline) familiar {
 	shownBy := map[string]int{}
 	for _, pass := range passes {
 		own := map[string]bool{}
-		eachLine(pass, func(_, _ int, above, line string) bool {
-			f.follows[[2]string{above, line}], own[line] = true, true
+		eachLine(pass, func(_, _ int, _, line string) bool {
+			own[line] = true
 			return true
 		})
 		for line := range own {
@@ -67,12 +67,29 @@ func learn(passes []*Timeline) familiar {
 			f.varying[Shape(line)] = true
 		}
 	}
+	for _, pass := range passes {
+		eachLine(pass, func(_, _ int, above, line string) bool {
+			f.follows[[2]string{f.steady(above), f.steady(line)}] = true
+			return true
+		})
+	}
 	return f
 }
 
+// steady returns a line without the numbers that vary between passes.
+func (f familiar) steady(line string) string {
+	if shape := Shape(line); f.varying[shape] {
+		return shape
+	}
+	return line
+}
+
+// whole reports whether passes showed all of a line.
+func (f familiar) whole(line string) bool { return f.lines[line] || f.varying[Shape(line)] }
+
 // knows also accepts a line that was still being written.
 func (f familiar) knows(line string) bool {
-	if f.lines[line] || f.varying[Shape(line)] {
+	if f.whole(line) {
 		return true
 	}
 	for known := range f.lines {
@@ -95,7 +112,7 @@ func Part(failure *Timeline, passes ...*Timeline) Parting {
 	for _, isNew := range []func(above, line string) bool{
 		func(_, line string) bool { return !f.knows(line) },
 		func(above, line string) bool {
-			return f.lines[line] && (above == "" || f.lines[above]) && !f.follows[[2]string{above, line}]
+			return f.whole(line) && (above == "" || f.whole(above)) && !f.follows[[2]string{f.steady(above), f.steady(line)}]
 		},
 	} {
 		eachLine(failure, func(moment, row int, above, line string) bool {
@@ -117,7 +134,7 @@ func (p Parting) Describe(failure *Timeline) string {
 	m := failure.Moments[p.Moment]
 	where := fmt.Sprintf("step %d, %dms in", max(m.Step, 1), m.At.Milliseconds())
 	if p.Row < 0 {
-		return where + ": the failure shows nothing new, and gets no further"
+		return where + ": the failure ends; it shows nothing new, numbers that also vary in passes aside"
 	}
 	return fmt.Sprintf("%s: row %d of the failure shows %q", where, p.Row+1, p.Text)
 }

@@ -77,7 +77,7 @@ func onlyNotPassed(ctx context.Context, root string, selected []cases.Selected) 
 		return err
 	})
 	if selected = slices.DeleteFunc(selected, func(c cases.Selected) bool { return !wanted[c.ID] }); err == nil && len(selected) == 0 {
-		err = errors.New("none of these cases failed, or was left unrun, the last time")
+		err = errors.New("none of these cases failed, or was left unrun, in its last stored run; stress runs do not count")
 	}
 	return selected, err
 }
