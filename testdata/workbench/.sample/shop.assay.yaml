@@ -17,7 +17,8 @@ trigger: {run: 'printf "\033[35mfirst target\033[m\033[1;70Hfar right\n"; until 
 steps:
   - expect: {exit: 0}
 ---
+# Its words are not spelt out, or its preview could pass for its screen.
 id: slow/two
-trigger: {run: 'echo "second target"; until [ -e "$ASSAY_ROOT/two" ]; do sleep 0.05; done'}
+trigger: {run: 'printf "%s target\n" second; until [ -e "$ASSAY_ROOT/two" ]; do sleep 0.05; done'}
 steps:
   - expect: {exit: 0}
