@@ -7,7 +7,7 @@ import (
 )
 
 // RegexMask returns a mask for a pattern, as it is written in a file.
-func RegexMask(pattern string) string { return quote(strings.ReplaceAll(pattern, "${{", "$${{")) }
+func RegexMask(pattern string) string { return literal(pattern) }
 
 // RegionMask returns a mask for a region, as it is written in a file.
 func RegionMask(r Region) string {

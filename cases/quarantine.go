@@ -65,9 +65,8 @@ func SetQuarantine(c *Case, q *Quarantine) error {
 	}
 	status, details := "", ""
 	if q != nil {
-		text := func(s string) string { return quote(strings.ReplaceAll(s, "${{", "$${{")) }
 		status = string(Flaky)
-		details = fmt.Sprintf("{reason: %s, owner: %s, expires: %s}", text(q.Reason), text(q.Owner), q.Expires.Format(time.DateOnly))
+		details = fmt.Sprintf("{reason: %s, owner: %s, expires: %s}", literal(q.Reason), literal(q.Owner), q.Expires.Format(time.DateOnly))
 	} else if s.docs[doc].get("status") == nil { // it comes from the defaults
 		status = string(Live)
 	}

@@ -156,6 +156,9 @@ func (s *source) inFlow(n *node) string {
 	return s.text[start:end]
 }
 
+// literal writes text so that a case reads it back as it is, with nothing filled in.
+func literal(text string) string { return quote(strings.ReplaceAll(text, "${{", "$${{")) }
+
 // quote writes text as a YAML scalar on one line.
 func quote(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' }) {

@@ -79,6 +79,10 @@ type Candidate struct {
 
 func (c Candidate) String() string { return c.Case + ":" + c.Name }
 
+// Reviewable reports whether there is something to decide on: the snapshot did not match,
+// and could be stored.
+func (c Candidate) Reviewable() bool { return c.Outcome != Matched && c.File != "" }
+
 // Digest returns what a Candidate's Digest must be for a file.
 func Digest(file []byte) string { return digest(normalize(file)) }
 

@@ -149,11 +149,14 @@ func (p *reviewPage) casesToRun() []*cases.Case {
 
 // chosen returns the marked candidates that are listed, or else the selected ones.
 func (p *reviewPage) chosen() []golden.Candidate {
-	marked := slices.DeleteFunc(p.listed(), func(c golden.Candidate) bool { return !p.marked[markOf(c)] })
-	if len(marked) > 0 && p.shelf == queueShelf {
+	if marked := p.listedMarked(); len(marked) > 0 && p.shelf == queueShelf {
 		return marked
 	}
 	return p.selected().candidates
+}
+
+func (p *reviewPage) listedMarked() []golden.Candidate {
+	return slices.DeleteFunc(p.listed(), func(c golden.Candidate) bool { return !p.marked[markOf(c)] })
 }
 
 // markOf is different for a later candidate, which was not the one that was marked.
@@ -259,7 +262,7 @@ func (p *reviewPage) draw(area widget.Box) []string {
 	case historyShelf:
 		list.Title = "History of " + p.history.baseline.String()
 	case queueShelf:
-		if n := len(slices.DeleteFunc(p.listed(), func(c golden.Candidate) bool { return !p.marked[markOf(c)] })); n > 0 {
+		if n := len(p.listedMarked()); n > 0 {
 			list.Status = ink.Accent(fmt.Sprintf("%d marked", n))
 		}
 	}

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"math/rand/v2"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -30,7 +29,7 @@ func (w *workbench) triageBindings(c *cases.Case) []binding {
 }
 
 func (w *workbench) stress(c *cases.Case) tea.Cmd {
-	options := flake.Options{Attempts: flake.DefaultAttempts, Shake: true, Seed: rand.Uint32N(1 << 20)}
+	options := flake.Options{Attempts: flake.DefaultAttempts, Shake: true, Seed: flake.NewSeed()}
 	cmd := w.start([]cases.Selected{{Case: c, Named: true}}, runner.Options{Experiment: flake.Experiment(w.project.root(), options)})
 	if cmd != nil {
 		w.page, w.flakes.want = w.flakes, c.ID

@@ -26,6 +26,9 @@ type Options struct {
 	Replay *event.Disturbance
 }
 
+// NewSeed returns a seed at random, short enough to type again.
+func NewSeed() uint32 { return rand.Uint32N(1 << 20) }
+
 // Experiment returns the experiment for runner.Options, for the project at root.
 func Experiment(root string, options Options) func(*runner.Lab) *event.Diagnosis {
 	return func(lab *runner.Lab) *event.Diagnosis {

@@ -111,7 +111,6 @@ type Attempt struct {
 	At          int64
 	Number      int
 	Verdict     event.Verdict
-	Signature   string
 	Disturbance string
 	// Version is equal for attempts of the same case on the same code.
 	Version string
@@ -122,9 +121,9 @@ func (x *Index) Attempts(id string, most int) ([]Attempt, error) {
 	var all []Attempt
 	var a Attempt
 	var run string
-	err := x.each(`SELECT run, at, number, verdict, signature, disturbance, hash || code || adapter FROM attempts
+	err := x.each(`SELECT run, at, number, verdict, disturbance, hash || code || adapter FROM attempts
 		WHERE case_id = ? ORDER BY run DESC, at DESC LIMIT ?`,
-		[]any{id, most}, []any{&run, &a.At, &a.Number, &a.Verdict, &a.Signature, &a.Disturbance, &a.Version}, func() {
+		[]any{id, most}, []any{&run, &a.At, &a.Number, &a.Verdict, &a.Disturbance, &a.Version}, func() {
 			a.Run = runs.At(x.root, run)
 			all = append(all, a)
 		})

@@ -178,9 +178,7 @@ type offer struct {
 // regions, since they still hold when the text moves.
 func (s *Stability) offers(at spot, have []golden.Mask) []offer {
 	row := s.Samples[0].With(have).Rows()[at.row]
-	text := func(from, to int) string {
-		return screen.Row{Cells: row.Cells[min(from, len(row.Cells)):min(to, len(row.Cells))]}.String()
-	}
+	text := func(from, to int) string { return textIn(row, golden.Span{From: from, To: to}) }
 	inWord := func(col int) bool {
 		return col >= 0 && !strings.ContainsAny(row.At(col).Text, " │|"+golden.MaskGlyph)
 	}

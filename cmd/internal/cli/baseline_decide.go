@@ -77,7 +77,7 @@ func candidatesOfRun(root, name string) (candidates []golden.Candidate, err erro
 	report, err := run.Report()
 	for _, result := range report.Cases {
 		for _, s := range result.Snapshots {
-			if s.Outcome != golden.Matched && s.File != "" {
+			if s.Reviewable() {
 				candidates = append(candidates, s)
 			}
 		}
@@ -164,8 +164,8 @@ func (a *app) diffJSON(queue golden.Queue, chosen []golden.Candidate) error {
 	}
 	entries, keys := []entry{}, map[string]string{}
 	for _, group := range review.Groups(chosen) {
-		if key := group.Key(); group[0].Signature != "" && group[0].Doubt == "" {
-			keys[group[0].Signature] = key
+		if group[0].Signature != "" && group[0].Doubt == "" {
+			keys[group[0].Signature] = group.Key()
 		}
 	}
 	for _, c := range chosen {

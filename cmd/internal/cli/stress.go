@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -31,7 +30,7 @@ func (a *app) stressCommand() *cobra.Command {
 				return usagef("-n must be at least 1")
 			}
 			if !cmd.Flags().Changed("seed") {
-				options.Seed = rand.Uint32N(1 << 20)
+				options.Seed = flake.NewSeed()
 			}
 			project, selected, err := a.selectCases(paths, s)
 			if err != nil {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/assay/assay/golden"
 	"github.com/assay/assay/internal/flake"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
@@ -77,7 +76,7 @@ func (r *Reporter) Tell(result *event.Result) []string {
 		lines = append(lines, plain.Field("inspect", fmt.Sprintf("%s show %s %s", r.Command, r.run, id))...)
 	}
 	for _, s := range result.Snapshots {
-		if s.Outcome != golden.Matched && s.File != "" {
+		if s.Reviewable() {
 			lines = append(lines, plain.Field("review", r.Command+" baseline diff "+story.Quote(s.String()))...)
 		}
 	}
@@ -117,7 +116,7 @@ func (r *Reporter) Summarize(report event.Report) {
 	unrun, more, candidates := 0, 0, 0
 	for i := range report.Cases {
 		for _, s := range report.Cases[i].Snapshots {
-			if s.Outcome != golden.Matched && s.File != "" {
+			if s.Reviewable() {
 				candidates++
 			}
 		}
