@@ -78,9 +78,17 @@ func (a *attempt) hold(ctx context.Context, why string) {
 				return
 			}
 			if a.current != nil {
-				a.touched = true
-				_ = a.current.session.Hit(ctx, *o.key) // the person sees that nothing happened
+				a.hit(ctx, *o.key)
 			}
 		}
 	}
+}
+
+// hit presses a person's key. One key cannot be told from part of a secret, so where there
+// are any, the recording only says that there was a key.
+func (a *attempt) hit(ctx context.Context, k key.Key) {
+	if a.touched = true; a.secrets != nil {
+		defer a.current.cast.Hush("[by hand]")()
+	}
+	_ = a.current.session.Hit(ctx, k) // the person sees that nothing happened
 }

@@ -1,6 +1,8 @@
 package runner_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -66,4 +68,26 @@ func TestExploringAFailureDoesNotChangeIt(t *testing.T) {
 func TestAHeldCaseCanBeCancelled(t *testing.T) {
 	result, _ := whenHeld(t, greets, runner.Options{HoldAtStart: true}, func(r *runner.Run, _ event.Held) { r.Cancel("c") })
 	wantVerdict(t, result, event.Unobserved, event.Interrupted)
+}
+
+func TestKeysTypedByHandAreNotRecordedBesideSecrets(t *testing.T) {
+	p := project(t, files{"c.assay.yaml": "secrets: [TOKEN]" + greets})
+	run := start(t.Context(), t, p, runner.Options{HoldAtStart: true, Env: []string{"PATH=" + os.Getenv("PATH"), "TOKEN=zqxjkwvy"}})
+	report := run.Wait(func(e event.Event) {
+		if held, ok := e.(event.Held); ok && held.On {
+			if !strings.HasPrefix(held.Why, "before step 2") { // by then the prompt is there
+				run.Step("c")
+				return
+			}
+			for _, r := range "zqxjkwvy" {
+				run.Press("c", key.Typing(r))
+			}
+			run.Resume("c")
+		}
+	})
+	wantVerdict(t, report.Cases[0], event.Unobserved, event.Touched)
+	cast := readIn(t, p, filepath.Join(event.RunsDir, report.Run, report.Cases[0].Recordings[0].Path))
+	if strings.ContainsAny(cast, "zqj") {
+		t.Errorf("the recording has the secret's letters:\n%s", cast)
+	}
 }

@@ -33,6 +33,33 @@ steps:
   - press: esc
   - expect: Results
 ---
+id: flakes/hold-on-failure
+steps:
+  - expect: 4 cases
+  - press: P
+  - expect: holds on failure
+  - press: [j, j, r]
+  - expect: held after it went wrong
+  - press: c
+  - expect: FAIL  1 fail
+---
+id: flakes/hold-running
+files:
+  two-steps.assay.yaml: |
+    id: wait
+    trigger: {run: 'until [ -e "$ASSAY_ROOT/go" ]; do sleep 0.05; done; echo one; read a'}
+    steps: [expect: one, expect: {idle: true}]
+steps:
+  - expect: 5 cases
+  - press: [G, r]
+  - expect: 1/2 expect
+  - press: p
+  - expect: It will be held
+  - run: touch go
+  - expect: held before step 2
+  - press: c
+  - expect: PASS  1 pass
+---
 id: flakes/hold
 scenario: A case is held, stepped and typed into, and then cannot pass
 steps:
