@@ -55,6 +55,11 @@ type Case struct {
 	Covers      []string
 	Constraints []string
 	Requires    Requires
+	// Needs is the evidence that it asks for, besides what its steps call for, and Observe
+	// the observers that it adds.
+	Needs, Observe []string
+	// Escalate tries the next plane after a fail or an unobserved.
+	Escalate bool
 	// Timeout is the deadline of each step that has none of its own.
 	Timeout time.Duration
 
@@ -176,7 +181,7 @@ type Size struct{ Cols, Rows int }
 
 // Trigger starts the target.
 type Trigger struct {
-	// Run is nil for a case with no target of its own.
+	// Run is nil for a case that starts no program of its own.
 	Run  *Command
 	Size Size
 	// Adapter and Emulator are empty for the default.
@@ -190,4 +195,9 @@ type Trigger struct {
 	Settle  time.Duration
 	Stop    []Step
 	Grace   time.Duration
+
+	// OpensPage says that the target is a page, and not a program.
+	OpensPage bool
+	Page      Page
+	Session   Session
 }

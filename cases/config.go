@@ -11,6 +11,7 @@ const ConfigName = "assay.yaml"
 // config is what assay.yaml holds.
 type config struct {
 	build    []Task
+	plugins  []Plugin
 	defaults *node
 }
 
@@ -25,6 +26,7 @@ var configTable = table[config]{what: ConfigName, fields: []field[config]{
 			c.build = []Task{d.task(n)}
 		}
 	}},
+	bind("backends", "map of names to commands", "Plug-ins, each run from the root in the caller's environment. A case names one as its adapter.", (*decoder).plugins, func(c *config) *[]Plugin { return &c.plugins }),
 	{Key{"defaults", "map", "Any key of a case but `id` and `steps`. These keys may also stand at the top of the file."}, func(d *decoder, n *node, c *config) {
 		if d.entries(n, "a map of defaults") != nil {
 			c.defaults = n.over(c.defaults)

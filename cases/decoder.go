@@ -27,6 +27,8 @@ type decoder struct {
 	terminals []string
 	snapshots map[string]Pos
 	stepCount int
+	// hasPage says that the trigger opens a page, and onPage that the steps are turned to it.
+	hasPage, onPage bool
 }
 
 // binding is a matrix value or a parameter, with the values that it may use.
@@ -248,11 +250,17 @@ const maxSide = 1000
 func (d *decoder) size(n *node) Size {
 	hint := fmt.Sprintf("write columns x rows, as in 80x24, from 2x1 to %dx%[1]d", maxSide)
 	return parse(d, n, "a size", hint, func(s string) (Size, bool) {
-		c, r, _ := strings.Cut(strings.NewReplacer(" ", "", "X", "x", "×", "x").Replace(s), "x")
-		cols, _ := strconv.Atoi(c)
-		rows, _ := strconv.Atoi(r)
+		cols, rows := twoNumbers(s)
 		return Size{Cols: cols, Rows: rows}, cols >= 2 && cols <= maxSide && rows >= 1 && rows <= maxSide
 	})
+}
+
+// twoNumbers reads "80x24". What is not a number is 0.
+func twoNumbers(s string) (first, second int) {
+	a, b, _ := strings.Cut(strings.NewReplacer(" ", "", "X", "x", "×", "x").Replace(s), "x")
+	first, _ = strconv.Atoi(a)
+	second, _ = strconv.Atoi(b)
+	return first, second
 }
 
 // listOf reads a list, or one item in place of a list.

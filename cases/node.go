@@ -129,3 +129,8 @@ func (n *node) inline(b *strings.Builder, spell func(*node) string) {
 		b.WriteByte('}')
 	}
 }
+
+// has reports whether a map has any of the keys.
+func (n *node) has(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return n.get(key) != nil })
+}

@@ -12,7 +12,8 @@ import (
 type Project struct {
 	Root string
 	// Build is run once before the cases.
-	Build []Task
+	Build   []Task
+	Plugins []Plugin
 	// Cases are in the order of their files, then as written.
 	Cases []*Case
 	// Files are the case files that were read, and Folders those searched.
@@ -47,7 +48,7 @@ func Load(dir string, paths ...string) (*Project, error) {
 	if path := configIn(p.Root); path != "" {
 		cfg = readConfig(path, &problems)
 	}
-	p.Build = cfg.build
+	p.Build, p.Plugins = cfg.build, cfg.plugins
 	configBroken := len(problems) > 0
 	first := make(map[string]*Case)
 	for _, file := range p.readFiles(cfg.defaults) {

@@ -30,6 +30,9 @@ var caseTable = table[Case]{
 		bind("covers", "list of globs", "The source that it verifies.", words, func(c *Case) *[]string { return &c.Covers }),
 		bind("constraints", "list", "What it does not cover. They are repeated in its result.", words, func(c *Case) *[]string { return &c.Constraints }),
 		{Key{"requires", "map", "What the machine must have for the case to count."}, func(d *decoder, n *node, c *Case) { requiresTable.read(d, n, &c.Requires) }},
+		bind("needs", "list", "Evidence that the adapter must give, besides what the steps call for: `"+strings.Join(needNames, "`, `")+"`.", listOf(oneOf("need", needNames...)), func(c *Case) *[]string { return &c.Needs }),
+		bind("observe", "list", "Observers to add to those that its checks need: `"+strings.Join(observerNames, "`, `")+"`.", listOf(oneOf("observer", observerNames...)), func(c *Case) *[]string { return &c.Observe }),
+		bind("escalate", "true or false", "After a fail or an unobserved, also try the next plane.", (*decoder).boolean, func(c *Case) *bool { return &c.Escalate }),
 		bind("timeout", "duration", "Each step's deadline. The default is 5s.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Timeout }),
 		elsewhere[Case]("matrix", "map of lists", "Makes one case of each combination, with `${{ matrix.NAME }}` filled in."),
 		elsewhere[Case]("params", "map", "Values for `${{ params.NAME }}`."),
@@ -46,7 +49,7 @@ var caseTable = table[Case]{
 	instead: map[string]string{
 		"owner": inQuarantine, "reason": inQuarantine, "expires": inQuarantine,
 		"name": "write id", "description": "write scenario", "teardown": "write cleanup", "skip": "write status: blocked or status: draft",
-		"run": "put it under trigger, or in a step", "command": "write trigger: {run: …}", "size": "put it under trigger",
+		"run": "put it under trigger, or in a step", "command": "write trigger: {run: …}", "size": "put it under trigger", "url": "put it under trigger",
 		"expect": "put it in a list under steps", "build": "put it in assay.yaml", "cases": "put a line of --- between cases",
 	},
 }
@@ -94,9 +97,10 @@ var triggerTable = table[Case]{
 		bind("settle", "duration", "Counts a screen that is quiet for this long as idle, whatever the system says.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Trigger.Settle }),
 		elsewhere[Case]("stop", "key, step or list of steps", "A polite way to quit, tried before teardown. It cannot change the verdict."),
 		bind("grace", "duration", "How long teardown waits between TERM and KILL. The default is 1s.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Trigger.Grace }),
-	}, within(sandboxFields, func(c *Case) *Sandbox { return &c.Sandbox })),
+	}, within(pageFields, func(c *Case) *Page { return &c.Trigger.Page }), within(sessionFields, func(c *Case) *Session { return &c.Trigger.Session }),
+		within(sandboxFields, func(c *Case) *Sandbox { return &c.Sandbox })),
 	instead: map[string]string{
-		"command": "write run", "cmd": "write run", "args": "write run as a list", "dir": "write cwd",
+		"command": "write run", "cmd": "write run", "args": "write run as a list", "dir": "write cwd", "time_zone": "write timezone", "browser": "write adapter: cdp or bidi",
 		"cols": "write size: 80x24", "rows": "write size: 80x24", "width": "write size: 80x24", "height": "write size: 80x24",
 		"timeout": "put it beside trigger", "setup": "put it beside trigger", "secrets": "put it beside trigger",
 		"services": "put it beside trigger", "cleanup": "put it beside trigger", "steps": "put it beside trigger",
@@ -107,7 +111,7 @@ var triggerTable = table[Case]{
 func (d *decoder) readCase(doc *node, defaultID string) *Case {
 	c := &Case{
 		Name: defaultID, Pos: doc.pos, Status: Live, Timeout: DefaultTimeout,
-		Trigger: Trigger{Size: Size{Cols: 80, Rows: 24}, Grace: DefaultGrace},
+		Trigger: Trigger{Size: Size{Cols: 80, Rows: 24}, Grace: DefaultGrace, Page: Page{Viewport: defaultViewport, Locale: defaultLocale, TimeZone: defaultTimeZone}},
 	}
 	d.flows, d.holes = doc.get("flows"), []string{"work", "dir", "root", "home", "handle", "bin"}
 	d.known = d.bindAll(d.known, "params.", d.entries(doc.get("params"), "a map of parameters"))
@@ -115,13 +119,14 @@ func (d *decoder) readCase(doc *node, defaultID string) *Case {
 
 	trigger := doc.get("trigger")
 	if stop := trigger.get("stop"); stop != nil { // read last, as it may use what the steps captured
+		d.onPage = d.hasPage
 		c.Trigger.Stop = d.stop(stop)
 	}
 	if c.Quarantine != nil && c.Status != Flaky && c.Status != "" && !d.lenient {
 		d.fail(doc.get("quarantine"), "add that, or remove this", "a quarantine needs status: flaky")
 	}
 	c.Hash = d.hash(doc)
-	if known && !d.lenient && doc.get("steps") == nil && trigger.get("run") == nil {
+	if known && !d.lenient && doc.get("steps") == nil && len(d.terminals) == 0 {
 		d.fail(doc, "give it a trigger and steps", "the case does nothing")
 	}
 	return c
@@ -196,8 +201,16 @@ func (d *decoder) trigger(n *node, c *Case) {
 	if n.kind != mapNode {
 		d.fail(n, "write trigger: {run: COMMAND}", "expected a map for a trigger, found %s", n.describe())
 	}
+	known := n.kind == mapNode && triggerTable.read(d, n, c)
+	d.checkTrigger(n)
+	// An endpoint alone means an app's only window, unless it is just a default.
+	c.Trigger.OpensPage = n.has("url") || !n.has("run", "pane") && (n.has("tab") || n.has("endpoint") && n.get("endpoint").pos.File == c.Pos.File)
+	d.hasPage, d.onPage = c.Trigger.OpensPage, c.Trigger.OpensPage
 	// After a mistake here, the steps are not blamed for having no terminal.
-	if n.kind != mapNode || !triggerTable.read(d, n, c) || n.get("run") != nil {
+	if !known || n.get("run") != nil || n.get("pane") != nil || d.hasPage {
 		d.terminals = append(d.terminals, MainTerminal)
+	}
+	if reset := n.get("reset"); reset != nil && (len(d.terminals) > 0 || d.lenient) {
+		c.Trigger.Session.Reset, c.Trigger.Session.HasReset = d.reset(reset), true
 	}
 }

@@ -140,13 +140,14 @@ func (d *decoder) start(n *node) Action {
 	if s.As != "" && slices.Contains(d.terminals, s.As) {
 		d.fail(n.get("as"), "choose another name", "there already is a terminal named %q", s.As)
 	}
-	d.terminals = append(d.terminals, s.As)
+	d.terminals, d.onPage = append(d.terminals, s.As), false
 	return s
 }
 
 func (d *decoder) switchTo(n *node) Action {
 	to := d.name(n)
-	if to != "" && !d.lenient && !slices.Contains(d.terminals, to) {
+	d.onPage = d.hasPage && (to == MainTerminal || tabRule.MatchString(to) && !slices.Contains(d.terminals, to))
+	if to != "" && !d.lenient && !d.onPage && !slices.Contains(d.terminals, to) {
 		d.fail(n, Suggest(to, d.terminals), "no terminal named %q has been started", to)
 	}
 	return Switch{To: to}

@@ -25,7 +25,7 @@ var expectTable = table[Expect]{
 		bind("regex", "pattern", "The screen matches. Named groups of the last match are captured as `vars`.", (*decoder).capturing, func(e *Expect) *Pattern { return &e.Regex }),
 		bind("row", "number", "Narrows `text`, `regex` and `absent` to a row. The last is -1.", (*decoder).rowRegion, func(e *Expect) *Region { return &e.Region }),
 		bind("region", "map", "Narrows them to a block of cells.", (*decoder).region, func(e *Expect) *Region { return &e.Region }),
-		bind("count", "number", "`text` or `regex` is there exactly this often. With 0, a pattern must be absent.", pointerTo(between(0, maxSide*maxSide)), func(e *Expect) **int { return &e.Count }),
+		bind("count", "number", "`text`, `regex` or the element is there exactly this often. With 0, it must be absent.", pointerTo(between(0, maxSide*maxSide)), func(e *Expect) **int { return &e.Count }),
 		bind("fg", "colour", "The matched text has this colour: `green`, `bright-red`, `default`, 0 to 255, or `\"#rrggbb\"`.", (*decoder).color, func(e *Expect) *string { return &e.FG }),
 		bind("bg", "colour", "It has this background.", (*decoder).color, func(e *Expect) *string { return &e.BG }),
 	}, attributeFields(), []field[Expect]{
@@ -41,7 +41,7 @@ var expectTable = table[Expect]{
 		bind("settled", "true", "The screen has stopped changing.", (*decoder).yes, func(e *Expect) *bool { return &e.Settled }),
 		bind("hold", "duration", "How long the condition must stay true once it is.", (*decoder).duration, func(e *Expect) *time.Duration { return &e.Hold }),
 		elsewhere[Expect]("timeout", "duration", "This step's deadline."),
-	}),
+	}, within(pageExpectFields, func(e *Expect) *PageExpect { return &e.Page })),
 	instead: map[string]string{
 		"contains": "write text", "not": "write absent", "match": "write regex", "matches": "write regex", "pattern": "write regex",
 		"color": "write fg", "colour": "write fg", "line": "write row", "exit_code": "write exit", "code": "write exit",
@@ -77,11 +77,16 @@ func (d *decoder) expect(n *node) Action {
 	if !expectTable.read(d, n, &e) {
 		return e
 	}
-	has := func(keys ...string) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return n.get(key) != nil })
-	}
+	has := n.has
 	for _, p := range n.pairs {
 		switch key := p.key.value; {
+		case key == "count" && has(elementKeys...):
+			if has("nth") {
+				d.fail(p.key, "keep one of them", "nth picks one element, so there is nothing to count")
+			}
+		case slices.Contains([]string{"value", "checked", "enabled", "focused", "nth"}, key) && !has(elementKeys...):
+			d.fail(p.key, "add role, label or css", "%s has no element to apply to", key)
+			return e
 		case (key == "count" || key == "fg" || key == "bg" || slices.Contains(attributes, key)) && !has("text", "regex"):
 			d.fail(p.key, "add text or regex", "%s has nothing to apply to", key)
 			return e

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/assay/assay/cases/key"
 )
@@ -13,17 +14,41 @@ var cellTable = table[Cell]{what: "a cell", fields: []field[Cell]{
 	bind("col", "number", "Counts from 1.", between(1, maxSide), func(c *Cell) *int { return &c.Col }),
 }, instead: map[string]string{"x": "write col", "y": "write row", "column": "write col", "line": "write row"}}
 
-const noTree = "a terminal has only text and cells; write text or at"
+var pointTable = table[Point]{what: "a point", fields: []field[Point]{
+	bind("x", "number", "Pixels from the left, from 0.", between(0, maxPixels), func(p *Point) *int { return &p.X }),
+	bind("y", "number", "Pixels from the top, from 0.", between(0, maxPixels), func(p *Point) *int { return &p.Y }),
+}}
 
-var targetTable = table[Target]{what: "a target", fields: []field[Target]{
-	bind("text", "text", "Visible text, which must be on the screen once. It may also stand alone, without this map.", (*decoder).text, func(t *Target) *Text { return &t.Text }),
+// roles are the ones that a tree can hold.
+var roles = strings.Fields(`alert alertdialog application article banner blockquote button canvas caption cell checkbox code columnheader
+	combobox complementary contentinfo definition dialog document feed figure form grid gridcell group heading iframe img link list listbox
+	listitem log main marquee math menu menubar menuitem menuitemcheckbox menuitemradio meter navigation note option paragraph progressbar
+	radio radiogroup region row rowgroup rowheader scrollbar search searchbox separator slider spinbutton status switch tab table tablist
+	tabpanel term textbox timer toolbar tooltip tree treegrid treeitem window`)
+
+var elementFields = []field[Target]{
+	bind("role", "name", "An element with this ARIA role, such as `button`, `link`, `textbox` or `heading`.", oneOf("role", roles...), func(t *Target) *string { return &t.Role }),
+	bind("name", "text", "An element whose accessible name is exactly this.", (*decoder).text, func(t *Target) *Text { return &t.Name }),
+	bind("label", "text", "A field with this label, less any colon or asterisk at its end.", (*decoder).text, func(t *Target) *Text { return &t.Label }),
+	bind("css", "selector", "An element that this matches, in any frame or shadow root.", (*decoder).text, func(t *Target) *Text { return &t.CSS }),
 	bind("nth", "number", "Picks one of several matches, counting from 1 in reading order.", between(1, maxSide*maxSide), func(t *Target) *int { return &t.Nth }),
-	{Key{"at", "cell", "A place, for what has no text."}, func(d *decoder, n *node, t *Target) {
-		if cellTable.read(d, n, &t.At) {
+}
+
+var elementKeys = []string{"role", "name", "label", "css"}
+
+var targetTable = table[Target]{what: "a target", fields: slices.Concat([]field[Target]{
+	bind("text", "text", "Visible text, which must be there once. It may also stand alone, without this map.", (*decoder).text, func(t *Target) *Text { return &t.Text }),
+}, elementFields, []field[Target]{
+	{Key{"at", "cell or point", "A place, for what has no text: `row` and `col`, or on a page `x` and `y`."}, func(d *decoder, n *node, t *Target) {
+		if d.onPage || d.lenient && n.get("x") != nil {
+			if t.Point = new(Point); pointTable.read(d, n, t.Point) {
+				pointTable.need(d, n, "x", "y")
+			}
+		} else if cellTable.read(d, n, &t.At) {
 			cellTable.need(d, n, "row", "col")
 		}
 	}},
-}, instead: map[string]string{"role": noTree, "label": noTree, "css": noTree, "row": "write at: {row: …, col: …}", "col": "write at: {row: …, col: …}"}}
+}), instead: map[string]string{"selector": "write css", "id": `write css: "#ID"`, "row": "write at: {row: …, col: …}", "col": "write at: {row: …, col: …}"}}
 
 var clickTable = table[Click]{what: "a click", instead: targetTable.instead, fields: slices.Concat(
 	within(targetTable.fields, func(c *Click) *Target { return &c.Target }), []field[Click]{
@@ -55,12 +80,12 @@ func (d *decoder) target(n *node) Target {
 }
 
 func (d *decoder) checkTarget(n *node, needed bool) {
-	text, at := n.get("text") != nil, n.get("at") != nil
+	text, at := n.has("text") || n.has(elementKeys...), n.get("at") != nil
 	switch {
 	case text && at:
-		d.fail(n, "keep one of them", "a target is text or at, not both")
+		d.fail(n, "keep one of them", "a target is found by what it is or by at, not both")
 	case !text && !at && needed:
-		d.fail(n, "", `a target needs "text" or "at"`)
+		d.fail(n, "on a page, role, label or css will do too", `a target needs "text" or "at"`)
 	case !text && n.get("nth") != nil:
 		d.fail(n.get("nth"), "", `nth needs "text" to count`)
 	}

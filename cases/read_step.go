@@ -34,12 +34,16 @@ var stepTable = table[Step]{
 		action("scroll", "direction or map", "Turns the wheel.", (*decoder).scroll),
 		action("drag", "map", "Drags from one target to another.", (*decoder).drag),
 		action("hover", "target", "Moves the pointer to a target.", func(d *decoder, n *node) Action { return Hover{Target: d.target(n)} }),
-		action("resize", "COLSxROWS", "Resizes the terminal.", func(d *decoder, n *node) Action { return Resize{Size: d.size(n)} }),
+		action("resize", "COLSxROWS", "Resizes the terminal, or a page's viewport in pixels.", (*decoder).resize),
+		action("goto", "address or path", "Opens a page. A path is relative to the trigger's `url`.", func(d *decoder, n *node) Action { return Goto{URL: d.text(n)} }),
+		action("fill", "map", "Replaces what a field holds.", targeted(&fillTable, Fill{}, "fill: {label: Name, with: Ada}", "with")),
+		action("select", "map", "Chooses an option of a list.", targeted(&selectTable, Select{}, "select: {label: Size, option: Large}", "option")),
+		action("check", "target", "Ticks a box or a radio button, unless it is ticked.", (*decoder).check),
 		action("signal", "name", "Signals the processes in the foreground: `TERM`, `HUP`, `USR1`.", func(d *decoder, n *node) Action { return Signal{Signal: d.signal(n)} }),
 		action("snapshot", "name or map", "Holds the screen, once it has settled, to a baseline.", func(d *decoder, n *node) Action { return d.snapshot(n) }),
 		action("run", "command or map", "Runs a command through pipes, to its end, and checks that it exits 0.", (*decoder).run),
 		action("start", "map", "Starts another program on a terminal of its own, and turns to it.", (*decoder).start),
-		action("switch", "name", "Turns to another terminal. The trigger's is `main`.", (*decoder).switchTo),
+		action("switch", "name", "Turns to another terminal or tab. The trigger's is `main`; further tabs are `tab2`, `tab3`.", (*decoder).switchTo),
 		elsewhere[Step]("use", "name or map", "Runs a flow."),
 		bind("name", "text", "Goes with any of the above, and names the step in reports.", (*decoder).word, func(s *Step) *string { return &s.Name }),
 		bind("timeout", "duration", "Goes with any of the above, as its deadline.", (*decoder).duration, func(s *Step) *time.Duration { return &s.Timeout }),
@@ -47,6 +51,7 @@ var stepTable = table[Step]{
 	instead: map[string]string{
 		"sleep": noSleep, "wait": noSleep, "pause": noSleep, "delay": noSleep, "wait_for": "write expect", "assert": "write expect",
 		"send": "write type for text, or press for keys", "key": "write press", "keys": "write press", "screenshot": "write snapshot",
+		"navigate": "write goto", "visit": "write goto", "uncheck": "write check: {label: …, checked: false}", "dialog": "a dialog is part of the page: expect its text, and click OK or Cancel",
 		"text": "put it under expect", "regex": "put it under expect", "absent": "put it under expect", "output": "put it under expect",
 		"exit": "write expect: {exit: 0}", "hold": "put it under expect, beside text", "row": "put it under expect, beside text",
 		"mask": "write snapshot: {name: …, mask: …}", "region": "write snapshot: {name: …, region: …}",
@@ -88,7 +93,7 @@ func (d *decoder) step(n *node) []Step {
 		d.fail(n, hint, "expected a step, found %s", n.describe())
 		return nil
 	}
-	s, hadTerminal := Step{Pos: n.pos, Via: d.via}, len(d.terminals) > 0
+	s, hadTerminal := Step{Pos: n.pos, Via: d.via, OnPage: d.onPage}, len(d.terminals) > 0
 	known := stepTable.read(d, n, &s)
 	actions := n.without("name", "timeout").pairs
 	switch {
@@ -115,6 +120,9 @@ func (d *decoder) step(n *node) []Step {
 		}
 		d.fail(n, hint, "%s needs a program to act on", s.Kind)
 		d.terminals = append(d.terminals, MainTerminal) // once is enough
+	}
+	if s.Kind == "start" || s.Kind == "switch" {
+		s.OnPage = d.onPage
 	}
 	s.Summary = s.Kind + " " + d.summary(value, s.Kind == "expect" || s.Kind == "type" || s.Kind == "paste" || s.Kind == "click")
 	return []Step{s}
@@ -158,6 +166,13 @@ func (d *decoder) stop(n *node) []Step {
 		d.fail(n, "put it under steps", "trigger.stop cannot change the verdict, so it cannot take a snapshot")
 	}
 	return steps
+}
+
+func (d *decoder) resize(n *node) Action {
+	if d.onPage || d.lenient {
+		return Resize{Viewport: d.extent(n)}
+	}
+	return Resize{Size: d.size(n)}
 }
 
 func (d *decoder) key(n *node) key.Key {

@@ -23,6 +23,8 @@ type Step struct {
 	Pos     Pos
 	// Via lists the use steps that led here, innermost first.
 	Via []Pos
+	// OnPage says that it acts on a page, and not on a terminal.
+	OnPage bool
 }
 
 // Action is what a step does: one of the types in this file.
@@ -40,16 +42,27 @@ type Press struct{ Keys []key.Key }
 // Cell is a place on a screen. Rows and columns count from 1, and 0 is unset.
 type Cell struct{ Row, Col int }
 
-// Target is something to point at: text, or else a cell.
+// Target is something to point at: text, an element that has all that is given, or a place.
 type Target struct {
-	Text Text
+	Text             Text
+	Role             string
+	Name, Label, CSS Text
 	// Nth picks one of several matches, counting from 1.
 	Nth int
-	At  Cell
+	// At is a place on a terminal, and Point one on a page.
+	At    Cell
+	Point *Point
 }
 
 // IsZero reports whether no target was given.
-func (t Target) IsZero() bool { return t.Text.IsZero() && t.At == Cell{} }
+func (t Target) IsZero() bool {
+	return t.Text.IsZero() && !t.IsElement() && t.At == Cell{} && t.Point == nil
+}
+
+// IsElement reports whether it takes a tree to find the target.
+func (t Target) IsElement() bool {
+	return t.Role != "" || !t.Name.IsZero() || !t.Label.IsZero() || !t.CSS.IsZero()
+}
 
 // Button is a mouse button.
 type Button string
@@ -93,8 +106,11 @@ type Drag struct{ From, To Target }
 // Hover moves the pointer to a target.
 type Hover struct{ Target Target }
 
-// Resize resizes the terminal.
-type Resize struct{ Size Size }
+// Resize resizes the terminal to Size, or the page to Viewport.
+type Resize struct {
+	Size     Size
+	Viewport Extent
+}
 
 // Signal sends a signal.
 type Signal struct{ Signal syscall.Signal }
@@ -104,6 +120,11 @@ type Snapshot struct {
 	Name   string
 	Region Region
 	Masks  []Mask
+	// Image asks for a page's pixels in place of its tree.
+	Image     bool
+	Tolerance Tolerance
+	// Of keeps only one element of a page.
+	Of Target
 	// Pos is where it was written, for AddMasks.
 	Pos Pos
 }
@@ -113,6 +134,8 @@ type Mask struct {
 	Regex  Pattern
 	Text   Text
 	Region Region
+	// Element hides every element of a page that it finds.
+	Element Target
 }
 
 // Exit is how a program must end: by Signal if that is set, or with Code.
@@ -182,6 +205,8 @@ type Expect struct {
 	Idle     bool
 	Settled  bool
 	Hold     time.Duration
+
+	Page PageExpect
 }
 
 func (Type) action()     {}

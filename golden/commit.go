@@ -75,7 +75,22 @@ func (f *folder) commit(b *Baseline, v *Version) error {
 	if err != nil {
 		return err
 	}
-	return f.root.Rename(pending, v.fileName(stem, serial, versionSuffix))
+	if err := f.root.Rename(pending, v.fileName(stem, serial, versionSuffix)); err != nil {
+		return err
+	}
+	return f.copyPicture(b, temporary, v.content)
+}
+
+// copyPicture keeps a PNG beside an image's baseline, for a pull request to show. It is never read.
+func (f *folder) copyPicture(was *Baseline, temporary, content string) error {
+	stem := was.stem()
+	if s, _, err := decode(content); err == nil && s.kind == Image {
+		return f.write(stem+pictureSuffix, temporary, s.picture.png, false)
+	}
+	if was.Last != nil && was.Last.Snapshot != nil && was.Last.Snapshot.kind == Image {
+		_ = f.root.Remove(stem + pictureSuffix) // it may be gone already
+	}
+	return nil
 }
 
 // finishEarlier tidies up after a commit that was cut short.

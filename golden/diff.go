@@ -86,6 +86,9 @@ func Compare(before, after *Snapshot) Diff {
 	} else if before.kind == Screen && before.frame.Size != after.frame.Size {
 		whole("size", fmt.Sprintf("%s to %s", before.frame.Size, after.frame.Size))
 	}
+	if before.kind == Image && after.kind == Image {
+		return comparePictures(before.picture, after.picture)
+	}
 	noun, was, now := "line", before.rows(), after.rows()
 	if after.kind == Screen {
 		noun = "row"

@@ -33,7 +33,10 @@ const lastLine = "end"
 func Encode(ref Ref, s *Snapshot) []byte {
 	fields := []field{{"case", ref.Case}, {"name", ref.Name}, {"kind", string(s.kind)}}
 	var b strings.Builder
-	if s.kind == Text {
+	switch {
+	case s.kind == Image:
+		fields = append(fields, s.picture.encode(&b)...)
+	case s.isText():
 		if s.text != "" && !strings.HasSuffix(s.text, "\n") {
 			fields = append(fields, field{"ending", "no newline"})
 		}
@@ -41,7 +44,7 @@ func Encode(ref Ref, s *Snapshot) []byte {
 			b.WriteString(encodeLine(strings.TrimSuffix(line, "\n")))
 		}
 		b.WriteByte('\n')
-	} else {
+	default:
 		fields = append(fields, field{"size", s.frame.Size.String()}, field{"cursor", cursorWords(s.frame)})
 		digits := len(strconv.Itoa(s.frame.Size.Rows))
 		for y, line := range s.frame.Lines() {
@@ -112,7 +115,9 @@ func decode(text string) (*Snapshot, Ref, error) {
 	case err != nil:
 	case s.kind == Screen:
 		s.frame, err = decodeFrame(fields, rows, runs)
-	case s.kind == Text:
+	case s.kind == Image:
+		s.picture, err = decodePicture(fields, rows)
+	case s.isText():
 		if s.text = strings.Join(rows, "\n"); len(rows) > 0 && fields["ending"] == "" {
 			s.text += "\n"
 		}

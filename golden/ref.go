@@ -12,6 +12,7 @@ const DirName = "baselines"
 const (
 	currentSuffix = ".snap"
 	historySuffix = ".history"
+	pictureSuffix = ".png"
 )
 
 // Ref names a baseline.

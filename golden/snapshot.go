@@ -24,6 +24,10 @@ const (
 	Screen Kind = "screen"
 	// Text is what a command printed, byte for byte.
 	Text Kind = "text"
+	// Tree is a page's elements, as lines of text.
+	Tree Kind = "tree"
+	// Image is pixels.
+	Image Kind = "image"
 )
 
 // MaxText is the longest text that a snapshot may hold.
@@ -32,10 +36,13 @@ const MaxText = 1 << 20
 // Snapshot is what a baseline holds, with its masks applied. It is not changed
 // once made.
 type Snapshot struct {
-	kind  Kind
-	frame *screen.Frame
-	text  string
+	kind    Kind
+	frame   *screen.Frame
+	text    string
+	picture *picture
 }
+
+func (s *Snapshot) isText() bool { return s.kind == Text || s.kind == Tree }
 
 // Kind returns what the snapshot is of.
 func (s *Snapshot) Kind() Kind { return s.kind }
@@ -164,6 +171,11 @@ func OfText(text string, masks []Mask) *Snapshot {
 	return &Snapshot{kind: Text, text: hideText(strings.ReplaceAll(text, masked, string(utf8.RuneError)), masks)}
 }
 
+// OfTree makes a snapshot of a page's tree.
+func OfTree(outline string, masks []Mask) *Snapshot {
+	return &Snapshot{kind: Tree, text: OfText(outline, masks).text}
+}
+
 func hideText(text string, masks []Mask) string {
 	hidden := make([]bool, len(text))
 	for _, m := range masks {
@@ -205,17 +217,20 @@ func (m Mask) spans(text string) [][]int {
 }
 
 // With returns the snapshot with more masks applied. Regions count from the
-// snapshot's own corner.
+// snapshot's own corner. An image stays as it is.
 func (s *Snapshot) With(masks []Mask) *Snapshot {
-	if s.kind == Text {
-		return &Snapshot{kind: Text, text: hideText(s.text, masks)}
+	if s.kind != Screen {
+		return &Snapshot{kind: s.kind, text: hideText(s.text, masks), picture: s.picture}
 	}
 	return &Snapshot{kind: Screen, frame: Hide(s.frame, masks)}
 }
 
 // Vacuous reports whether the masks hide all that there is to see.
 func (s *Snapshot) Vacuous() bool {
-	if s.kind == Text {
+	if s.kind == Image {
+		return s.Image() == nil || s.picture.unmasked() == 0
+	}
+	if s.isText() {
 		return strings.Contains(s.text, masked) && strings.Trim(s.text, masked+" \n") == ""
 	}
 	return slices.ContainsFunc(s.frame.Rows, hasMask) && !slices.ContainsFunc(s.frame.Rows, func(r screen.Row) bool {

@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/assay/assay/ptydriver/screen"
 )
 
 // lineModel follows what the kernel's line discipline does with our input: what
@@ -118,6 +120,23 @@ func (m *lineModel) take(b byte, t *unix.Termios, line Line, echo []byte) []byte
 	}
 	m.literal = false
 	return echo
+}
+
+// echoHasCome forgets echo that is still expected, which must have been mispredicted.
+func (m *lineModel) echoHasCome() {
+	if !m.stopped {
+		m.expected = nil
+	}
+}
+
+// draw gives output to an emulator, with the echo told apart.
+func (m *lineModel) draw(p []byte, emulator *screen.Emulator) {
+	for rest := p; len(rest) > 0; {
+		var written, echo []byte
+		written, echo, rest = m.split(rest)
+		_, _ = emulator.Write(written) // never fails
+		emulator.WriteEcho(echo)
+	}
 }
 
 // split finds the next echo in the output. The kernel echoes input before the

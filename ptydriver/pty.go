@@ -103,7 +103,7 @@ func Open(cfg Config) (Device, error) {
 func (d *ptyDevice) configure(size screen.Size) error {
 	d.masterFD, d.slaveFD = int(d.master.Fd()), int(d.slave.Fd()) // Fd makes both blocking
 	var st unix.Stat_t
-	if err := errors.Join(unix.SetNonblock(d.masterFD, true), unix.Fstat(d.slaveFD, &st), d.setSize(size)); err != nil {
+	if err := errors.Join(unix.SetNonblock(d.masterFD, true), unix.Fstat(d.slaveFD, &st), setSize(d.masterFD, size)); err != nil {
 		return err
 	}
 	d.target.Terminal = uint64(st.Rdev) //nolint:unconvert // the field's type differs by system
@@ -133,8 +133,8 @@ func (d *ptyDevice) launch(cfg Config) error {
 	return nil
 }
 
-func (d *ptyDevice) setSize(size screen.Size) error {
-	return unix.IoctlSetWinsize(d.masterFD, unix.TIOCSWINSZ, &unix.Winsize{
+func setSize(fd int, size screen.Size) error {
+	return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{
 		Row: uint16(size.Rows), Ypixel: uint16(size.Rows * screen.CellHeight),
 		Col: uint16(size.Cols), Xpixel: uint16(size.Cols * screen.CellWidth),
 	})
@@ -177,34 +177,37 @@ func (d *ptyDevice) Probe() Activity {
 	d.mu.Unlock()
 
 	sample := probe.Look(d.target)
-	activity := Activity{
-		State: Busy, Unread: unread, Timer: sample.Timer, Alone: sample.Tasks == 1, Detail: sample.Detail,
-		Stopped: sample.Stopped, Helpers: sample.Helpers,
-	}
 	if sample.State == probe.Busy {
-		return activity
+		return activityOf(sample, unread, false, nil)
 	}
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.drain()
 	if len(d.late) > 0 || d.pace != nil && readable(d.masterFD) {
-		return activity // it is we who are behind
+		sample.State = probe.Busy // it is we who are behind
+	} else if !unread && d.traffic == traffic {
+		d.line.echoHasCome()
+	}
+	return activityOf(sample, unread, d.traffic == traffic, d.termios)
+}
+
+// activityOf interprets a sample. still says that nothing was read or written around it.
+func activityOf(sample probe.Sample, unread, still bool, modes func() *unix.Termios) Activity {
+	activity := Activity{
+		State: Busy, Unread: unread, Timer: sample.Timer, Alone: sample.Tasks == 1, Detail: sample.Detail,
+		Stopped: sample.Stopped, Helpers: sample.Helpers,
 	}
 	switch {
 	case sample.State == probe.Unknown:
 		activity.State = Unknown
-	case d.traffic != traffic:
+	case sample.State == probe.Busy || !still:
 	case sample.State == probe.Elsewhere:
 		activity.State = Waiting
 	case !unread:
-		activity.State = Idle
-		if modes := d.termios(); activity.Timer == 0 {
-			activity.Timer = readTimeout(modes)
+		if activity.State = Idle; activity.Timer == 0 {
+			activity.Timer = readTimeout(modes())
 		}
-	}
-	if !unread && d.traffic == traffic && !d.line.stopped {
-		d.line.expected = nil // all echo has come; what is left was mispredicted
 	}
 	return activity
 }
@@ -219,9 +222,11 @@ func readable(fd int) bool {
 }
 
 // termios reads the modes through the master, which outlasts a hang-up.
-func (d *ptyDevice) termios() *unix.Termios {
-	if !d.closed {
-		if modes, err := unix.IoctlGetTermios(d.masterFD, getTermios); err == nil {
+func (d *ptyDevice) termios() *unix.Termios { return termiosOf(d.masterFD, d.closed) }
+
+func termiosOf(fd int, closed bool) *unix.Termios {
+	if !closed {
+		if modes, err := unix.IoctlGetTermios(fd, getTermios); err == nil {
 			return modes
 		}
 	}
@@ -244,7 +249,7 @@ func (d *ptyDevice) Resize(size screen.Size) error {
 		return ErrClosed
 	}
 	d.drain() // what was written for the old size is drawn at it
-	if err := errors.Join(d.emulator.Resize(size), d.setSize(size)); err != nil {
+	if err := errors.Join(d.emulator.Resize(size), setSize(d.masterFD, size)); err != nil {
 		return err
 	}
 	if d.tap != nil {

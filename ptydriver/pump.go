@@ -93,12 +93,7 @@ func (d *ptyDevice) read(most int) (more bool) {
 
 func (d *ptyDevice) draw(p []byte) {
 	d.traffic++
-	for rest := p; len(rest) > 0; {
-		var written, echo []byte
-		written, echo, rest = d.line.split(rest)
-		_, _ = d.emulator.Write(written) // never fails
-		d.emulator.WriteEcho(echo)
-	}
+	d.line.draw(p, d.emulator)
 	d.seen.Output = d.emulator.TakeText(d.seen.Output)
 	d.seen.Trim()
 	if d.tap != nil {

@@ -14,3 +14,12 @@ const (
 )
 
 func nap(d time.Duration) { time.Sleep(d) }
+
+// foreground returns the process group in front on a process's terminal, or 0.
+func foreground(pid int) int {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return 0
+	}
+	return int(info.Eproc.Tpgid)
+}

@@ -1,6 +1,9 @@
 package ptydriver
 
 import (
+	"bytes"
+	"os"
+	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -17,4 +20,16 @@ const (
 func nap(d time.Duration) {
 	ts := unix.NsecToTimespec(int64(d))
 	_ = unix.Nanosleep(&ts, nil) // waking early does no harm
+}
+
+// foreground returns the process group in front on a process's terminal, or 0.
+func foreground(pid int) int {
+	const place = 5 // among the fields after the name
+	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	if len(fields) <= place {
+		return 0
+	}
+	group, _ := strconv.Atoi(string(fields[place]))
+	return group
 }

@@ -13,16 +13,18 @@ import (
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/keeper"
+	"github.com/assay/assay/runner/internal/phases"
 	"github.com/assay/assay/runner/internal/pipes"
 	"github.com/assay/assay/runner/internal/redact"
 	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/service"
+	"github.com/assay/assay/runner/internal/surface"
 )
 
 // attempt is one go at a case. This file is the loop that every adapter shares:
 // prepare, acquire, then each step, judge, and clean up.
 type attempt struct {
-	*plan
+	*leg
 	run    *Run
 	worker *worker
 	ref    event.Ref
@@ -36,15 +38,21 @@ type attempt struct {
 	commands []*pipes.Command
 	// furnished says that commands can run, and so that cleanup must.
 	furnished bool
+	// wasReset says that an existing session was reset, and so must be again.
+	wasReset bool
 
 	mu        sync.Mutex // guards terminals against the goroutine that shows them
 	terminals []*terminal
-	current   *terminal
+	// current is nil while the steps are turned to the page.
+	current *terminal
+	page    *page
 
 	shaker *shaker
 	events []event.Event
 	// touched says that a person has used the target.
 	touched bool
+	// unknown says that an action may or may not have taken effect.
+	unknown bool
 
 	checks int
 	// deferred is trouble after which the steps went on.
@@ -57,24 +65,28 @@ type Trial struct {
 	event.Attempt
 	// Events are kept only in an experiment.
 	Events []event.Event
+
+	unknown bool
 }
 
-func (w *worker) attempt(ctx context.Context, p *plan, number int, d *event.Disturbance) Trial {
-	a := &attempt{plan: p, run: w.run, worker: w, ref: event.Ref{Case: p.ID, Attempt: number}, serial: w.run.attempts.Add(1), began: time.Now()}
+func (w *worker) attempt(ctx context.Context, p *leg, number int, d *event.Disturbance) Trial {
+	a := &attempt{leg: p, run: w.run, worker: w, ref: event.Ref{Case: p.ID, Attempt: number}, serial: w.run.attempts.Add(1), began: time.Now()}
 	a.outcome = event.Outcome{Verdict: event.Pass, Disturbance: d, Constraints: slices.Clone(p.Constraints), Diagnostics: event.Diagnostics{Version: 1}}
 	a.shaker = newShaker(d, p.Case)
-	a.emit(event.AttemptStarted{Ref: a.ref, Time: a.began.UTC(), Steps: len(p.Steps), Disturbance: d})
+	a.emit(event.AttemptStarted{Ref: a.ref, Time: a.began.UTC(), Steps: len(p.Steps), Adapter: p.info.Adapter, Disturbance: d})
 
 	stopped := guarded(func() *halt { return a.play(ctx) })
 	a.judge(stopped)
 	a.doubtCandidates(stopped)
-	if h := guarded(func() *halt { return a.windDown(ctx) }); h != nil {
+	ctx, end := a.operation(ctx, teardownOperation)
+	if err := phases.Do(ctx, event.Cleanup, event.InRunner, func() error { return guarded(func() *halt { return a.windDown(ctx) }).err() }); err != nil {
 		w.close() // which kills whatever is left
-		a.note("teardown went wrong: %s", h.failure.Observed)
+		a.note("teardown went wrong: %v", err)
 	}
+	end()
 	a.outcome.DurationMS = time.Since(a.began).Milliseconds()
 	a.emit(event.AttemptFinished{Ref: a.ref, Outcome: a.outcome})
-	return Trial{event.Attempt{Number: number, Outcome: a.outcome}, a.events}
+	return Trial{event.Attempt{Number: number, Adapter: p.info.Adapter, Outcome: a.outcome}, a.events, a.unknown}
 }
 
 func (a *attempt) emit(e event.Event) {
@@ -100,16 +112,11 @@ func (a *attempt) play(ctx context.Context) *halt {
 	}
 	ctx, stop := a.watchKeeper(ctx)
 	defer stop()
-	if h := a.prepare(ctx); h != nil {
-		return h
-	}
 	if a.run.options.Screens {
 		defer a.showScreens()()
 	}
-	if command := a.Trigger.Run; command != nil {
-		if err := a.open(ctx, cases.Start{Command: *command, As: cases.MainTerminal}); err != nil {
-			return a.at(command.Pos, asHalt(err, event.SystemRefused))
-		}
+	if h := a.begin(ctx); h != nil {
+		return h
 	}
 	defer a.shaker.stop()
 	if a.run.options.HoldAtStart {
@@ -122,9 +129,58 @@ func (a *attempt) play(ctx context.Context) *halt {
 		return h
 	}
 	a.letFinish(ctx)
+	if h := a.lostTerminal(); h != nil {
+		return h
+	}
 	if a.checks == 0 {
 		return &halt{reason: event.NoCheck, failure: event.Failure{Observed: "the case checks nothing, so it proves nothing", Detail: "add an expect, snapshot or run step"}}
 	}
+	return nil
+}
+
+// begin prepares, acquires the trigger's target, and resets one that was already there.
+func (a *attempt) begin(ctx context.Context) *halt {
+	ctx, end := a.operation(ctx, startOperation)
+	defer end()
+	if err := phases.Do(ctx, event.Readiness, event.InRunner, func() error { return a.prepare(ctx).err() }); err != nil {
+		return asHalt(err, event.Internal)
+	}
+	var err error
+	pos := a.Pos
+	switch t := a.Trigger; {
+	case t.OpensPage:
+		pos, err = cmp.Or(t.Page.Pos, pos), a.openPage(ctx)
+	case t.Run != nil:
+		pos, err = t.Run.Pos, a.open(ctx, cases.Start{Command: *t.Run, As: cases.MainTerminal})
+	case a.existing:
+		err = a.open(ctx, cases.Start{As: cases.MainTerminal})
+	}
+	if err != nil {
+		h := a.at(pos, asHalt(err, event.SystemRefused))
+		if h.reason == event.OutcomeUnknown || h.reason == event.StillWaiting { // trouble before the steps is blocked
+			h.reason = event.Unreachable
+		}
+		return h
+	}
+	return a.reset(ctx)
+}
+
+// reset performs an existing session's reset. Its checks prove nothing about the case.
+func (a *attempt) reset(ctx context.Context) *halt {
+	if !a.existing {
+		return nil
+	}
+	defer func(checks int) { a.checks = checks }(a.checks)
+	for _, step := range a.Trigger.Session.Reset {
+		if _, err := a.perform(ctx, step); err != nil {
+			h := a.at(step.Pos, asHalt(err, event.Internal))
+			if h.failure.Expected = "trigger.reset to " + step.Summary; h.reason != event.Interrupted {
+				h.reason = event.ResetFailed
+			}
+			return h
+		}
+	}
+	a.wasReset = true
 	return nil
 }
 
@@ -147,8 +203,13 @@ func (a *attempt) steps(ctx context.Context) *halt {
 // letFinish gives the program a moment to act on input that the steps ended with,
 // so that teardown does not race it.
 func (a *attempt) letFinish(ctx context.Context) {
-	if n := len(a.Steps); n > 0 && a.current != nil && slices.Contains([]string{"type", "press", "paste", "click"}, a.Steps[n-1].Kind) {
-		_, _ = a.current.session.Expect(ctx, ptydriver.Condition{Idle: true, Timeout: a.Trigger.Grace}) // it is no check
+	switch n := len(a.Steps); {
+	case n == 0 || !slices.Contains([]string{"type", "press", "paste", "click", "fill", "select", "check"}, a.Steps[n-1].Kind):
+	case a.Steps[n-1].OnPage:
+		a.page.session.Timeout = a.Trigger.Grace
+		_, _ = a.page.session.Expect(ctx, surface.Condition{Settled: true}) // it is no check
+	case a.current != nil:
+		_, _ = a.current.session.Expect(ctx, ptydriver.Condition{Idle: true, Timeout: a.Trigger.Grace})
 	}
 }
 
@@ -171,6 +232,7 @@ func (a *attempt) step(ctx context.Context, number int, step cases.Step) *halt {
 		Number: number, Kind: step.Kind, Name: step.Name, Summary: a.secrets.Whole(step.Summary), Location: a.run.locate(step.Pos),
 		TimeoutMS: cmp.Or(step.Timeout, a.Timeout).Milliseconds(),
 	}})
+	ctx, end := a.operation(ctx, number)
 	done, err := a.perform(ctx, step)
 	finished := event.StepFinished{
 		Ref: a.ref, Number: number, AtUS: time.Since(a.began).Microseconds(),
@@ -178,7 +240,7 @@ func (a *attempt) step(ctx context.Context, number int, step cases.Step) *halt {
 	}
 	var h *halt
 	if err != nil {
-		h = a.atStep(number, step, asHalt(err, event.Internal))
+		h = a.atStep(number, step, cmp.Or(a.lostTerminal(), asHalt(err, event.Internal)))
 		if finished.Verdict = h.reason.Info().Verdict; h.failure.Screen != nil {
 			done.frame = h.failure.Screen
 		}
@@ -187,6 +249,10 @@ func (a *attempt) step(ctx context.Context, number int, step cases.Step) *halt {
 		t.noteExit(a.began)
 		finished.Terminal, finished.Frame = t.name, a.secrets.Frame(t.newFrame(done.frame))
 	}
+	if step.OnPage && step.Kind != "run" {
+		a.keepPage(ctx, &finished, h)
+	}
+	end()
 	for _, log := range done.logs {
 		log.Text = a.secrets.Text(log.Text)
 		finished.Logs = append(finished.Logs, log)
@@ -225,37 +291,6 @@ func (a *attempt) atStep(number int, step cases.Step, h *halt) *halt {
 		f.Terminal = a.current.name
 	}
 	return h
-}
-
-// judge records the verdict. What stopped the steps comes before trouble that
-// they went on from.
-func (a *attempt) judge(h *halt) {
-	if h == nil || h.reason != event.Touched {
-		h = graver(h, a.deferred)
-	}
-	for _, t := range a.terminals {
-		exit := t.session.UncheckedExit()
-		if missing := notFound(exit, t.device.Observe().Output); missing != nil && (h == nil || h.reason != event.Interrupted) {
-			h = a.at(t.pos, missing)
-		} else if exit != nil && exit.Crashed() && h == nil {
-			a.note("the program on %s %s, and no step checks how it ends", t.name, exit.Describe())
-		}
-	}
-	for _, s := range a.services {
-		if trouble := s.Trouble(); trouble != "" && (h == nil || h.reason != event.ServiceFailed) {
-			a.note("the service %s %s during the case", s.Name, trouble)
-			if log, _ := s.Log.Bytes(); h != nil {
-				h.failure.Logs = append(h.failure.Logs, tail("service "+s.Name, log)...)
-			}
-		}
-	}
-	if h == nil {
-		return
-	}
-	if h.failure.File == "" {
-		h.failure.Location = a.info.Location
-	}
-	a.outcome.Verdict, a.outcome.Reason, a.outcome.Failure = h.reason.Info().Verdict, h.reason, h.redacted(a.secrets)
 }
 
 func (a *attempt) note(format string, args ...any) {

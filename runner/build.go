@@ -21,7 +21,7 @@ const defaultBuildTimeout = 10 * time.Minute
 
 // build runs the project's build, if any case is going to need it.
 func (r *Run) build(ctx context.Context) *halt {
-	if !slices.ContainsFunc(r.plans, func(p *plan) bool { return p.refusal == nil }) {
+	if !slices.ContainsFunc(r.plans, (*plan).runs) {
 		return nil
 	}
 	for _, task := range r.project.Build {

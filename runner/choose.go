@@ -2,104 +2,257 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/assay/assay/cases"
-	"github.com/assay/assay/cases/key"
 	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/adapters"
+	"github.com/assay/assay/runner/internal/devtools"
+	"github.com/assay/assay/runner/internal/helper"
 )
 
-// Backends lists the adapters, the cheapest first.
-func Backends() []backend.Backend { return adapters.All() }
-
-// Load is [cases.Load], and also finds the mistakes that the format cannot see by
-// itself: an adapter that does not exist, and steps that a case's own adapter
-// cannot perform.
+// Load is [cases.Load], and also finds the mistakes that the format cannot see by itself: an
+// adapter that does not exist, and steps that a case's own adapter cannot perform. It starts no
+// plug-in, so a case that names one is only checked when it is planned or run.
 func Load(dir string, paths ...string) (*cases.Project, error) {
 	project, err := cases.Load(dir, paths...)
 	problems, mistakes := errors.AsType[cases.Problems](err)
 	if err != nil && !mistakes {
 		return nil, err
 	}
+	ch := chooser{set: adapters.New(context.Background(), &helper.Host{}, project.Plugins)}
+	for _, p := range project.Plugins {
+		if first, _ := ch.set.Find(p.Name); !first.Plugin {
+			problems = append(problems, cases.Problem{Pos: p.Command.Pos, Message: fmt.Sprintf("%q is the name of a built-in adapter", p.Name), Hint: "choose another"})
+		}
+	}
 	project.Cases = slices.DeleteFunc(project.Cases, func(c *cases.Case) bool {
-		_, found := choose(c, "")
+		found := ch.check(c)
 		problems = append(problems, found...)
 		return len(found) > 0
 	})
 	return project, problems.Err()
 }
 
-func findBackend(name string) (backend.Backend, error) {
-	var names []string
-	for _, b := range Backends() {
-		if names = append(names, b.Info().Name); b.Info().Name == name {
-			return b, nil
-		}
-	}
-	return nil, fmt.Errorf("unknown adapter %q; %s", name, cases.Suggest(name, names))
+// chooser picks adapters for cases.
+type chooser struct {
+	set     adapters.Set
+	options Options
+	host    *helper.Host
 }
 
-// choose picks a case's backend, and lists the steps that it cannot perform. A
-// case that starts no program needs only pipes, whatever was asked for.
-func choose(c *cases.Case, override string) (backend.Backend, cases.Problems) {
-	b, err := findBackend(cmp.Or(override, c.Trigger.Adapter, adapters.PTY))
-	if err != nil {
-		return nil, cases.Problems{{Pos: c.Trigger.AdapterPos, Message: err.Error()}}
+// newChooser checks the options that name things. Its set must be closed.
+func newChooser(ctx context.Context, project *cases.Project, options Options) (chooser, error) {
+	host := &helper.Host{Root: cmp.Or(options.AdapterRoot, project.Root), Env: options.Env}
+	if host.Env == nil {
+		host.Env = os.Environ()
 	}
-	if c.Trigger.Run == nil && !slices.ContainsFunc(c.Steps, func(s cases.Step) bool { return s.Kind == "start" }) {
-		b, _ = findBackend(adapters.Exec)
-	}
-	info := b.Info()
-	var problems cases.Problems
-	for _, step := range slices.Concat(c.Steps, c.Trigger.Stop) {
-		if need := needs(step.Action); !info.Can(need) {
-			problems = append(problems, cases.Problem{
-				Pos: step.Pos, Message: fmt.Sprintf("the step `%s` needs %s, which the %s adapter lacks", step.Summary, need, info.Name),
-				Hint: "use the " + adapters.PTY + " adapter",
-			})
+	ch := chooser{set: adapters.New(ctx, host, project.Plugins), options: options, host: host}
+	for i, name := range options.Adapters {
+		if _, err := ch.set.Find(name); err != nil {
+			return ch, err
+		}
+		if slices.Contains(options.Adapters[:i], name) {
+			return ch, fmt.Errorf("the adapter %s is named twice", name)
 		}
 	}
-	return b, problems
+	for _, name := range options.Observe {
+		if !slices.Contains(cases.Observers(), name) {
+			return ch, fmt.Errorf("unknown observer %q; %s", name, cases.Suggest(name, cases.Observers()))
+		}
+	}
+	if options.Experiment != nil && len(options.Adapters) > 1 {
+		return ch, errors.New("a case is stressed on one adapter at a time")
+	}
+	if options.Endpoint != "" {
+		_, err := devtools.Loopback(options.Endpoint)
+		return ch, err
+	}
+	return ch, nil
 }
 
-// needs returns the rarest capability that a step calls for.
-func needs(action cases.Action) backend.Capability {
-	switch a := action.(type) {
-	case cases.Type, cases.Paste:
-		return backend.Typing
-	case cases.Press:
-		if slices.ContainsFunc(a.Keys, needsKeyboard) {
-			return backend.Keyboard
-		}
-		return backend.Typing
-	case cases.Click, cases.Scroll, cases.Drag, cases.Hover:
-		return backend.Pointer
-	case cases.Resize:
-		return backend.Resizing
-	case cases.Signal:
-		return backend.Signals
-	case cases.Snapshot:
-		if a.Region != (cases.Region{}) {
-			return backend.Cells
-		}
-	case cases.Expect:
-		if a.Idle || a.Settled {
-			return backend.ProcessState
-		}
-		if a.Region != (cases.Region{}) || a.FG != "" || a.BG != "" || len(a.Attrs) > 0 ||
-			a.Cursor != (cases.Cell{}) || a.Title != nil || len(a.Modes) > 0 || a.Restored != nil {
-			return backend.Cells
-		}
-	}
-	return backend.Streams
+// route is one way to run a case.
+type route struct {
+	adapter  *adapters.Adapter
+	info     backend.Info
+	existing bool
+	// lacks is what the case needs and the adapter cannot do.
+	lacks []Need
 }
 
-func needsKeyboard(k key.Key) bool {
-	if k.Mods == key.Ctrl {
-		return k.Code != 'c' && k.Code != 'd'
+func (r route) origin() event.Origin {
+	if r.existing {
+		return event.Existing
 	}
-	return k.Mods&^key.Shift != 0 || k.Code >= key.Up || k.Code == key.Escape || k.Code == key.Backspace
+	return event.Fresh
+}
+
+func (r route) whyNot(n Need) string {
+	name := "the " + r.info.Name + " adapter"
+	if r.existing && r.adapter.Info().Can(n.Capability) {
+		name = "an existing pane"
+	}
+	return fmt.Sprintf("%s needs %s, which %s lacks", n.By, n.Capability.Meaning(), name)
+}
+
+func (ch chooser) check(c *cases.Case) (problems cases.Problems) {
+	if c.Trigger.Adapter != "" {
+		if a, err := ch.set.Find(c.Trigger.Adapter); err != nil {
+			return cases.Problems{{Pos: c.Trigger.AdapterPos, Message: err.Error()}}
+		} else if a.Plugin {
+			return nil
+		}
+	}
+	r, _ := ch.own(c)
+	for _, n := range r.lacks {
+		problem := cases.Problem{Pos: n.pos, Message: r.whyNot(n)}
+		if i := slices.IndexFunc(ch.set, func(a *adapters.Adapter) bool { return !a.Plugin && ch.unfit(c, ch.route(c, a)) == "" }); i >= 0 {
+			problem.Hint = "use the " + ch.set[i].Name + " adapter"
+		}
+		if !slices.ContainsFunc(problems, func(p cases.Problem) bool { return p.Pos == n.pos }) {
+			problems = append(problems, problem)
+		}
+	}
+	return problems
+}
+
+// observers are the case's own, and those asked for that apply to it.
+func (ch chooser) observers(c *cases.Case) []string {
+	if !c.Trigger.OpensPage {
+		return c.Observe
+	}
+	return slices.Concat(c.Observe, ch.options.Observe)
+}
+
+func (ch chooser) route(c *cases.Case, a *adapters.Adapter) route {
+	r := route{adapter: a, info: a.Info()}
+	r.existing = r.info.Can(backend.Profile) || a.Name == adapters.Tmux && !c.Trigger.Session.Pane.IsZero()
+	if r.existing && a.Name == adapters.Tmux { // its exit is not ours to see, nor its size ours to change
+		r.info.Capabilities = slices.DeleteFunc(slices.Clone(r.info.Capabilities), func(c backend.Capability) bool { return c == backend.Exit || c == backend.Resizing })
+	}
+	r.lacks = slices.DeleteFunc(needsOf(c, ch.observers(c), r.existing), func(n Need) bool { return r.info.Can(n.Capability) })
+	return r
+}
+
+func (ch chooser) named(c *cases.Case, name string) route {
+	a, _ := ch.set.Find(name) // names have been checked
+	return ch.route(c, a)
+}
+
+// unfit says why a route cannot run a case, wherever it is installed.
+func (ch chooser) unfit(c *cases.Case, r route) string {
+	session := c.Trigger.Session
+	switch name := r.info.Name; {
+	case len(r.lacks) > 0:
+		return r.whyNot(r.lacks[0])
+	case !session.Pane.IsZero() && name != adapters.Tmux:
+		return "only the tmux adapter can take up trigger.pane"
+	case name == adapters.Attach && session.Endpoint.IsZero() && ch.options.Endpoint == "":
+		return "the attach adapter needs trigger.endpoint, or --endpoint"
+	case c.Trigger.OpensPage && c.Trigger.Page.URL.IsZero() && !r.existing:
+		return "the " + name + " adapter needs trigger.url"
+	}
+	return ""
+}
+
+func hasTarget(c *cases.Case) bool {
+	return c.Trigger.Run != nil || c.Trigger.OpensPage || !c.Trigger.Session.Pane.IsZero() ||
+		slices.ContainsFunc(c.Steps, func(s cases.Step) bool { return s.Kind == "start" })
+}
+
+// own returns the route that a case takes when no adapter is asked for, and why. What is
+// installed plays no part.
+func (ch chooser) own(c *cases.Case) (route, string) {
+	t := c.Trigger
+	switch {
+	case !hasTarget(c):
+		return ch.named(c, adapters.Exec), "it only runs commands, which need no more than pipes"
+	case t.Adapter != "":
+		return ch.named(c, t.Adapter), "the case names it"
+	case !t.Session.Pane.IsZero():
+		return ch.named(c, adapters.Tmux), "the case names a pane"
+	case !t.OpensPage:
+		return ch.named(c, adapters.PTY), "a program runs on a terminal unless its case says otherwise"
+	case !t.Session.Endpoint.IsZero() || ch.options.Endpoint != "" || t.Page.URL.IsZero() || slices.Contains(c.Needs, string(backend.Profile)):
+		return ch.named(c, adapters.Attach), "the case is for a browser that is already running"
+	}
+	if r := ch.named(c, adapters.DOM); len(r.lacks) == 0 && slices.Equal(c.Needs, []string{string(backend.Structure)}) {
+		return r, "the case needs structure alone, and this is the cheapest that gives it"
+	}
+	return ch.named(c, adapters.CDP), "it is the cheapest that sees what is visible"
+}
+
+// routes returns those that a case takes in this run. Of several adapters that were asked for,
+// it takes the ones for its kind of target, if there are any.
+func (ch chooser) routes(c *cases.Case) ([]route, string) {
+	if len(ch.options.Adapters) == 0 || !hasTarget(c) {
+		r, why := ch.own(c)
+		return []route{r}, why
+	}
+	var all, ofItsKind []route
+	for _, name := range ch.options.Adapters {
+		r := ch.named(c, name)
+		if all = append(all, r); r.info.Can(backend.Pages) == c.Trigger.OpensPage || r.info.Plane == "" {
+			ofItsKind = append(ofItsKind, r)
+		}
+	}
+	if len(ofItsKind) == 0 {
+		ofItsKind = all[:1]
+	}
+	return ofItsKind, "it was asked for"
+}
+
+// ladder lists the first adapter that suffices on each plane above a route's, if the case is to
+// escalate. An existing session is on it only by the case's leave.
+func (ch chooser) ladder(c *cases.Case, from route) (ladder []route) {
+	if !c.Escalate && !ch.options.Escalate || !hasTarget(c) || from.existing && !c.Trigger.Session.Rerun {
+		return nil
+	}
+	for _, a := range ch.set {
+		if a.Plugin || a.Info().Plane <= from.info.Plane {
+			continue
+		}
+		if r := ch.route(c, a); ch.unfit(c, r) == "" && (!r.existing || c.Trigger.Session.Rerun) {
+			ladder, from = append(ladder, r), r
+		}
+	}
+	return ladder
+}
+
+// refusal says why a route will not be taken in this run, if it will not.
+func (ch chooser) refusal(c *cases.Case, r route) (event.Reason, cases.Pos, string) {
+	missing := r.adapter.Missing()
+	switch why := ch.unfit(c, r); {
+	case missing != nil && (errors.Is(missing, backend.ErrLost) || errors.Is(missing, backend.ErrProtocol)):
+		return event.AdapterFailed, c.Pos, missing.Error()
+	case missing != nil && (why == "" || r.adapter.Plugin):
+		return event.AdapterMissing, c.Pos, fmt.Sprintf("it needs the %s adapter, and %v", r.info.Name, missing)
+	case len(r.lacks) > 0:
+		return event.UnsupportedStep, r.lacks[0].pos, why
+	case why != "":
+		return event.UnsupportedStep, c.Pos, why
+	case r.existing && c.Trigger.OpensPage && !c.Trigger.Session.HasReset:
+		return event.ResetFailed, c.Pos, "an existing browser keeps its state, so the case must declare trigger.reset: the steps that put it in a known one, or none"
+	case r.existing && ch.options.Disturbs:
+		return event.SessionRefused, c.Pos, "an existing session is never shaken"
+	}
+	return "", cases.Pos{}, ""
+}
+
+// resource names what a route has to itself while it runs, or is empty. The backend's lock is
+// what makes sure; this keeps workers from waiting on one another.
+func (ch chooser) resource(c *cases.Case, r route) string {
+	switch s := c.Trigger.Session; {
+	case r.info.Exclusive:
+		return r.info.Name
+	case r.existing:
+		return strings.Join([]string{r.info.Name, cmp.Or(ch.options.Endpoint, s.Endpoint.String()), s.Socket.String(), s.Pane.String()}, "\n")
+	}
+	return ""
 }

@@ -9,9 +9,12 @@ import (
 	"syscall"
 
 	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/keeper"
+	"github.com/assay/assay/runner/internal/plugin"
 	"github.com/assay/assay/runner/internal/sandbox"
+	"github.com/assay/assay/runner/internal/surface"
 )
 
 // halt is an error that knows what it means for the verdict. Its failure is as
@@ -24,6 +27,14 @@ type halt struct {
 }
 
 func (h *halt) Error() string { return h.failure.Observed }
+
+// err returns a halt as an error, and no halt as none.
+func (h *halt) err() error {
+	if h == nil {
+		return nil
+	}
+	return h
+}
 
 var missReasons = map[ptydriver.Cause]event.Reason{
 	ptydriver.WentIdle: event.Mismatch, ptydriver.Ended: event.Exited, ptydriver.DidNotHold: event.NotHeld,
@@ -42,6 +53,11 @@ func asHalt(err error, otherwise event.Reason) *halt {
 	if miss, ok := errors.AsType[*ptydriver.Miss](err); ok {
 		return haltOnMiss(miss)
 	}
+	if miss, ok := errors.AsType[*surface.Miss](err); ok {
+		return &halt{reason: miss.Reason, failure: event.Failure{Expected: miss.Expected, Observed: miss.Observed, Detail: miss.Detail, Nearest: miss.Nearest}}
+	}
+	_, unknown := errors.AsType[*surface.UnknownOutcome](err)
+	_, ofPlugin := errors.AsType[*plugin.Fault](err)
 	h := &halt{reason: otherwise, failure: event.Failure{Observed: err.Error()}}
 	_, missing := errors.AsType[*sandbox.MissingProgramError](err)
 	path, _ := errors.AsType[*os.PathError](err)
@@ -49,6 +65,12 @@ func asHalt(err error, otherwise event.Reason) *halt {
 	switch {
 	case errors.Is(err, keeper.ErrLost):
 		h.reason = event.Internal
+	case unknown && !ofPlugin:
+		h.reason = event.OutcomeUnknown
+	case errors.Is(err, backend.ErrLost), errors.Is(err, backend.ErrProtocol):
+		h.reason = event.AdapterFailed
+	case errors.Is(err, backend.ErrUnreachable):
+		h.reason = event.Unreachable
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		h.reason, h.failure.Observed = event.Interrupted, "the run was interrupted"
 	case missing, starting && errors.Is(err, syscall.EACCES):

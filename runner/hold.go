@@ -3,8 +3,10 @@ package runner
 import (
 	"context"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cases/key"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/surface"
 )
 
 // order is what a person tells an attempt that is held: to press a key, or else to go on.
@@ -66,6 +68,9 @@ func (a *attempt) hold(ctx context.Context, why string) {
 	held := event.Held{Ref: a.ref, On: true, Why: why}
 	if a.current != nil {
 		held.Terminal = a.current.name
+	} else if a.page != nil {
+		held.Terminal = cases.MainTerminal
+		a.page.session.Refresh(ctx)
 	}
 	a.emit(held)
 	defer a.emit(event.Held{Ref: a.ref})
@@ -79,6 +84,9 @@ func (a *attempt) hold(ctx context.Context, why string) {
 			}
 			if a.current != nil {
 				a.hit(ctx, *o.key)
+			} else if a.page != nil {
+				a.touched = true
+				_ = a.page.session.Hit(ctx, surface.Pressing(*o.key)) // the person sees that nothing happened
 			}
 		}
 	}

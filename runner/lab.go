@@ -16,14 +16,16 @@ type Lab struct {
 	// Run is the run's id, under which the attempts' evidence is stored.
 	Run string
 
-	ctx      context.Context
-	plan     *plan
+	ctx context.Context
+	leg *leg
+	// unknown says that an action's outcome was, after which nothing is tried.
+	unknown  bool
 	workers  []*worker
 	attempts []event.Attempt
 }
 
-func (w *worker) experiment(ctx context.Context, p *plan) event.Result {
-	lab := &Lab{Case: p.Case, Run: w.run.id, ctx: ctx, plan: p, workers: []*worker{w}}
+func (w *worker) experiment(ctx context.Context, p *leg) event.Result {
+	lab := &Lab{Case: p.Case, Run: w.run.id, ctx: ctx, leg: p, workers: []*worker{w}}
 	defer func() {
 		for _, extra := range lab.workers[1:] {
 			extra.close()
@@ -45,14 +47,15 @@ func (w *worker) experiment(ctx context.Context, p *plan) event.Result {
 	return result
 }
 
-// Stopped reports whether the run has been interrupted. Try then does nothing.
-func (l *Lab) Stopped() bool { return l.ctx.Err() != nil }
+// Stopped reports whether the run has been interrupted, or an action's outcome is unknown.
+// Try then does nothing.
+func (l *Lab) Stopped() bool { return l.ctx.Err() != nil || l.unknown }
 
 // Others lists the project's other cases that can run.
 func (l *Lab) Others() []string {
 	var ids []string
 	for _, c := range l.workers[0].run.project.Cases {
-		if c != l.Case && l.workers[0].run.plan(cases.Selected{Case: c}).refusal == nil {
+		if c != l.Case && l.other(c).refusal == nil {
 			ids = append(ids, c.ID)
 		}
 	}
@@ -81,11 +84,11 @@ func (l *Lab) Try(d *event.Disturbance) []Trial {
 	trials := make([]Trial, copies)
 	var all sync.WaitGroup
 	for i := range trials {
-		all.Go(func() { trials[i] = l.workers[i].attempt(l.ctx, l.plan, len(l.attempts)+i+1, d) })
+		all.Go(func() { trials[i] = l.workers[i].attempt(l.ctx, l.leg, len(l.attempts)+i+1, d) })
 	}
 	all.Wait()
 	for _, t := range trials {
-		l.attempts = append(l.attempts, t.Attempt)
+		l.attempts, l.unknown = append(l.attempts, t.Attempt), l.unknown || t.unknown
 	}
 	return slices.DeleteFunc(trials, func(t Trial) bool { return t.Reason == event.Interrupted })
 }
@@ -93,7 +96,12 @@ func (l *Lab) Try(d *event.Disturbance) []Trial {
 // prelude runs another case for its side effects. Its attempt has no number.
 func (l *Lab) prelude(c *cases.Case) {
 	w := l.workers[0]
-	if p := w.run.plan(cases.Selected{Case: c}); p.refusal == nil && !l.Stopped() {
+	if p := l.other(c); p.refusal == nil && !l.Stopped() {
 		w.attempt(l.ctx, p, 0, &event.Disturbance{Shake: event.Prelude})
 	}
+}
+
+func (l *Lab) other(c *cases.Case) *leg {
+	run := l.workers[0].run
+	return run.decide(run.newPlan(cases.Selected{Case: c})).legs[0]
 }

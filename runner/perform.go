@@ -3,13 +3,16 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/surface"
 )
 
 // done is what a step has to say besides whether it went wrong.
@@ -23,28 +26,41 @@ type done struct {
 	goOn bool
 }
 
-// perform does one step on the current terminal.
-func (a *attempt) perform(ctx context.Context, step cases.Step) (done, error) {
+// perform does one step on the current terminal, or on the page.
+func (a *attempt) perform(ctx context.Context, step cases.Step) (d done, err error) {
 	if err := context.Cause(ctx); err != nil {
 		return done{}, err
 	}
 	timeout := a.shaker.deadline(cmp.Or(step.Timeout, a.Timeout))
+	if run, ok := step.Action.(cases.Run); ok {
+		a.checks++
+		a.noteInput(ctx, nil)
+		return inPhase(ctx, event.Dispatch, event.InRunner, func() (done, error) { return a.runCommand(ctx, run, timeout) })
+	}
+	if !step.OnPage {
+		return a.performOnTerminal(ctx, step.Action, timeout)
+	}
+	a.current, a.page.session.Timeout = nil, timeout
+	d, err = a.performOnPage(ctx, step.Action)
+	if _, unknown := errors.AsType[*surface.UnknownOutcome](err); unknown {
+		a.unknown = true
+	}
+	return d, err
+}
+
+func (a *attempt) performOnTerminal(ctx context.Context, action cases.Action, timeout time.Duration) (done, error) {
 	if a.current != nil {
 		a.current.session.Timeout = timeout
 	}
-	switch action := step.Action.(type) {
+	switch action := action.(type) {
 	case cases.Expect:
 		a.checks++
-		return a.expect(ctx, action)
+		return inPhase(ctx, event.Observation, event.InRunner, func() (done, error) { return a.expect(ctx, action) })
 	case cases.Snapshot:
 		a.checks++
-		return a.snapshot(ctx, action)
-	case cases.Run:
-		a.checks++
-		a.noteInput(nil)
-		return a.runCommand(ctx, action, timeout)
+		return inPhase(ctx, event.Observation, event.InRunner, func() (done, error) { return a.snapshot(ctx, action) })
 	case cases.Start:
-		a.noteInput(nil)
+		a.noteInput(ctx, nil)
 		return done{}, a.open(ctx, action)
 	case cases.Switch:
 		i := slices.IndexFunc(a.terminals, func(t *terminal) bool { return t.name == action.To })
@@ -54,14 +70,20 @@ func (a *attempt) perform(ctx context.Context, step cases.Step) (done, error) {
 		a.current = a.terminals[i]
 		return done{}, nil
 	default:
-		a.noteInput(a.current)
-		return a.act(ctx, action)
+		a.noteInput(ctx, a.current)
+		return inPhase(ctx, event.Dispatch, event.InAdapter, func() (done, error) { return a.act(ctx, action) })
 	}
 }
 
-// noteInput tells the other terminals that what they show now is no answer to
+// noteInput tells the page and the other terminals that what they show now is no answer to
 // what comes next, since one program's input may reach another.
-func (a *attempt) noteInput(except *terminal) {
+func (a *attempt) noteInput(ctx context.Context, except *terminal) {
+	if a.noteTerminals(except); a.page != nil {
+		a.page.session.NoteInput(ctx)
+	}
+}
+
+func (a *attempt) noteTerminals(except *terminal) {
 	for _, t := range a.terminals {
 		if t != except {
 			t.session.NoteInput()

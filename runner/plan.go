@@ -12,17 +12,18 @@ import (
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/adapters"
 	"github.com/assay/assay/runner/internal/sandbox"
 )
 
 // plan is what is decided about a case before it runs.
 type plan struct {
 	*cases.Case
-	info    event.CaseInfo
-	backend backend.Backend
-	// refusal, if set, is why the case will not run.
-	refusal *halt
-	strict  bool
+	named, strict bool
+	// legs are the adapters that it runs on, and ladder those that it may escalate to.
+	legs, ladder []*leg
+	// resources are what it must have to itself.
+	resources []string
 
 	// holding asks for a hold before the next step; orders is for an attempt that is held.
 	holding atomic.Bool
@@ -32,34 +33,71 @@ type plan struct {
 	cancel    context.CancelFunc
 }
 
-func (r *Run) plan(c cases.Selected) *plan {
-	p := &plan{Case: c.Case, strict: r.options.Strict}
+// leg is a case on one adapter.
+type leg struct {
+	*plan
+	info        event.CaseInfo
+	adapter     *adapters.Adapter
+	adapterInfo backend.Info
+	existing    bool
+	// refusal, if set, is why it will not run.
+	refusal *halt
+}
+
+func (r *Run) newPlan(c cases.Selected) *plan {
+	p := &plan{Case: c.Case, named: c.Named, strict: r.options.Strict}
 	p.cancelled, p.cancel = context.WithCancel(context.Background())
-	p.info = event.CaseInfo{
+	return p
+}
+
+// decide chooses a plan's adapters, which may start a plug-in.
+func (r *Run) decide(p *plan) *plan {
+	routes, _ := r.chooser.routes(p.Case)
+	asked := len(routes)
+	if asked == 1 {
+		routes = append(routes, r.chooser.ladder(p.Case, routes[0])...)
+	}
+	var legs []*leg
+	for _, route := range routes {
+		legs = append(legs, r.newLeg(p, route))
+		if name := r.chooser.resource(p.Case, route); name != "" {
+			p.resources = append(p.resources, name)
+		}
+	}
+	p.legs, p.ladder = legs[:asked], legs[asked:]
+	return p
+}
+
+func (r *Run) newLeg(p *plan, route route) *leg {
+	c := p.Case
+	l := &leg{plan: p, adapter: route.adapter, adapterInfo: route.info, existing: route.existing, info: event.CaseInfo{
 		ID: c.ID, Location: r.locate(c.Pos), Scenario: c.Scenario, Hash: c.Hash,
-		DecidedBy: event.Script, Session: event.Fresh, Counted: !c.Quarantined(time.Now()),
-	}
-	var problems cases.Problems
-	if p.backend, problems = choose(c.Case, r.options.Adapter); p.backend != nil {
-		info := p.backend.Info()
-		p.info.Adapter, p.info.Plane = info.Name, info.Plane
-	}
+		Adapter: route.adapter.Name, Plane: route.info.Plane, Observers: r.chooser.observersUsed(c),
+		DecidedBy: event.Script, Session: route.origin(), Counted: !c.Quarantined(time.Now()),
+	}}
 	refuse := func(reason event.Reason, at cases.Pos, why string) {
-		p.refusal = &halt{reason: reason, failure: event.Failure{Location: r.locate(at), Observed: why}}
+		if reason != "" {
+			l.refusal = &halt{reason: reason, failure: event.Failure{Location: r.locate(at), Observed: plainText([]byte(why))}}
+		}
 	}
-	switch unmet := r.unmet(c.Case); {
-	case c.Status == cases.Draft && !c.Named:
+	switch unmet := r.unmet(c); {
+	case c.Status == cases.Draft && !p.named:
 		refuse(event.Draft, c.Pos, "a draft runs only when it is named by its id or its file")
-		p.info.Counted = false
+		l.info.Counted = false
 	case unmet != "":
 		refuse(event.RequiresUnmet, c.Pos, "it requires "+unmet)
-		p.info.Counted = p.info.Counted && r.options.Strict
+		l.info.Counted = l.info.Counted && r.options.Strict
 	case c.Status == cases.Blocked:
 		refuse(event.MarkedBlocked, c.Pos, "the case is marked as blocked")
-	case len(problems) > 0:
-		refuse(event.UnsupportedStep, problems[0].Pos, problems[0].Message)
+	default:
+		refuse(r.chooser.refusal(c, route))
 	}
-	return p
+	return l
+}
+
+// runs reports whether any of its legs will.
+func (p *plan) runs() bool {
+	return slices.ContainsFunc(p.legs, func(l *leg) bool { return l.refusal == nil })
 }
 
 func (r *Run) locate(pos cases.Pos) event.Location {

@@ -51,15 +51,21 @@ func (a *attempt) point(ctx context.Context, action cases.Action) (d done, err e
 	return d, err
 }
 
+// The levels at which a target is found. The third is byCoordinates.
+const bySelector, byText = "selector", "text"
+
+func (a *attempt) byCoordinates() string {
+	a.constrain("A target was found by its coordinates, not by what is there")
+	return "coordinates"
+}
+
 func (a *attempt) find(ctx context.Context, target cases.Target, d *done) (screen.Point, error) {
-	const byText, byCoordinates = "text", "coordinates"
 	switch {
 	case target.IsZero():
 		size := a.current.device.Observe().Frame.Size
 		return screen.Point{Row: size.Rows / 2, Col: size.Cols / 2}, nil
 	case target.Text.IsZero():
-		d.foundBy = byCoordinates
-		a.constrain("A target was found by its coordinates, not by what is there")
+		d.foundBy = a.byCoordinates()
 		return screen.Point{Row: target.At.Row - 1, Col: target.At.Col - 1}, nil
 	case d.foundBy == "":
 		d.foundBy = byText

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -33,8 +32,19 @@ type Options struct {
 	Retries int
 	// Pause is left between a case's attempts.
 	Pause time.Duration
-	// Adapter replaces each case's own.
-	Adapter string
+	// Adapters replace each case's own. With several, a case runs on each that is for its
+	// kind of target.
+	Adapters []string
+	// Endpoint replaces each case's trigger.endpoint.
+	Endpoint string
+	// Observe adds observers, and Escalate turns escalation on, for every case.
+	Observe  []string
+	Escalate bool
+	// NoDiagnostics turns the collection of phases off.
+	NoDiagnostics bool
+	// AdapterRoot is where plug-ins are started and Node's packages are looked for, if that is
+	// not the project's root.
+	AdapterRoot string
 	// Strict makes a case whose requires are unmet blocked, and counts it.
 	Strict bool
 	// Screens asks for event.Screen events.
@@ -42,6 +52,8 @@ type Options struct {
 	// Experiment, if set, chooses each case's attempts in place of Repeat and Retries,
 	// and says what they show. Cases then run one at a time.
 	Experiment func(*Lab) *event.Diagnosis
+	// Disturbs says that the experiment will, which an existing session refuses.
+	Disturbs bool
 	// HoldAtStart holds each attempt before its first step, and HoldOnFailure at a step
 	// that goes wrong; see [Run.Hold].
 	HoldAtStart, HoldOnFailure bool
@@ -55,6 +67,7 @@ type Run struct {
 	project *cases.Project
 	options Options
 	caller  sandbox.Env
+	chooser chooser
 	// secretNames holds every name that any case lists as a secret.
 	secretNames map[string]bool
 	plans       []*plan
@@ -76,10 +89,9 @@ type Run struct {
 // The error is for options that make no sense; whatever goes wrong later is a
 // verdict or a notice.
 func Start(ctx context.Context, project *cases.Project, selected []cases.Selected, options Options) (*Run, error) {
-	if options.Adapter != "" {
-		if _, err := findBackend(options.Adapter); err != nil {
-			return nil, err
-		}
+	ch, err := newChooser(ctx, project, options)
+	if err != nil {
+		return nil, err
 	}
 	if options.Workers < 0 || options.Repeat < 0 || options.Retries < 0 {
 		return nil, errors.New("workers, repeats and retries cannot be negative")
@@ -90,10 +102,7 @@ func Start(ctx context.Context, project *cases.Project, selected []cases.Selecte
 	if options.Experiment != nil {
 		options.Workers = 1
 	}
-	r := &Run{project: project, options: options, caller: options.Env, in: newQueue(), out: newQueue()}
-	if r.caller == nil {
-		r.caller = os.Environ()
-	}
+	r := &Run{project: project, options: options, chooser: ch, caller: ch.host.Env, in: newQueue(), out: newQueue()}
 	r.holdOnFailure.Store(options.HoldOnFailure)
 	r.secretNames = map[string]bool{}
 	for _, c := range project.Cases {
@@ -102,7 +111,7 @@ func Start(ctx context.Context, project *cases.Project, selected []cases.Selecte
 		}
 	}
 	for _, c := range selected {
-		r.plans = append(r.plans, r.plan(c))
+		r.plans = append(r.plans, r.newPlan(c))
 	}
 	go r.run(ctx)
 	return r, nil
@@ -147,13 +156,18 @@ func (r *Run) run(ctx context.Context) {
 	began := time.Now()
 	r.id = store.NewID(began)
 	started := event.RunStarted{Version: event.Version, Run: r.id, Time: began.UTC(), Cases: make([]event.CaseInfo, len(r.plans))}
+	var err error
+	if r.scratch, err = sandbox.NewScratch(); err != nil {
+		r.trouble = &halt{reason: event.SystemRefused, failure: event.Failure{Observed: "cannot make a temporary folder: " + err.Error()}}
+	} else {
+		r.chooser.host.Scratch = r.scratch.Dir()
+	}
 	for i, p := range r.plans {
-		started.Cases[i] = p.info
+		started.Cases[i] = r.decide(p).legs[0].info
 	}
 	started.Revision, started.Code = revision.Of(ctx, r.project.Root)
 	started.Stress = r.options.Experiment != nil
 	r.emit(started)
-	var err error
 	if r.store, err = store.Create(r.project.Root, started.Run); err != nil {
 		r.notice("this run's evidence is not stored: %v", err)
 	}
@@ -167,10 +181,7 @@ func (r *Run) run(ctx context.Context) {
 // runCases returns each case's verdict and whether it counts, and no more, so
 // that a long run does not hold on to every failure's screen.
 func (r *Run) runCases(ctx context.Context) []event.Result {
-	var err error
-	if r.scratch, err = sandbox.NewScratch(); err != nil {
-		r.trouble = &halt{reason: event.SystemRefused, failure: event.Failure{Observed: "cannot make a temporary folder: " + err.Error()}}
-	} else {
+	if r.trouble == nil {
 		defer func() {
 			if err := r.scratch.Close(); err != nil {
 				r.notice("could not remove the temporary folder: %v", err)
@@ -179,14 +190,16 @@ func (r *Run) runCases(ctx context.Context) []event.Result {
 		r.trouble = r.build(ctx)
 	}
 	results := make([]event.Result, len(r.plans))
-	var next atomic.Int64
+	defer r.chooser.set.Close()
+	queue := newSchedule(r.plans)
 	var workers sync.WaitGroup
 	for range min(r.options.Workers, len(r.plans)) {
 		workers.Go(func() {
 			w := &worker{run: r}
 			defer w.close()
-			for i := next.Add(1) - 1; i < int64(len(r.plans)); i = next.Add(1) - 1 {
+			for i, more := queue.take(); more; i, more = queue.take() {
 				result := w.runCase(ctx, r.plans[i])
+				queue.done(i)
 				results[i].Verdict, results[i].Counted = result.Verdict, result.Counted
 				r.emit(event.CaseFinished{Result: result})
 			}

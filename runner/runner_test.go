@@ -201,7 +201,7 @@ cleanup: echo ${{ matrix.n }} >> "$ASSAY_ROOT/cleaned"
 }
 
 func TestAnAdapterRefusesStepsByName(t *testing.T) {
-	result, _ := one(t, "trigger: {run: cat}\nsteps: [press: up, expect: x]", runner.Options{Adapter: "exec"})
+	result, _ := one(t, "trigger: {run: cat}\nsteps: [press: up, expect: x]", runner.Options{Adapters: []string{"exec"}})
 	if wantVerdict(t, result, event.Blocked, event.UnsupportedStep); !strings.Contains(result.Failure.Observed, "`press up`") {
 		t.Errorf("observed: %s", result.Failure.Observed)
 	}

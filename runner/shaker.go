@@ -30,6 +30,10 @@ func newShaker(d *event.Disturbance, c *cases.Case) *shaker {
 		switch action := step.Action.(type) {
 		case cases.Type:
 			s.keys += utf8.RuneCountInString(action.Text.String())
+		case cases.Click, cases.Fill, cases.Select, cases.Check:
+			if step.OnPage {
+				s.keys++
+			}
 		case cases.Press:
 			s.keys += len(action.Keys)
 		}

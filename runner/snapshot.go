@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -32,6 +31,8 @@ func (a *attempt) masks(more []cases.Mask) ([]golden.Mask, error) {
 			mask.Pattern, err = m.Regex.Compile(a.box.Values)
 		case !m.Text.IsZero():
 			mask.Word, err = m.Text.Fill(a.box.Values)
+		case m.Element.IsElement():
+			continue
 		default:
 			mask.Region = new(rectOf(m.Region))
 		}
@@ -165,8 +166,10 @@ func (a *attempt) compare(name string, snapshot *golden.Snapshot) *halt {
 	if !diff.Same() {
 		c.Summary, h.failure.Changes = diff.Summary(true), listChanges(diff)
 	}
-	if stored := a.run.store.Put(fmt.Sprintf("%d-%d.candidate", a.serial, len(a.outcome.Snapshots)+1), file); stored != "" {
-		c.File = path.Join(event.RunsDir, a.run.id, stored)
+	stem := fmt.Sprintf("%d-%d", a.serial, len(a.outcome.Snapshots)+1)
+	c.File = a.keepFile(stem+".candidate", file)
+	if picture := golden.DiffImage(baseline.Approved(), snapshot); picture != nil && !diff.Same() {
+		h.failure.Diff = a.keepFile(stem+".diff.png", golden.PNG(picture))
 	}
 	return h
 }

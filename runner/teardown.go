@@ -30,6 +30,12 @@ func (a *attempt) windDown(ctx context.Context) *halt {
 	if h := guarded(func() *halt { return a.stop(ctx) }); h != nil && ctx.Err() == nil {
 		a.note("trigger.stop did not end the program: %s", h.failure.Observed)
 	}
+	if h := guarded(func() *halt { return a.resetAgain(ctx) }); h != nil {
+		a.note("trigger.reset went wrong after the case, so the session may not be as it was: %s", h.failure.Observed)
+	}
+	if a.page != nil {
+		a.closePage(ctx)
+	}
 	err := a.sweep()
 	if a.furnished && len(a.Cleanup) > 0 {
 		if a.keeper, err = a.worker.processes(); err == nil {
@@ -43,9 +49,24 @@ func (a *attempt) windDown(ctx context.Context) *halt {
 	return nil
 }
 
+// resetAgain leaves an existing session as its reset does, after an interrupt too. A page first
+// goes back to where the reset began, whatever it was left showing.
+func (a *attempt) resetAgain(ctx context.Context) *halt {
+	if !a.wasReset || len(a.Trigger.Session.Reset) == 0 || a.unknown || a.outcome.Reason == event.AdapterFailed {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	if a.page == nil {
+		a.current = a.terminals[0]
+	} else if err := a.page.session.Return(ctx, a.page.base); err != nil {
+		return asHalt(err, event.Internal)
+	}
+	return a.reset(ctx)
+}
+
 // stop asks the trigger's program to quit, and gives it a step's time to do so.
 func (a *attempt) stop(ctx context.Context) *halt {
-	if len(a.Trigger.Stop) == 0 || len(a.terminals) == 0 || a.terminals[0].session.Observe().Exit != nil {
+	if len(a.Trigger.Stop) == 0 || len(a.terminals) == 0 || a.existing || a.page != nil || a.terminals[0].session.Observe().Exit != nil {
 		return nil
 	}
 	main := a.terminals[0]

@@ -15,6 +15,7 @@ import (
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/adapters"
 	"github.com/assay/assay/runner/internal/store"
 )
 
@@ -26,6 +27,8 @@ type terminal struct {
 	device  ptydriver.Device
 	session *ptydriver.Session
 	cast    *store.Cast
+	// lost is the target's; see backend.Target.
+	lost func() error
 	// stored is the frame of its last step.
 	stored *screen.Frame
 
@@ -50,13 +53,24 @@ func (t *terminal) noteExit(since time.Time) {
 
 // open starts a program on a terminal of its own, and turns to it.
 func (a *attempt) open(ctx context.Context, start cases.Start) error {
-	cmd, err := a.box.Command(start.Command, start.Env)
+	var cmd ptydriver.Command
+	var session backend.Session
+	var err error
+	driver, attaching := a.adapter, a.existing && !a.Trigger.OpensPage && start.As == cases.MainTerminal
+	if attaching {
+		session, err = a.session()
+	} else {
+		cmd, err = a.box.Command(start.Command, start.Env)
+	}
 	if err != nil {
 		return err
 	}
+	if a.Trigger.OpensPage {
+		driver, _ = a.run.chooser.set.Find(adapters.PTY)
+	}
 	t := &terminal{name: start.As, pos: start.Command.Pos, size: screen.Size(cmp.Or(start.Size, a.Trigger.Size))}
 	t.cast = a.run.store.NewCast(fmt.Sprintf("%d-%d-%s.cast", a.serial, len(a.terminals)+1, t.name), t.size, a.began, a.secrets)
-	target, err := a.backend.Acquire(ctx, backend.Spec{
+	target, err := a.acquire(ctx, driver, backend.Spec{
 		Config: ptydriver.Config{
 			Command: cmd, Size: t.size, Engine: screen.Engine(a.Trigger.Emulator), Tap: t.cast, Pace: a.shaker.pace(),
 			ReplyDelay: func() time.Duration {
@@ -64,18 +78,34 @@ func (a *attempt) open(ctx context.Context, start cases.Start) error {
 				return a.shaker.replyDelay()
 			},
 		},
-		Input:     slices.ContainsFunc(slices.Concat(a.Steps, a.Trigger.Stop), func(s cases.Step) bool { return needs(s.Action) == backend.Typing }),
-		Processes: a.keeper,
+		Input:     slices.ContainsFunc(slices.Concat(a.Steps, a.Trigger.Stop), func(s cases.Step) bool { return slices.Contains(stepNeeds(s), backend.Typing) }),
+		Processes: a.keeper, Session: session,
 	})
 	if err != nil {
 		return asHalt(err, event.SystemRefused)
 	}
 	t.device, t.session = target.Terminal, ptydriver.NewSession(target.Terminal)
+	if t.lost = target.Lost; attaching {
+		t.session.NoteInput() // what is already there is no answer
+	}
 	t.session.Settle, t.session.KeyGap = a.Trigger.Settle, a.shaker.keyGap()
 	t.session.OnProbe = func(found ptydriver.Activity) { t.noteState(found.State, a.began) }
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.terminals, a.current = append(a.terminals, t), t
+	return nil
+}
+
+// lostTerminal returns a halt if what hosts any terminal has gone, since what that showed last
+// may be the result of its going.
+func (a *attempt) lostTerminal() *halt {
+	for _, t := range a.terminals {
+		if t.lost != nil {
+			if err := t.lost(); err != nil {
+				return asHalt(err, event.AdapterFailed)
+			}
+		}
+	}
 	return nil
 }
 

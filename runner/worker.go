@@ -43,25 +43,33 @@ func (w *worker) runCase(runCtx context.Context, p *plan) event.Result {
 	ctx, cancel := context.WithCancel(p.cancelled)
 	defer cancel()
 	defer context.AfterFunc(runCtx, cancel)()
-	stopped := func() bool { return ctx.Err() != nil || runCtx.Err() != nil }
-
+	if runCtx.Err() != nil {
+		cancel() // AfterFunc may not have got to it yet
+	}
+	first := p.legs[0]
 	switch {
-	case p.refusal != nil:
-		return p.unrun(p.refusal)
-	case stopped():
-		return p.unrun(asHalt(context.Canceled, ""))
+	case first.refusal != nil && (len(p.legs) == 1 || first.refusal.reason.Info().Verdict != event.Blocked || !first.info.Counted):
+		return first.unrun(first.refusal)
+	case ctx.Err() != nil:
+		return first.unrun(asHalt(context.Canceled, ""))
 	case w.run.trouble != nil:
-		return p.unrun(w.run.trouble)
+		return first.unrun(w.run.trouble)
+	case w.run.options.Experiment != nil:
+		return w.experiment(ctx, first)
 	}
+	return w.runLegs(ctx, p)
+}
+
+// attempts repeats and retries a case on one adapter. Their numbers go on from those made before.
+func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []event.Attempt) {
 	options := w.run.options
-	if options.Experiment != nil {
-		return w.experiment(ctx, p)
+	if l.existing && !l.Trigger.Session.Rerun {
+		options.Retries = 0
 	}
-	var attempts []event.Attempt
 	for repeats, retries := max(options.Repeat, 1), options.Retries; repeats > 0; {
-		if stopped() {
-			attempts = append(attempts, event.Attempt{Number: len(attempts) + 1, Outcome: p.unrun(asHalt(context.Canceled, "")).Outcome})
-			break
+		number := before + len(attempts) + 1
+		if ctx.Err() != nil {
+			return append(attempts, event.Attempt{Number: number, Adapter: l.info.Adapter, Outcome: l.unrun(asHalt(context.Canceled, "")).Outcome})
 		}
 		if len(attempts) > 0 && options.Pause > 0 {
 			select {
@@ -69,9 +77,9 @@ func (w *worker) runCase(runCtx context.Context, p *plan) event.Result {
 			case <-time.After(options.Pause):
 			}
 		}
-		last := w.attempt(ctx, p, len(attempts)+1, nil).Attempt
-		attempts = append(attempts, last)
-		if last.Reason == event.Interrupted {
+		last := w.attempt(ctx, l, number, nil)
+		attempts = append(attempts, last.Attempt)
+		if last.Reason == event.Interrupted || last.unknown {
 			break
 		}
 		if retries > 0 && worthRetrying(last.Outcome) {
@@ -80,38 +88,33 @@ func (w *worker) runCase(runCtx context.Context, p *plan) event.Result {
 			repeats, retries = repeats-1, options.Retries
 		}
 	}
-	result := p.conclude(attempts)
-	result.Snapshots = w.run.propose(attempts)
-	if len(attempts) > 1 || options.Repeat > 0 {
-		result.Attempts = attempts
-	}
-	return result
+	return attempts
 }
 
 // worthRetrying leaves out what another attempt cannot change, and what must not
 // happen twice because we do not know how it ended.
 func worthRetrying(o event.Outcome) bool {
-	settled := []event.Reason{event.NoCheck, event.NoBaseline, event.BaselineEdited, event.InputImpossible, event.Touched, event.Internal}
+	settled := []event.Reason{event.NoCheck, event.NoBaseline, event.BaselineEdited, event.InputImpossible, event.Touched, event.Internal, event.OutcomeUnknown, event.Interrupted}
 	return (o.Verdict == event.Fail || o.Verdict == event.Unobserved) && !slices.Contains(settled, o.Reason)
 }
 
 // unrun is the result of a case that did not start.
-func (p *plan) unrun(h *halt) event.Result {
+func (l *leg) unrun(h *halt) event.Result {
 	failure := h.failure
 	if failure.File == "" {
-		failure.Location = p.info.Location
+		failure.Location = l.info.Location
 	}
 	outcome := event.Outcome{Verdict: h.reason.Info().Verdict, Reason: h.reason, Failure: &failure, Diagnostics: event.Diagnostics{Version: 1}}
-	if h.reason == event.RequiresUnmet && p.strict {
+	if h.reason == event.RequiresUnmet && l.strict {
 		outcome.Verdict = event.Blocked
 	}
-	return event.Result{CaseInfo: p.info, Outcome: outcome}
+	return event.Result{CaseInfo: l.info, Outcome: outcome}
 }
 
 // conclude makes one verdict of a case's attempts. An interrupted attempt
 // disagrees with none of the others, but keeps the case from passing.
-func (p *plan) conclude(attempts []event.Attempt) event.Result {
-	result := event.Result{CaseInfo: p.info, Outcome: attempts[len(attempts)-1].Outcome}
+func (l *leg) conclude(attempts []event.Attempt) event.Result {
+	result := event.Result{CaseInfo: l.info, Outcome: attempts[len(attempts)-1].Outcome}
 	if i := slices.IndexFunc(attempts, func(a event.Attempt) bool { return a.Verdict != event.Pass }); i >= 0 {
 		result.Outcome = attempts[i].Outcome
 	}
@@ -124,7 +127,7 @@ func (p *plan) conclude(attempts []event.Attempt) event.Result {
 			counts[a.Verdict]++
 		}
 	}
-	result.Notes = slices.Concat(p.quarantineNote(), result.Notes)
+	result.Notes = slices.Concat(l.quarantineNote(), result.Notes)
 	if len(counts) > 1 {
 		var tally []string
 		for _, v := range event.Verdicts() {

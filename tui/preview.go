@@ -111,7 +111,9 @@ func stepVerdict(o *event.Outcome, number int, step cases.Step) event.Verdict {
 	case o.Failure == nil || number < o.Failure.Step && step.Kind != "snapshot":
 		return event.Pass
 	case number < o.Failure.Step:
-		if s, ok := step.Action.(cases.Snapshot); ok && slices.ContainsFunc(o.Snapshots, func(c event.Snapshot) bool { return c.Name == s.Name && c.Outcome == golden.Matched }) {
+		if s, ok := step.Action.(cases.Snapshot); ok && slices.ContainsFunc(o.Snapshots, func(c event.Snapshot) bool {
+			return strings.HasPrefix(c.Name+"@", s.Name+"@") && c.Outcome == golden.Matched
+		}) {
 			return event.Pass
 		}
 		return event.Unobserved
@@ -134,5 +136,5 @@ func tellResult(t story.Teller, past history.Past) []string {
 	if past.Failure != nil {
 		lines = append(lines, t.Field("at", t.Where(past.Failure))...)
 	}
-	return slices.Concat(lines, t.Failure(&past.Outcome), t.Remarks(&past.Outcome))
+	return slices.Concat(lines, t.Legs(&past.Result), t.Failure(&past.Outcome), t.Remarks(&past.Outcome))
 }

@@ -99,7 +99,7 @@ func (p *reviewPage) checked() *stabilityCheck {
 func (p *reviewPage) user(row reviewRow) (*cases.Case, cases.Snapshot) {
 	if c := p.w.project.byID[row.ref.Case]; c != nil {
 		for _, s := range c.Snapshots() {
-			if s.Name == row.ref.Name {
+			if name, _, _ := strings.Cut(row.ref.Name, "@"); s.Name == name {
 				return c, s
 			}
 		}

@@ -30,7 +30,7 @@ func (w *workbench) triageBindings(c *cases.Case) []binding {
 
 func (w *workbench) stress(c *cases.Case) tea.Cmd {
 	options := flake.Options{Attempts: flake.DefaultAttempts, Shake: true, Seed: flake.NewSeed()}
-	cmd := w.start([]cases.Selected{{Case: c, Named: true}}, runner.Options{Experiment: flake.Experiment(w.project.root(), options)})
+	cmd := w.start([]cases.Selected{{Case: c, Named: true}}, runner.Options{Disturbs: true, Experiment: flake.Experiment(w.project.root(), options)})
 	if cmd != nil {
 		w.page, w.flakes.want = w.flakes, c.ID
 	}

@@ -95,7 +95,9 @@ func (w *writer) forget(run string) {
 }
 
 // circumstantial are the reasons that come from outside the code, and so are no flake.
-var circumstantial = []event.Reason{event.Interrupted, event.Touched, event.MissingSecret, event.MissingProgram, event.Internal}
+var circumstantial = []event.Reason{
+	event.Interrupted, event.Touched, event.MissingSecret, event.MissingProgram, event.Internal, event.AdapterFailed, event.OutcomeUnknown,
+}
 
 func (w *writer) add(run runs.Run, size int64) {
 	type start struct {
@@ -123,7 +125,7 @@ func (w *writer) add(run runs.Run, size int64) {
 			}
 			if e.Attempt > 0 {
 				w.exec("INSERT OR REPLACE INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-					e.Case, run.ID, began.at, e.Attempt, info.Hash, header.Code, header.Revision, info.Adapter, string(e.Verdict), string(e.Reason),
+					e.Case, run.ID, began.at, e.Attempt, info.Hash, header.Code, header.Revision, cmp.Or(began.Adapter, info.Adapter), string(e.Verdict), string(e.Reason),
 					e.Signature(), e.DurationMS, began.Time.UnixMilli(), disturbance, disturbance == "" && !slices.Contains(circumstantial, e.Reason))
 			}
 		case event.CaseFinished:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/golden"
@@ -21,11 +22,14 @@ type Entry struct {
 // from its root and without mistakes, or a baseline could wrongly seem unused. Strays
 // are files that were moved or renamed by hand.
 func Inventory(project *cases.Project) (entries []Entry, strays []string, err error) {
-	known := map[golden.Ref]bool{}
+	known, imageUsers := map[golden.Ref]bool{}, map[golden.Ref]*cases.Case{}
 	for _, c := range project.Cases {
 		for _, s := range c.Snapshots() {
-			ref := runner.BaselineOf(c, s.Name)
-			known[ref], entries = true, append(entries, Entry{Ref: ref, User: c})
+			if ref := runner.BaselineOf(c, s.Name); s.Image { // which adapters have one is for the files to say
+				imageUsers[ref] = c
+			} else {
+				known[ref], entries = true, append(entries, Entry{Ref: ref, User: c})
+			}
 		}
 	}
 	for _, dir := range project.Folders {
@@ -39,7 +43,12 @@ func Inventory(project *cases.Project) (entries []Entry, strays []string, err er
 		strays = append(strays, found...)
 		for _, ref := range refs {
 			if !known[ref] {
-				entries = append(entries, Entry{Ref: ref})
+				snapshot, _, isImage := strings.Cut(ref.Name, "@")
+				entry := Entry{Ref: ref}
+				if isImage {
+					entry.User = imageUsers[golden.Ref{Dir: ref.Dir, Case: ref.Case, Name: snapshot}]
+				}
+				entries = append(entries, entry)
 			}
 		}
 	}

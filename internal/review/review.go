@@ -89,11 +89,13 @@ func Describe(c golden.Candidate) string {
 type Comparison struct {
 	Before, After *golden.Snapshot
 	Diff          golden.Diff
+	// Pictures is set if After is an image.
+	Pictures *Pictures
 }
 
 // Compare compares two snapshots, of which the first may be nil.
 func Compare(before, after *golden.Snapshot) *Comparison {
-	c := &Comparison{Before: before, After: after}
+	c := &Comparison{Before: before, After: after, Pictures: picturesOf(before, after)}
 	if before == nil {
 		before = after
 	}

@@ -56,6 +56,9 @@ func CheckStability(ctx context.Context, project *cases.Project, c *cases.Case, 
 	}
 	var all []*Stability
 	for _, snapshot := range c.Snapshots() {
+		if snapshot.Image {
+			snapshot.Name = runner.ImageName(snapshot.Name, result.Adapter)
+		}
 		s := &Stability{Ref: runner.BaselineOf(c, snapshot.Name), Snapshot: snapshot, Tries: tries}
 		if s.Samples, err = samples(project.Root, s.Ref, result.Attempts); err != nil {
 			return nil, err

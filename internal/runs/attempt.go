@@ -11,6 +11,7 @@ import (
 type Attempt struct {
 	Number  int       `json:"number"`
 	Started time.Time `json:"started"`
+	Adapter string    `json:"adapter,omitempty"`
 	// Outcome has no verdict if the run was cut short.
 	event.Outcome
 	Steps      []Step           `json:"steps"`
@@ -21,14 +22,16 @@ type Attempt struct {
 type Step struct {
 	event.Step
 	// Verdict is empty for a step that never ended.
-	Verdict  event.Verdict `json:"verdict,omitempty"`
-	StartUS  int64         `json:"start_us"`
-	EndUS    int64         `json:"end_us"`
-	Basis    string        `json:"basis,omitempty"`
-	FoundBy  string        `json:"found_by,omitempty"`
-	Terminal string        `json:"terminal,omitempty"`
-	Frame    *screen.Frame `json:"frame,omitempty"`
-	Logs     []event.Log   `json:"logs,omitempty"`
+	Verdict     event.Verdict     `json:"verdict,omitempty"`
+	StartUS     int64             `json:"start_us"`
+	EndUS       int64             `json:"end_us"`
+	Basis       string            `json:"basis,omitempty"`
+	FoundBy     string            `json:"found_by,omitempty"`
+	Terminal    string            `json:"terminal,omitempty"`
+	Frame       *screen.Frame     `json:"frame,omitempty"`
+	Page        *event.Page       `json:"page,omitempty"`
+	Logs        []event.Log       `json:"logs,omitempty"`
+	Diagnostics event.Diagnostics `json:"diagnostics,omitzero"`
 }
 
 // Took is how long the step lasted.
@@ -43,6 +46,8 @@ func refOf(e event.Event) event.Ref {
 		return e.Ref
 	case event.StepFinished:
 		return e.Ref
+	case event.Operation:
+		return e.Ref
 	case event.Activity:
 		return e.Ref
 	case event.AttemptFinished:
@@ -55,7 +60,7 @@ func refOf(e event.Event) event.Ref {
 func (a *Attempt) Add(e event.Event) {
 	switch e := e.(type) {
 	case event.AttemptStarted:
-		a.Number, a.Started = e.Attempt, e.Time
+		a.Number, a.Started, a.Adapter = e.Attempt, e.Time, e.Adapter
 	case event.StepStarted:
 		a.Steps = append(a.Steps, Step{Step: e.Step, StartUS: e.AtUS, EndUS: e.AtUS})
 	case event.StepFinished:
@@ -67,8 +72,18 @@ func (a *Attempt) Add(e event.Event) {
 				e.Frame = a.Steps[i].Frame
 			}
 		}
+		for i := len(a.Steps) - 2; i >= 0 && e.Page != nil && e.Page.Tree == ""; i-- {
+			if earlier := a.Steps[i].Page; earlier != nil {
+				e.Page = &event.Page{URL: e.Page.URL, Tree: earlier.Tree, Picture: e.Page.Picture}
+			}
+		}
 		s := &a.Steps[len(a.Steps)-1]
+		s.Page = e.Page
 		s.Verdict, s.EndUS, s.Basis, s.FoundBy, s.Terminal, s.Frame, s.Logs = e.Verdict, e.AtUS, e.Basis, e.FoundBy, e.Terminal, e.Frame, e.Logs
+	case event.Operation:
+		if e.Step > 0 && e.Step <= len(a.Steps) {
+			a.Steps[e.Step-1].Diagnostics = e.Diagnostics
+		}
 	case event.Activity:
 		a.Activities = append(a.Activities, e)
 	case event.AttemptFinished:
@@ -85,7 +100,7 @@ func (r Run) Attempts(id string) ([]Attempt, error) {
 			attempts = append(attempts, make([]Attempt, max(ref.Attempt-len(attempts), 0))...)
 			attempts[ref.Attempt-1].Add(e)
 		}
-	}, event.AttemptStarted{}, event.StepStarted{}, event.StepFinished{}, event.Activity{}, event.AttemptFinished{})
+	}, event.AttemptStarted{}, event.StepStarted{}, event.StepFinished{}, event.Activity{}, event.Operation{}, event.AttemptFinished{})
 	return attempts, err
 }
 

@@ -99,9 +99,16 @@ func (t Teller) Failure(o *event.Outcome) []string {
 	if f.Screen != nil {
 		add(t.Screen(f.Terminal, f.Screen))
 	}
+	if f.Page != nil {
+		add(t.Page(f.Page, f.Nearest+f.Expected))
+	}
 	for _, log := range f.Logs {
 		add(t.Log(log))
 	}
+	if f.Page != nil {
+		add(t.File("picture", f.Page.Picture))
+	}
+	add(t.File("diff", f.Diff))
 	add(t.Field("advice", o.Reason.Info().Advice))
 	return lines
 }

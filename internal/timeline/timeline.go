@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/assay/assay/internal/asciicast"
@@ -23,6 +22,8 @@ type Moment struct {
 	// Source is the terminal, or "run" for a command's output.
 	Source string
 	Frame  *screen.Frame
+	// Picture is that of a page, if one was kept. Its path starts from the project's root.
+	Picture string
 	// Input is what was sent at this moment, if anything.
 	Input string
 	// State is what the program was last seen doing, or "" if it has not been looked at
@@ -43,9 +44,10 @@ type Timeline struct {
 // happening is a cast's event or a change of state, before they are put in order.
 type happening struct {
 	asciicast.Event
-	source string
-	state  string
-	frame  *screen.Frame
+	source  string
+	state   string
+	frame   *screen.Frame
+	picture string
 }
 
 // Replay reads an attempt's recordings.
@@ -91,11 +93,13 @@ func (t *Timeline) besidesRecordings(emulators map[string]*screen.Emulator) (all
 	}
 	for _, s := range t.Steps {
 		h := happening{Event: asciicast.Event{At: micro(s.EndUS), Code: stepEnd}, source: s.Terminal}
-		if s.Kind == "run" || emulators[s.Terminal] == nil {
+		if s.Page != nil {
+			h.Data, h.frame, h.picture = s.Page.Tree+"\n", s.Page.Frame(), s.Page.Picture
+		} else if s.Kind == "run" || emulators[s.Terminal] == nil {
 			for _, log := range s.Logs {
 				h.Data += log.Text + "\n"
 			}
-			h.source, h.frame = "run", frameOfText(h.Data)
+			h.source, h.frame = "run", screen.OfText(h.Data)
 		}
 		all = append(all, h)
 	}
@@ -103,17 +107,6 @@ func (t *Timeline) besidesRecordings(emulators map[string]*screen.Emulator) (all
 }
 
 const stepEnd asciicast.Code = "step"
-
-func frameOfText(text string) *screen.Frame {
-	lines := strings.Split(strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\t", "    "), "\n")
-	f := screen.NewFrame(screen.Size{Cols: 80, Rows: len(lines)})
-	f.Modes.Flags = screen.CursorHidden
-	for y, line := range lines {
-		f.Rows[y].Cells = screen.CellsOf(line, screen.Style{})
-		f.Size.Cols = max(f.Size.Cols, len(f.Rows[y].Cells))
-	}
-	return f
-}
 
 func (t *Timeline) play(all []happening, emulators map[string]*screen.Emulator) {
 	const mostMoments, mostOutput = 4000, 1 << 20
@@ -127,7 +120,7 @@ func (t *Timeline) play(all []happening, emulators map[string]*screen.Emulator) 
 		for step < len(t.Steps) && micro(t.Steps[step].StartUS) < h.At {
 			step++
 		}
-		m, emulator := Moment{At: h.At, Step: step, Source: h.source, Frame: h.frame}, emulators[h.source]
+		m, emulator := Moment{At: h.At, Step: step, Source: h.source, Frame: h.frame, Picture: h.picture}, emulators[h.source]
 		switch {
 		case h.frame != nil:
 			output = append(output, h.Data...)
@@ -151,7 +144,7 @@ func (t *Timeline) play(all []happening, emulators map[string]*screen.Emulator) 
 		}
 	}
 	if t.Output = string(output); len(t.Moments) == 0 {
-		t.Moments = []Moment{{Frame: frameOfText("")}}
+		t.Moments = []Moment{{Frame: screen.OfText("")}}
 	}
 }
 

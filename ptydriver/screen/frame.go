@@ -200,6 +200,23 @@ func (f *Frame) Edit(points []Point, replace func(Cell) Cell) *Frame {
 	return &out
 }
 
+// MarkEcho returns a copy of f in which the listed cells are marked as echo.
+func (f *Frame) MarkEcho(points []Point) *Frame {
+	out := *f
+	out.Rows = slices.Clone(f.Rows)
+	copied := make([]bool, len(f.Rows))
+	for _, p := range points {
+		if p.Row >= len(f.Rows) || p.Col >= len(f.Rows[p.Row].Cells) {
+			continue
+		}
+		if !copied[p.Row] {
+			copied[p.Row], out.Rows[p.Row].Cells = true, slices.Clone(f.Rows[p.Row].Cells)
+		}
+		out.Rows[p.Row].Cells[p.Col].Echo = true
+	}
+	return &out
+}
+
 // Crop returns the part of f inside r as a frame of its own. A cursor outside
 // r is hidden and put in the corner.
 func (f *Frame) Crop(r Rect) *Frame {

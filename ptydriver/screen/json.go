@@ -68,6 +68,18 @@ func Compose(size Size, lines []string, runs []Run) (*Frame, error) {
 	return f, nil
 }
 
+// OfText lays plain text out as a frame that is just large enough, and at least 80 columns wide.
+func OfText(text string) *Frame {
+	lines := strings.Split(strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\t", "    "), "\n")
+	f := NewFrame(Size{Cols: 80, Rows: len(lines)})
+	f.Modes.Flags = CursorHidden
+	for y, line := range lines {
+		f.Rows[y].Cells = CellsOf(line, Style{})
+		f.Size.Cols = max(f.Size.Cols, len(f.Rows[y].Cells))
+	}
+	return f
+}
+
 // CellsOf lays one line of text out in cells. It leaves control characters out.
 func CellsOf(line string, style Style) []Cell {
 	cells := make([]Cell, 0, len(line))

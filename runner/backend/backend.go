@@ -7,9 +7,11 @@ package backend
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
 )
@@ -20,42 +22,28 @@ type Backend interface {
 	// Available says why the backend cannot be used on this machine, and how to
 	// mend that, or returns nil.
 	Available() error
-	// Acquire starts a target in a known state.
+	// Acquire starts a target in a known state, or takes hold of an existing one.
 	Acquire(ctx context.Context, spec Spec) (Target, error)
 }
 
 // Info describes a backend.
 type Info struct {
 	// Name is what a case writes as its adapter.
-	Name  string
-	Plane event.Plane
-	// Evidence says, in a few words, what it lets a verdict rest on.
-	Evidence     string
-	Capabilities []Capability
+	Name  string      `json:"name"`
+	Plane event.Plane `json:"plane"`
+	// Evidence says, in a few words, what it lets a verdict rest on. Realism, Cost and
+	// Parallel are as short.
+	Evidence     string       `json:"evidence"`
+	Realism      string       `json:"realism"`
+	Cost         string       `json:"cost"`
+	Parallel     string       `json:"parallel"`
+	Capabilities []Capability `json:"capabilities"`
+	// Exclusive says that it drives one case at a time, whatever the case.
+	Exclusive bool `json:"exclusive,omitempty"`
 }
 
 // Can reports whether the backend has a capability.
 func (i Info) Can(c Capability) bool { return slices.Contains(i.Capabilities, c) }
-
-// Capability is a kind of input or of evidence.
-type Capability string
-
-// The capabilities.
-const (
-	// Streams: what the target printed, and how it ended.
-	Streams Capability = "streams"
-	// Cells: a screen, with positions, styles, a cursor and modes.
-	Cells Capability = "a screen"
-	// ProcessState: whether the target waits for input.
-	ProcessState Capability = "process state"
-	// Typing: text, Enter, and the keys for end of input and interrupt.
-	Typing Capability = "typing"
-	// Keyboard: every other key.
-	Keyboard Capability = "a keyboard"
-	Pointer  Capability = "a pointer"
-	Resizing Capability = "resizing"
-	Signals  Capability = "signals"
-)
 
 // Spec says what to start.
 type Spec struct {
@@ -65,6 +53,26 @@ type Spec struct {
 	// Input says whether any step will give the target input.
 	Input     bool
 	Processes Processes
+
+	Page    Page
+	Session Session
+}
+
+// Page says how a page is to be shown. The runner then opens URL with a Navigate action.
+type Page struct {
+	URL      string
+	Viewport cases.Extent
+	Locale   string
+	TimeZone string
+}
+
+// Session names something that is already running; see cases.Session.
+type Session struct {
+	Endpoint, Tab string
+	KeepStorage   bool
+	Pane, Socket  string
+	// Waiting, if set, is called once if another process has the session.
+	Waiting func()
 }
 
 // Processes starts processes on an attempt's behalf. Teardown ends them, and
@@ -75,9 +83,27 @@ type Processes interface {
 	Spawn(cmd ptydriver.Command, stdin, stdout, stderr *os.File) (ptydriver.Process, error)
 }
 
-// Target is a running target, as the primitives for each kind of surface that it
-// has.
+// Target is a running target, as the primitives for the kind that it is.
 type Target struct {
 	// Terminal is set for a program that is driven by bytes in and bytes out.
 	Terminal ptydriver.Device
+	// Lost, if set, returns an error once what stands between assay and that terminal has
+	// gone. Nothing that the terminal shows after that is evidence.
+	Lost func() error
+	// Surface is set for a page.
+	Surface Surface
 }
+
+// What a backend's errors may wrap.
+var (
+	// ErrLost: the browser, server or plug-in has gone.
+	ErrLost = errors.New("the connection was lost")
+	// ErrProtocol: it answered with something that makes no sense.
+	ErrProtocol = errors.New("the protocol was broken")
+	// ErrUnreachable: there is nothing at an address.
+	ErrUnreachable = errors.New("cannot be reached")
+	// ErrStale: an element has gone or moved, and nothing was done to it.
+	ErrStale = errors.New("the element has gone")
+	// ErrRefused: an element does not take this action, and nothing was done to it.
+	ErrRefused = errors.New("the action was refused")
+)

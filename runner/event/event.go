@@ -51,6 +51,7 @@ type AttemptStarted struct {
 	Ref
 	Time        time.Time    `json:"time"`
 	Steps       int          `json:"steps"`
+	Adapter     string       `json:"adapter,omitempty"`
 	Disturbance *Disturbance `json:"disturbance,omitempty"`
 }
 
@@ -82,12 +83,15 @@ type StepFinished struct {
 	Verdict Verdict `json:"verdict"`
 	// Basis says on what grounds a condition held; see ptydriver.Basis.
 	Basis string `json:"basis,omitempty"`
-	// FoundBy is the level that found a target: "text" or "coordinates".
+	// FoundBy is the level that found a target: "selector", "text" or "coordinates".
 	FoundBy  string `json:"found_by,omitempty"`
 	Terminal string `json:"terminal,omitempty"`
 	// Frame is that terminal's screen. It is left out if it is the same as after
 	// the terminal's last step.
 	Frame *screen.Frame `json:"frame,omitempty"`
+	// Page is what the step was judged or done on. Its Tree is left out if it is the same as
+	// in the last step that had a page.
+	Page *Page `json:"page,omitempty"`
 	// Logs are the ends of a run step's streams.
 	Logs []Log `json:"logs,omitempty"`
 }
@@ -119,12 +123,20 @@ type Held struct {
 	Terminal string `json:"terminal,omitempty"`
 }
 
-// Screen shows a running terminal. These events are sent only on request, are
+// Screen shows a running terminal, or a page's tree. These events are sent only on request, are
 // not stored, and are skipped for a consumer that falls behind.
 type Screen struct {
 	Ref
 	Terminal string        `json:"terminal"`
 	Frame    *screen.Frame `json:"frame"`
+}
+
+// Operation gives the diagnostics of one part of an attempt, as it ends.
+type Operation struct {
+	Ref
+	// Step is 0 for the start, and -1 for teardown.
+	Step        int         `json:"step"`
+	Diagnostics Diagnostics `json:"diagnostics"`
 }
 
 // AttemptFinished closes an attempt, after its cleanup.
@@ -180,3 +192,6 @@ func (Activity) Type() string { return "activity" }
 
 // Type implements Event.
 func (Held) Type() string { return "held" }
+
+// Type implements Event.
+func (Operation) Type() string { return "operation" }

@@ -57,6 +57,8 @@ func ParseLine(line []byte) (Event, error) {
 		return parseAs[StepFinished](line)
 	case Activity{}.Type():
 		return parseAs[Activity](line)
+	case Operation{}.Type():
+		return parseAs[Operation](line)
 	case Held{}.Type():
 		return parseAs[Held](line)
 	case Screen{}.Type():
@@ -85,6 +87,8 @@ const (
 	StateDir = ".assay"
 	// RunsDir has a folder for each run, named by its id.
 	RunsDir = StateDir + "/runs"
+	// ViewsDir has pictures that were written out for a viewer. gc empties it.
+	ViewsDir = StateDir + "/views"
 	// EventsFile, in a run's folder, has one event on each line.
 	EventsFile = "events.jsonl"
 )

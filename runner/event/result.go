@@ -69,11 +69,13 @@ type CaseInfo struct {
 	Location
 	Scenario string `json:"scenario,omitempty"`
 	// Hash is that of the case as it was run; see cases.Case.
-	Hash      string  `json:"hash"`
-	Adapter   string  `json:"adapter"`
-	Plane     Plane   `json:"plane"`
-	DecidedBy Decider `json:"decided_by"`
-	Session   Origin  `json:"session"`
+	Hash string `json:"hash"`
+	// Adapter is the one that drove, and Observers what else took evidence.
+	Adapter   string   `json:"adapter"`
+	Observers []string `json:"observers,omitempty"`
+	Plane     Plane    `json:"plane"`
+	DecidedBy Decider  `json:"decided_by"`
+	Session   Origin   `json:"session"`
 	// Counted says whether its verdict is part of the run's.
 	Counted bool `json:"counted"`
 }
@@ -90,12 +92,17 @@ type Result struct {
 	Diagnosis *Diagnosis `json:"diagnosis,omitempty"`
 	// Attempts is there if the case was repeated or retried.
 	Attempts []Attempt `json:"attempts,omitempty"`
+	// Legs is there if the case ran on several adapters. The rest of the result is then that
+	// of the leg that decided it, and Disagree says that their verdicts differ.
+	Legs     []Leg `json:"legs,omitempty"`
+	Disagree bool  `json:"disagree,omitempty"`
 }
 
 // Attempt is one go at a case.
 type Attempt struct {
 	// Number counts from 1.
-	Number int `json:"number"`
+	Number  int    `json:"number"`
+	Adapter string `json:"adapter,omitempty"`
 	Outcome
 }
 
@@ -111,10 +118,12 @@ type Outcome struct {
 	// ways in which the evidence was weaker than usual.
 	Constraints []string `json:"constraints,omitempty"`
 	// Notes tell of trouble that did not decide the verdict.
-	Notes       []string    `json:"notes,omitempty"`
-	Leaked      []Process   `json:"leaked,omitempty"`
-	Snapshots   []Snapshot  `json:"snapshots,omitempty"`
-	Recordings  []Recording `json:"recordings,omitempty"`
+	Notes      []string    `json:"notes,omitempty"`
+	Leaked     []Process   `json:"leaked,omitempty"`
+	Snapshots  []Snapshot  `json:"snapshots,omitempty"`
+	Recordings []Recording `json:"recordings,omitempty"`
+	// Observed holds the logs that observers were asked for.
+	Observed    []Log       `json:"observed,omitempty"`
 	Diagnostics Diagnostics `json:"diagnostics"`
 }
 
@@ -140,8 +149,11 @@ type Failure struct {
 
 	// Changes says how a snapshot differs from its baseline, as far as a few lines can.
 	Changes []string `json:"changes,omitempty"`
+	// Diff is a PNG of how an image does. Its path starts from the project's root.
+	Diff string `json:"diff,omitempty"`
 
 	Screen *screen.Frame `json:"screen,omitempty"`
+	Page   *Page         `json:"page,omitempty"`
 	Logs   []Log         `json:"logs,omitempty"`
 }
 
@@ -173,7 +185,24 @@ type Recording struct {
 	Truncated bool `json:"truncated,omitempty"`
 }
 
-// Diagnostics is a summary of how the adapter fared, free of the target's data.
-type Diagnostics struct {
-	Version int `json:"version"`
+// Leg is a case's result on one of several adapters.
+type Leg struct {
+	Adapter string `json:"adapter"`
+	Plane   Plane  `json:"plane"`
+	Session Origin `json:"session"`
+	// Escalated says that it ran because the one before did not pass.
+	Escalated bool `json:"escalated,omitempty"`
+	Outcome
 }
+
+// Page is what a page showed.
+type Page struct {
+	URL string `json:"url,omitempty"`
+	// Tree has a line for each element that has a role, and for the text between them.
+	Tree string `json:"tree"`
+	// Picture is a PNG. Its path starts from the project's root.
+	Picture string `json:"picture,omitempty"`
+}
+
+// Frame lays the page's address and tree out as a screen.
+func (p *Page) Frame() *screen.Frame { return screen.OfText(p.URL + "\n" + p.Tree) }

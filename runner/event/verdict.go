@@ -56,6 +56,7 @@ const (
 	MouseOff        Reason = "mouse-off"
 	CommandMismatch Reason = "command-mismatch"
 	BaselineDiffers Reason = "baseline-differs"
+	NotActionable   Reason = "not-actionable"
 
 	StillBusy       Reason = "still-busy"
 	StillDrawing    Reason = "still-drawing"
@@ -64,6 +65,8 @@ const (
 	InputImpossible Reason = "input-impossible"
 	UpdateOpen      Reason = "update-open"
 	OutputLost      Reason = "output-lost"
+	ViewPartial     Reason = "view-partial"
+	OutcomeUnknown  Reason = "outcome-unknown"
 	NoCheck         Reason = "no-check"
 	NoBaseline      Reason = "no-baseline"
 	BaselineEdited  Reason = "baseline-edited"
@@ -80,6 +83,11 @@ const (
 	SetupFailed     Reason = "setup-failed"
 	ServiceFailed   Reason = "service-failed"
 	UnsupportedStep Reason = "unsupported-step"
+	AdapterMissing  Reason = "adapter-missing"
+	AdapterFailed   Reason = "adapter-failed"
+	Unreachable     Reason = "unreachable"
+	ResetFailed     Reason = "reset-failed"
+	SessionRefused  Reason = "session-refused"
 	BaselineDamaged Reason = "baseline-damaged"
 	MarkedBlocked   Reason = "marked-blocked"
 	SystemRefused   Reason = "system-refused"
@@ -95,21 +103,24 @@ type ReasonInfo struct {
 }
 
 var reasons = []ReasonInfo{
-	{Mismatch, Fail, "The program is idle and the condition is false.", ""},
+	{Mismatch, Fail, "The program or page is idle and the condition is false.", ""},
 	{Exited, Fail, "The program ended, and the condition is false or input was still to come.", ""},
 	{NotHeld, Fail, "The condition was true, and stopped being so within its `hold`.", ""},
-	{AmbiguousTarget, Fail, "A target's text is on the screen more than once, or less often than `nth`.", ""},
+	{AmbiguousTarget, Fail, "A target is there more than once, or less often than `nth`.", ""},
 	{MouseOff, Fail, "The program has not turned on the mouse reporting that the step needs.", ""},
 	{CommandMismatch, Fail, "A `run` step ended with the wrong exit code or output.", ""},
 	{BaselineDiffers, Fail, "A snapshot differs from its approved baseline.", ""},
+	{NotActionable, Fail, "The target is there, but is disabled, covered or out of reach, or does not take this action.", ""},
 
-	{StillBusy, Unobserved, "The program was still computing at the deadline.", "raise the step's timeout; if the program polls for input, set trigger.settle"},
+	{StillBusy, Unobserved, "The program was still computing at the deadline.", "raise the step's timeout; if the target polls for ever, set trigger.settle"},
 	{StillDrawing, Unobserved, "The screen was still changing at the deadline.", "raise the step's timeout, or mask what keeps changing"},
-	{StillWaiting, Unobserved, "The program was waiting on something other than the terminal.", "raise the step's timeout; if the program polls for input, set trigger.settle"},
+	{StillWaiting, Unobserved, "The program was waiting on something other than the terminal, or the page on the network.", "raise the step's timeout; if the target polls for ever, set trigger.settle"},
 	{InputUnread, Unobserved, "The program did not read the input.", ""},
 	{InputImpossible, Unobserved, "The terminal cannot carry the input: a line is too long, or a cell is out of reach.", ""},
 	{UpdateOpen, Unobserved, "A synchronized update was never finished.", ""},
 	{OutputLost, Unobserved, "The answer may have been in output that was too long to keep.", ""},
+	{ViewPartial, Unobserved, "The adapter could not see or run all of the page.", ""},
+	{OutcomeUnknown, Unobserved, "An action was begun, and it is not known whether it took effect. It is never repeated.", "look at the target's state before running the case again"},
 	{NoCheck, Unobserved, "The case checks nothing, or one of its checks could not fail.", ""},
 	{NoBaseline, Unobserved, "A snapshot has no approved baseline.", ""},
 	{BaselineEdited, Unobserved, "A baseline's file is not the version that was last approved.", ""},
@@ -126,6 +137,11 @@ var reasons = []ReasonInfo{
 	{SetupFailed, Blocked, "The files could not be laid down, or a `setup` command failed.", ""},
 	{ServiceFailed, Blocked, "A service ended, or was not ready in time.", ""},
 	{UnsupportedStep, Blocked, "The chosen adapter cannot perform one of the steps.", ""},
+	{AdapterMissing, Blocked, "The adapter that the case calls for is not installed.", ""},
+	{AdapterFailed, Blocked, "A browser, tmux or a plug-in crashed, hung or broke its protocol.", ""},
+	{Unreachable, Blocked, "A page, an endpoint or a pane cannot be reached.", ""},
+	{ResetFailed, Blocked, "An existing session's `reset` is missing, or went wrong.", ""},
+	{SessionRefused, Blocked, "What was asked is not allowed on an existing session.", ""},
 	{BaselineDamaged, Blocked, "A baseline's file cannot be read.", ""},
 	{MarkedBlocked, Blocked, "The case has `status: blocked`.", ""},
 	{SystemRefused, Blocked, "The system refused a terminal, a process or a folder.", ""},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay/assay/golden"
 	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/pixels"
 	"github.com/assay/assay/internal/review"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/internal/story"
@@ -153,6 +154,29 @@ func (a *app) showGroup(queue golden.Queue, group review.Group) error {
 		lines = append(lines, fmt.Sprintf("  and %d more", more))
 	}
 	a.stdout.lines(append(lines, comparison.Unified()...)...)
+	return a.showPictures(queue.Root, comparison.Pictures)
+}
+
+// showPictures writes an image's sides out, and on a terminal draws what changed.
+func (a *app) showPictures(root string, p *review.Pictures) error {
+	if p == nil {
+		return nil
+	}
+	if cols, rows := a.stdout.size(); p.Diff != nil {
+		a.stdout.lines(pixels.Lines(p.Diff, p.Changed, cols, rows/2)...)
+	} else {
+		a.stdout.lines(pixels.Lines(p.Sides[review.New], p.Content, cols, rows/2)...)
+	}
+	for i, picture := range append(p.Sides[:], p.Diff) {
+		if picture == nil {
+			continue
+		}
+		path, err := review.Save(root, picture)
+		if err != nil {
+			return err
+		}
+		a.stdout.lines(story.Teller{Indent: "  "}.Field([]string{"approved", "candidate", "diff"}[i], a.shown(path))...)
+	}
 	return nil
 }
 

@@ -108,7 +108,7 @@ func lastFrame(data []byte, o renderOptions) (*screen.Frame, error) {
 	if golden.IsBaseline(data) {
 		snapshot, _, err := golden.Decode(data)
 		if err == nil && snapshot.Frame() == nil {
-			err = errors.New("this baseline is of a command's output, and has no screen")
+			err = fmt.Errorf("this baseline is of the kind %s, and has no screen", snapshot.Kind())
 		}
 		if err != nil {
 			return nil, err

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/assay/assay/cmd/internal/console"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/story"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/event"
 )
@@ -42,7 +44,8 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	s.addFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&options.Adapter, "adapter", "", "drive every case with the adapter `NAME`")
+	addAdapterFlags(cmd, &options)
+	flags.BoolVar(&options.NoDiagnostics, "no-diagnostics", false, "do not record the phases of each operation")
 	flags.IntVarP(&options.Workers, "jobs", "j", 0, "run `N` cases at once (default: one per processor)")
 	flags.IntVar(&options.Repeat, "repeat", 0, "run each case `N` times; the verdicts must agree")
 	flags.IntVar(&options.Retries, "retries", 0, "try a case that does not pass up to `N` more times; a late pass is flaky")
@@ -50,6 +53,16 @@ func (a *app) runCommand() *cobra.Command {
 	flags.BoolVar(&options.Strict, "strict", false, "count cases whose requires are unmet, as blocked")
 	addJSONFlag(cmd, &asJSON)
 	return cmd
+}
+
+func adapterFlags(options runner.Options) (flags string) {
+	if len(options.Adapters) > 0 {
+		flags = " --adapter " + story.Quote(strings.Join(options.Adapters, ","))
+	}
+	if options.Endpoint != "" {
+		flags += " --endpoint " + story.Quote(options.Endpoint)
+	}
+	return flags
 }
 
 func addJSONFlag(cmd *cobra.Command, asJSON *bool) {
@@ -65,7 +78,7 @@ func (a *app) run(project *cases.Project, selected []cases.Selected, options run
 	if err != nil {
 		return usageError{err}
 	}
-	handle := (&console.Reporter{Results: a.stdout, Notices: a.stderr, Teller: a.teller(project.Root), Command: command}).Handle
+	handle := (&console.Reporter{Results: a.stdout, Notices: a.stderr, Teller: a.teller(project.Root), Command: command, Flags: adapterFlags(options)}).Handle
 	if asJSON {
 		handle = func(e event.Event) {
 			if notice, ok := e.(event.Notice); ok {

@@ -21,6 +21,7 @@ import (
 )
 
 type showOptions struct {
+	phases        bool
 	attempt, step int
 	asJSON        bool
 }
@@ -52,6 +53,7 @@ func (a *app) showCommand() *cobra.Command {
 	}
 	cmd.Flags().IntVar(&options.attempt, "attempt", 0, "show attempt `N` (default: the first that did not pass)")
 	cmd.Flags().IntVar(&options.step, "step", 0, "show the screen after step `N` (default: the last)")
+	cmd.Flags().BoolVar(&options.phases, "phases", false, "also show how the time was spent, in the attempt or the step")
 	addJSONFlag(cmd, &options.asJSON)
 	return cmd
 }
@@ -120,7 +122,7 @@ func (a *app) showCase(root string, run runs.Run, id string, options showOptions
 	}
 	t := a.teller(root)
 	lines := slices.Concat([]string{t.Heading(result)}, t.Field("scenario", result.Scenario),
-		t.Field("run", fmt.Sprintf("%s, %s, on %s (%s)", runs.Short(run.ID), report.Started.Local().Format(time.DateTime), result.Adapter, result.Plane)))
+		t.Field("run", fmt.Sprintf("%s, %s, on %s (%s)", runs.Short(run.ID), report.Started.Local().Format(time.DateTime), result.Adapter, result.Plane)), t.Legs(result))
 	if len(attempts) == 0 {
 		a.stdout.lines(append(lines, t.Failure(&result.Outcome)...)...)
 		return nil
@@ -134,9 +136,9 @@ func (a *app) showCase(root string, run runs.Run, id string, options showOptions
 		for i := range attempts {
 			marks.WriteString(ink.Symbol(attempts[i].Verdict))
 		}
-		lines = append(lines, t.Field("attempt", fmt.Sprintf("%d of %d  %s", attempt.Number, len(attempts), &marks))...)
+		lines = append(lines, t.Field("attempt", fmt.Sprintf("%d of %d, on %s  %s", attempt.Number, len(attempts), attempt.Adapter, &marks))...)
 	}
-	a.stdout.lines(append(lines, a.tellAttempt(t, run, attempt, options.step)...)...)
+	a.stdout.lines(append(lines, a.tellAttempt(t, run, attempt, options)...)...)
 	return nil
 }
 
@@ -167,8 +169,8 @@ func pickAttempt(attempts []runs.Attempt, options showOptions) (*runs.Attempt, e
 	return &attempts[i], nil
 }
 
-func (a *app) tellAttempt(t story.Teller, run runs.Run, attempt *runs.Attempt, shown int) []string {
-	lines := []string{""}
+func (a *app) tellAttempt(t story.Teller, run runs.Run, attempt *runs.Attempt, options showOptions) []string {
+	lines, shown := []string{""}, options.step
 	for _, s := range attempt.Steps {
 		about := ink.Duration(s.Took())
 		if s.Basis != "" {
@@ -191,7 +193,17 @@ func (a *app) tellAttempt(t story.Teller, run runs.Run, attempt *runs.Attempt, s
 		}
 		if s := attempt.Steps[shown-1]; s.Frame != nil {
 			lines = append(lines, t.Screen(fmt.Sprintf("after step %d, %s", shown, s.Terminal), s.Frame)...)
+		} else if s.Page != nil {
+			lines = slices.Concat(lines, t.Page(s.Page, s.Summary), t.File("picture", s.Page.Picture))
 		}
+	}
+	for _, log := range attempt.Observed {
+		lines = append(lines, t.Log(log)...)
+	}
+	if options.phases && options.step > 0 {
+		lines = append(lines, t.Phases(attempt.Steps[shown-1].Diagnostics)...)
+	} else if options.phases {
+		lines = append(lines, t.Phases(attempt.Diagnostics)...)
 	}
 	lines = append(lines, t.Remarks(&attempt.Outcome)...)
 	t.Width = 0 // a path must stay in one piece

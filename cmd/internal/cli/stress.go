@@ -17,7 +17,8 @@ func (a *app) stressCommand() *cobra.Command {
 	const untilFailAttempts, replayAttempts = 1000, 3
 	var s selection
 	var options flake.Options
-	var adapter, replay string
+	var run runner.Options
+	var replay string
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "stress [PATH…]",
@@ -47,7 +48,7 @@ func (a *app) stressCommand() *cobra.Command {
 				usual = untilFailAttempts
 			}
 			options.Attempts = cmp.Or(options.Attempts, usual)
-			run := runner.Options{Adapter: adapter, Experiment: flake.Experiment(project.Root, options)}
+			run.Experiment, run.Disturbs = flake.Experiment(project.Root, options), options.Shake || options.Replay != nil
 			return a.run(project, selected, run, asJSON, a.command(project.Root, project.Files...))
 		},
 	}
@@ -58,7 +59,8 @@ func (a *app) stressCommand() *cobra.Command {
 	flags.BoolVar(&options.Shake, "shake", false, "also disturb timing, and run beside copies and after other cases")
 	flags.Uint32Var(&options.Seed, "seed", 0, "choose the disturbances from the number `S` (default: at random)")
 	flags.StringVar(&replay, "replay", "", "disturb every attempt by `DISTURBANCE`, as a diagnosis prints it")
-	flags.StringVar(&adapter, "adapter", "", "drive every case with the adapter `NAME`")
+	flags.StringSliceVar(&run.Adapters, "adapter", nil, "drive every case with the adapter `NAME`")
+	flags.StringVar(&run.Endpoint, "endpoint", "", "attach pages' cases to the running browser at `ADDRESS`")
 	addJSONFlag(cmd, &asJSON)
 	return cmd
 }

@@ -21,6 +21,8 @@ type Reporter struct {
 	// Command is how to call assay on this project, such as "assay -C tests".
 	// Without it no commands are suggested.
 	Command string
+	// Flags are those that a rerun needs to be driven the same way, each after a space.
+	Flags string
 
 	tally event.Tally
 	run   string
@@ -53,7 +55,7 @@ func (r *Reporter) print(lines []string) {
 // left to the summary.
 func (r *Reporter) Tell(result *event.Result) []string {
 	t, f := r.Teller, result.Failure
-	lines := []string{t.Heading(result)}
+	lines := append([]string{t.Heading(result)}, t.Legs(result)...)
 	switch {
 	case neverStarted(result):
 		return nil
@@ -81,10 +83,10 @@ func (r *Reporter) Tell(result *event.Result) []string {
 		}
 	}
 	if result.Flaky {
-		lines = append(lines, plain.Field("diagnose", r.Command+" stress --shake --id "+id)...)
+		lines = append(lines, plain.Field("diagnose", r.Command+" stress --shake --id "+id+r.Flags)...)
 	}
 	if result.Counted && result.Reason != event.MarkedBlocked {
-		lines = append(lines, plain.Field("rerun", r.Command+" run --id "+id)...)
+		lines = append(lines, plain.Field("rerun", r.Command+" run --id "+id+r.Flags)...)
 	}
 	return lines
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -26,6 +27,8 @@ const (
 	Fine State = "ok"
 	// Weak things work, with less to show for it.
 	Weak State = "weak"
+	// Absent things are not installed, and no case of the project's needs them.
+	Absent State = "absent"
 	// Broken things keep cases from running.
 	Broken State = "broken"
 )
@@ -40,15 +43,32 @@ type Finding struct {
 // Examine checks the machine, and the project that dir belongs to.
 func Examine(ctx context.Context, dir string) []Finding {
 	findings := []Finding{{"system", Fine, fmt.Sprintf("%s/%s, %s", runtime.GOOS, runtime.GOARCH, ink.Count(runtime.GOMAXPROCS(0), "processor"))}}
-	for _, b := range runner.Backends() {
-		info := b.Info()
-		f := Finding{"adapter " + info.Name, Fine, fmt.Sprintf("plane %s; evidence: %s", info.Plane, info.Evidence)}
-		if err := b.Available(); err != nil {
-			f.State, f.Detail = Broken, err.Error()
+	return slices.Concat(findings, adapters(ctx, dir), trials(ctx), project(dir))
+}
+
+// adapters counts one that is missing as broken only if a case of the project's would use it.
+func adapters(ctx context.Context, dir string) (findings []Finding) {
+	p := Project(dir)
+	plans, _ := runner.Explain(ctx, p, p.Cases, runner.Options{}) // those options are sound
+	for _, a := range runner.Adapters(ctx, p) {
+		f := Finding{"adapter " + a.Name, Fine, fmt.Sprintf("plane %s; evidence: %s", a.Plane, a.Evidence)}
+		if a.Unavailable != "" {
+			f.State, f.Detail = Absent, a.Unavailable
+			if a.Name == "pty" || a.Plugin || slices.ContainsFunc(plans, func(p runner.Plan) bool { return slices.Contains(p.Chosen, a.Name) }) {
+				f.State = Broken
+			}
 		}
 		findings = append(findings, f)
 	}
-	return append(append(findings, trials(ctx)...), project(dir)...)
+	return findings
+}
+
+// Project returns as much of dir's project as can be read.
+func Project(dir string) *cases.Project {
+	if p, _ := runner.Load(dir); p != nil {
+		return p
+	}
+	return &cases.Project{Root: dir}
 }
 
 // trialCases try the machine out. Each is named after its finding.

@@ -1,13 +1,77 @@
-// Package adapters holds the backends that are built in.
+// Package adapters lists a project's backends, and holds those for programs.
 package adapters
 
-import "github.com/assay/assay/runner/backend"
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
 
-// The adapters' names.
-const (
-	Exec = "exec"
-	PTY  = "pty"
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/internal/bidi"
+	"github.com/assay/assay/runner/internal/cdp"
+	"github.com/assay/assay/runner/internal/helper"
+	"github.com/assay/assay/runner/internal/plugin"
 )
 
-// All lists the backends, the cheapest first.
-func All() []backend.Backend { return []backend.Backend{execBackend{}, ptyBackend{}} }
+// The names of the adapters that the runner has rules about.
+const (
+	Exec   = "exec"
+	PTY    = "pty"
+	Tmux   = "tmux"
+	DOM    = "dom"
+	CDP    = "cdp"
+	Attach = "attach"
+)
+
+// Adapter is a backend whose name is known without asking it.
+type Adapter struct {
+	backend.Backend
+	Name string
+	// Plugin says that the project names it. Asking it anything starts it.
+	Plugin bool
+	// Missing is Available, asked once.
+	Missing func() error
+}
+
+// Set is a run's adapters: those built in, the cheapest first, and then the plug-ins.
+type Set []*Adapter
+
+// New returns a project's adapters. Nothing is started until it is needed.
+func New(ctx context.Context, host *helper.Host, plugins []cases.Plugin) Set {
+	var set Set
+	add := func(b backend.Backend, name string, isPlugin bool) {
+		set = append(set, &Adapter{Backend: b, Name: name, Plugin: isPlugin, Missing: sync.OnceValue(b.Available)})
+	}
+	add(execBackend{}, Exec, false)
+	add(plugin.DOM(host), DOM, false)
+	for _, b := range []backend.Backend{&cdp.Launcher{Host: host}, &bidi.Launcher{Host: host}, cdp.Attacher{}, ptyBackend{}, &tmuxBackend{host: host}} {
+		add(b, b.Info().Name, false)
+	}
+	for _, p := range plugins {
+		add(plugin.New(ctx, host, p), p.Name, true)
+	}
+	return set
+}
+
+// Find returns the adapter of that name.
+func (s Set) Find(name string) (*Adapter, error) {
+	if i := slices.IndexFunc(s, func(a *Adapter) bool { return a.Name == name }); i >= 0 {
+		return s[i], nil
+	}
+	var names []string
+	for _, a := range s {
+		names = append(names, a.Name)
+	}
+	return nil, fmt.Errorf("unknown adapter %q; %s", name, cases.Suggest(name, names))
+}
+
+// Close ends what they have started.
+func (s Set) Close() {
+	for _, a := range s {
+		if shared, ok := a.Backend.(interface{ Close() }); ok {
+			shared.Close()
+		}
+	}
+}

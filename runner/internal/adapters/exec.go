@@ -20,8 +20,8 @@ type execBackend struct{}
 
 func (execBackend) Info() backend.Info {
 	return backend.Info{
-		Name: Exec, Plane: event.D0, Evidence: "streams and exit code",
-		Capabilities: []backend.Capability{backend.Streams, backend.Typing, backend.Signals},
+		Name: Exec, Plane: event.D0, Evidence: "streams and exit code", Realism: "pipes, and no terminal", Cost: "milliseconds", Parallel: "yes",
+		Capabilities: []backend.Capability{backend.Programs, backend.Streams, backend.Exit, backend.Typing, backend.Signals},
 	}
 }
 

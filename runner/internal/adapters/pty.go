@@ -14,13 +14,15 @@ import (
 
 type ptyBackend struct{}
 
+var terminalCapabilities = []backend.Capability{
+	backend.Programs, backend.Streams, backend.Exit, backend.Cells, backend.ProcessState, backend.Typing, backend.Keyboard,
+	backend.Pointer, backend.Resizing, backend.Signals,
+}
+
 func (ptyBackend) Info() backend.Info {
 	return backend.Info{
-		Name: PTY, Plane: event.D3, Evidence: "cells, stream, process state",
-		Capabilities: []backend.Capability{
-			backend.Streams, backend.Cells, backend.ProcessState, backend.Typing, backend.Keyboard,
-			backend.Pointer, backend.Resizing, backend.Signals,
-		},
+		Name: PTY, Plane: event.D3, Evidence: "cells, stream, process state", Realism: "a real pseudo-terminal, emulated",
+		Cost: "milliseconds", Parallel: "yes", Capabilities: terminalCapabilities,
 	}
 }
 

@@ -58,15 +58,19 @@ func (b *Sandbox) Release() {
 	b.scratch.used <- b.folders.home
 }
 
+// Locale is a UTF-8 locale that this kind of system has.
+func Locale() string {
+	if runtime.GOOS == "darwin" {
+		return "en_US.UTF-8"
+	}
+	return "C.UTF-8"
+}
+
 // Furnish sets the environment up from the caller's, and lays the files down.
 // The values for secrets and ports must be there already.
 func (b *Sandbox) Furnish(c *cases.Case, caller Env, built bool) (err error) {
-	locale := "C.UTF-8"
-	if runtime.GOOS == "darwin" {
-		locale = "en_US.UTF-8"
-	}
 	b.env = Env{
-		"PATH=" + caller.Get("PATH"), "TERM=" + ptydriver.Term, "LANG=" + locale, "TZ=UTC", "HOME=" + b.folders.home,
+		"PATH=" + caller.Get("PATH"), "TERM=" + ptydriver.Term, "LANG=" + Locale(), "TZ=UTC", "HOME=" + b.folders.home,
 		"ASSAY_DIR=" + c.Dir(), "ASSAY_ROOT=" + b.Values["root"], "ASSAY_WORK=" + b.folders.work, "ASSAY_HANDLE=" + b.folders.handle,
 	}
 	for _, entry := range caller {

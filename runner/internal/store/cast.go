@@ -111,25 +111,10 @@ func (c *Cast) Output(p []byte, frame func() *screen.Frame) {
 
 // paint writes what turns the last screen into this one.
 func (c *Cast) paint(f *screen.Frame) {
-	var b strings.Builder
-	old := c.painted
-	for y, row := range f.Rows {
-		if f.Size != old.Size || !row.Equal(old.Rows[y]) {
-			fmt.Fprintf(&b, "\x1b[%dH\x1b[2K%s", y+1, row.ANSI())
-		}
+	if change := screen.Repaint(c.painted, f); len(change) > 0 {
+		c.add("o", string(change))
 	}
-	if f.Title != old.Title {
-		fmt.Fprintf(&b, "\x1b]2;%s\a", f.Title)
-	}
-	if hidden := f.Modes.Has(screen.CursorHidden); hidden && !old.Modes.Has(screen.CursorHidden) {
-		b.WriteString("\x1b[?25l")
-	} else if !hidden && old.Modes.Has(screen.CursorHidden) {
-		b.WriteString("\x1b[?25h")
-	}
-	if c.painted = f; b.Len() > 0 || f.Cursor != old.Cursor {
-		fmt.Fprintf(&b, "\x1b[%d;%dH", f.Cursor.Row+1, f.Cursor.Col+1)
-		c.add("o", b.String())
-	}
+	c.painted = f
 }
 
 // Input implements ptydriver.Tap.

@@ -1,0 +1,56 @@
+package backend
+
+// Capability is a kind of input or of evidence.
+type Capability string
+
+// The capabilities. [Capability.Meaning] says what each is.
+const (
+	Programs     Capability = "programs"
+	Streams      Capability = "streams"
+	Exit         Capability = "exit"
+	Cells        Capability = "screen"
+	ProcessState Capability = "process-state"
+	Signals      Capability = "signals"
+
+	Typing   Capability = "typing"
+	Keyboard Capability = "keyboard"
+	Pointer  Capability = "pointer"
+	Resizing Capability = "resizing"
+
+	Pages     Capability = "pages"
+	Structure Capability = "structure"
+	Selectors Capability = "selectors"
+	Layout    Capability = "layout"
+	Pixels    Capability = "pixels"
+	Network   Capability = "network"
+	Console   Capability = "console"
+	Dialogs   Capability = "dialogs"
+	Tabs      Capability = "tabs"
+	Profile   Capability = "profile"
+)
+
+var meanings = map[Capability]string{
+	Programs:     "a program to run",
+	Streams:      "a program's output",
+	Exit:         "a program's exit",
+	Cells:        "a screen",
+	ProcessState: "process state",
+	Signals:      "signals",
+	Typing:       "typing",
+	Keyboard:     "a keyboard",
+	Pointer:      "a pointer",
+	Resizing:     "resizing",
+	Pages:        "a page",
+	Structure:    "a tree of elements",
+	Selectors:    "CSS selectors",
+	Layout:       "layout",
+	Pixels:       "pixels",
+	Network:      "a network log",
+	Console:      "a console",
+	Dialogs:      "dialogs",
+	Tabs:         "tabs",
+	Profile:      "a real profile",
+}
+
+// Meaning names the capability within a sentence. It is empty for one that is not in the list.
+func (c Capability) Meaning() string { return meanings[c] }

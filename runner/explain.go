@@ -1,0 +1,156 @@
+package runner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/internal/adapters"
+)
+
+// Adapter is a backend, as it stands on this machine.
+type Adapter struct {
+	backend.Info
+	// Plugin says that the project names it.
+	Plugin bool `json:"plugin,omitempty"`
+	// Unavailable says what is missing, and how to install it.
+	Unavailable string `json:"unavailable,omitempty"`
+}
+
+func describe(a *adapters.Adapter) Adapter {
+	described := Adapter{Info: a.Info(), Plugin: a.Plugin}
+	if err := a.Missing(); err != nil {
+		described.Unavailable = plainText([]byte(err.Error()))
+	}
+	for _, text := range []*string{&described.Evidence, &described.Realism, &described.Cost} {
+		*text = plainText([]byte(*text))
+	}
+	return described
+}
+
+// Adapters lists a project's adapters: those built in, the cheapest first, and then its plug-ins,
+// which it starts in order to ask them.
+func Adapters(ctx context.Context, project *cases.Project) []Adapter {
+	ch, _ := newChooser(ctx, project, Options{}) // those options are sound
+	defer ch.set.Close()
+	all := make([]Adapter, len(ch.set))
+	for i, a := range ch.set {
+		all[i] = describe(a)
+	}
+	return all
+}
+
+// Plan explains the choice of adapter for one case.
+type Plan struct {
+	ID    string `json:"id"`
+	Needs []Need `json:"needs"`
+	// Chosen has more than one adapter if several were asked for. Escalation lists those that
+	// would be tried next.
+	Chosen     []string `json:"chosen"`
+	Escalation []string `json:"escalation,omitempty"`
+	Observers  []string `json:"observers,omitempty"`
+	// GivesUp is the evidence that another adapter which suffices has, and the first one chosen lacks.
+	GivesUp []backend.Capability `json:"gives_up,omitempty"`
+	// Blocked says why the case would not run, if it would not.
+	Blocked string `json:"blocked,omitempty"`
+	// Options has every adapter.
+	Options []Option `json:"adapters"`
+}
+
+// Option is how an adapter stands for one case.
+type Option struct {
+	Adapter
+	Suffices bool `json:"suffices"`
+	Chosen   bool `json:"chosen"`
+	// Why says why it was chosen, or was not.
+	Why string `json:"why"`
+}
+
+// Explain plans cases as [Start] would, and runs none. It starts the project's plug-ins to ask
+// what they can do.
+func Explain(ctx context.Context, project *cases.Project, all []*cases.Case, options Options) ([]Plan, error) {
+	ch, err := newChooser(ctx, project, options)
+	if err != nil {
+		return nil, err
+	}
+	defer ch.set.Close()
+	plans := make([]Plan, len(all))
+	for i, c := range all {
+		plans[i] = ch.explain(c)
+	}
+	return plans, nil
+}
+
+var evidenceKinds = []backend.Capability{backend.Cells, backend.ProcessState, backend.Selectors, backend.Layout, backend.Pixels, backend.Network, backend.Console}
+
+func (ch chooser) explain(c *cases.Case) Plan {
+	routes, why := ch.routes(c)
+	first := routes[0]
+	p := Plan{ID: c.ID, Needs: needsOf(c, ch.observers(c), first.existing), Observers: ch.observersUsed(c)}
+	for _, r := range routes {
+		p.Chosen = append(p.Chosen, r.info.Name)
+		if _, _, refusal := ch.refusal(c, r); p.Blocked == "" {
+			p.Blocked = plainText([]byte(refusal))
+		}
+	}
+	if len(routes) == 1 {
+		for _, r := range ch.ladder(c, first) {
+			p.Escalation = append(p.Escalation, r.info.Name)
+		}
+	}
+	for _, a := range ch.set {
+		r := ch.route(c, a)
+		o := Option{Adapter: describe(a), Why: ch.unfit(c, r), Chosen: slices.Contains(p.Chosen, a.Name)}
+		switch o.Suffices = o.Why == ""; {
+		case o.Plugin && o.Unavailable != "":
+			o.Why = "it could not be asked what it can do"
+		case o.Suffices && o.Chosen:
+			o.Why = why
+		case o.Suffices:
+			o.Why = ch.passedOver(c, r, first)
+		}
+		for _, kind := range evidenceKinds {
+			if o.Suffices && hasTarget(c) && r.info.Can(kind) && !first.info.Can(kind) && !slices.Contains(p.GivesUp, kind) {
+				p.GivesUp = append(p.GivesUp, kind)
+			}
+		}
+		p.Options = append(p.Options, o)
+	}
+	return p
+}
+
+// passedOver says why an adapter that suffices was not chosen.
+func (ch chooser) passedOver(c *cases.Case, r, chosen route) string {
+	switch {
+	case !hasTarget(c):
+		return "the case starts no program for it to drive"
+	case len(ch.options.Adapters) > 0:
+		return "another was asked for"
+	case c.Trigger.Adapter != "":
+		return "the case names another"
+	case r.adapter.Plugin:
+		return "a plug-in is used only when it is named"
+	case chosen.existing:
+		return "it would not use the running browser"
+	case r.info.Name == adapters.DOM:
+		return "it cannot see what is visible, so it is chosen only with needs: [structure]"
+	case r.info.Name == adapters.Exec:
+		return "a program behaves otherwise without a terminal, so it is used only when it is named"
+	}
+	return "it costs more, and the case needs nothing that only it gives"
+}
+
+// observersUsed lists the observers that a case's checks need, and those that were added.
+func (ch chooser) observersUsed(c *cases.Case) (used []string) {
+	if !c.Trigger.OpensPage {
+		return nil
+	}
+	needs := needsOf(c, ch.observers(c), false)
+	for _, name := range cases.Observers() {
+		if name == "tree" || slices.ContainsFunc(needs, func(n Need) bool { return n.Capability == observerNeeds[name] }) {
+			used = append(used, name)
+		}
+	}
+	return used
+}

@@ -1,0 +1,167 @@
+// One attempt's page in jsdom, with what jsdom lacks and most pages need: fetch, links and forms.
+// Whatever else it cannot run makes the page unsound, and then no verdict rests on it.
+const { JSDOM, VirtualConsole, CookieJar } = require('jsdom');
+const { readFile } = require('node:fs/promises');
+const { format } = require('node:util');
+
+const mostLogged = 10000, mostRedirects = 20;
+
+class Page {
+  requests = [];
+  console = [];
+  cookies = new CookieJar();
+  stored = new Map();
+  unsound = '';
+  loading = false;
+
+  constructor(settings) {
+    this.settings = settings;
+    this.show('', 'about:blank', 'text/html');
+  }
+
+  append(log, entry) {
+    if (log.length < mostLogged) log.push(entry);
+    else this.overflow = true;
+    return entry;
+  }
+
+  doubt(why) {
+    this.unsound ||= why;
+  }
+
+  // An error of these kinds may come from something that jsdom lacks, and not from the page.
+  thrown(error) {
+    if (['ReferenceError', 'TypeError', 'SyntaxError', 'NotSupportedError'].includes(error?.name)) this.doubt(`a script threw ${error}, perhaps for want of a real browser`);
+    this.append(this.console, { text: String(error), error: true });
+  }
+
+  // A fetch with the page's cookies, of which each hop is logged.
+  async fetch(url, { method = 'GET', headers, body, signal } = {}) {
+    method = method.toUpperCase();
+    if (!/^https?:/.test(url)) return url.startsWith('file:') ? new Response(await readFile(new URL(url))) : fetch(url);
+    for (let hop = 0; hop < mostRedirects; hop++) {
+      const entry = this.append(this.requests, { method, url }), sent = new Headers(headers), cookie = this.cookies.getCookieStringSync(url);
+      if (cookie) sent.set('cookie', cookie);
+      sent.set('accept-language', this.settings.locale);
+      try {
+        const response = await fetch(url, { method, headers: sent, body, signal, redirect: 'manual' });
+        entry.status = response.status;
+        for (const line of response.headers.getSetCookie()) this.cookies.setCookieSync(line, url, { ignoreError: true });
+        if (![301, 302, 303, 307, 308].includes(response.status) || !response.headers.has('location')) {
+          await response.clone().arrayBuffer();
+          return response;
+        }
+        url = new URL(response.headers.get('location'), url).href;
+        if (response.status < 307) [method, body] = ['GET', undefined];
+      } finally {
+        entry.done = true;
+      }
+    }
+    throw new TypeError('too many redirects');
+  }
+
+  async load(url, request) {
+    this.loading = true;
+    try {
+      const response = await this.fetch(url, request);
+      const address = response.url ? response.url + new URL(url).hash : url;
+      if (response.status !== 204 && !this.closed) this.show(Buffer.from(await response.arrayBuffer()), address, response.headers.get('content-type') ?? 'text/html');
+    } finally {
+      this.loading = false;
+    }
+  }
+
+  follow(url, request) {
+    this.load(url, request).catch(error => this.doubt(`it could not follow a link or form: ${error.cause ?? error}`));
+  }
+
+  // Logs what jsdom itself requests: scripts, style sheets and XMLHttpRequest.
+  interceptor() {
+    return dispatch => (options, handler) => {
+      const entry = this.append(this.requests, { method: options.method, url: options.opaque?.url ?? String(options.origin) + options.path });
+      const hooks = { onResponseStart: (_, status) => { entry.status = status; }, onResponseEnd: () => { entry.done = true; }, onResponseError: () => { entry.done = true; } };
+      return dispatch(options, new Proxy(handler, {
+        get: (target, name) => typeof target[name] !== 'function' ? target[name] : (...args) => {
+          hooks[name]?.(...args);
+          return target[name](...args);
+        },
+      }));
+    };
+  }
+
+  listener() {
+    const heard = new VirtualConsole();
+    for (const level of ['log', 'info', 'debug', 'warn', 'error']) heard.on(level, (...words) => this.append(this.console, { text: format(...words), error: level === 'error' }));
+    return heard.on('jsdomError', error => {
+      if (error.type === 'resource-loading') this.doubt(error.message);
+      else if (error.type === 'not-implemented' && !/scroll|focus/i.test(error.message)) this.doubt(`jsdom says: ${error.message}`);
+    });
+  }
+
+  show(content, url, type) {
+    this.leave();
+    if (!/html/.test(type)) [content, type] = [`<pre>${String(content).replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</pre>`, 'text/html'];
+    new JSDOM(content, {
+      url, contentType: type, cookieJar: this.cookies, virtualConsole: this.listener(), runScripts: 'dangerously', pretendToBeVisual: true,
+      resources: { interceptors: [this.interceptor()] }, beforeParse: window => this.enter(window),
+    });
+  }
+
+  enter(window) {
+    this.window = window;
+    this.probe = installProbe(window, false);
+    const { width, height, locale } = this.settings;
+    Object.assign(window, { innerWidth: width, innerHeight: height, Headers, Response });
+    Object.defineProperties(window.navigator, { language: { value: locale }, languages: { value: [locale] } });
+    window.fetch = async (url, { body, signal, ...rest } = {}) => {
+      const aborter = new AbortController();
+      signal?.addEventListener('abort', () => aborter.abort());
+      if (body instanceof window.URLSearchParams) body = new URLSearchParams(String(body));
+      if (body instanceof window.FormData) body = formOf(body);
+      return this.fetch(new URL(url, window.document.baseURI).href, { ...rest, body, signal: aborter.signal });
+    };
+    for (const [area, entries] of Object.entries(this.stored.get(window.origin) ?? {})) for (const [key, value] of entries) window[area].setItem(key, value);
+    window.addEventListener('error', event => this.thrown(event.error ?? event.message));
+    // These run after the page's own listeners, also those that it adds to the window.
+    const last = (type, listener) => window.addEventListener(type, () => window.addEventListener(type, listener, { once: true }), true);
+    last('click', event => this.clicked(event));
+    last('submit', event => this.submitted(event));
+  }
+
+  clicked(event) {
+    const link = event.composedPath().find(el => el.localName === 'a' && el.href);
+    if (!link || event.defaultPrevented || !/^(https?|file):/.test(link.href) || (link.hash && link.href.split('#')[0] === this.window.location.href.split('#')[0])) return;
+    event.preventDefault();
+    if ((link.target && link.target !== '_self') || link.hasAttribute('download')) this.doubt('a link opens another tab or a download');
+    else this.follow(link.href);
+  }
+
+  submitted(event) {
+    if (event.defaultPrevented) return;
+    event.preventDefault();
+    const form = event.target, setting = name => event.submitter?.getAttribute('form' + name) ?? form.getAttribute(name) ?? '';
+    const fields = formOf(new this.window.FormData(form, event.submitter)), url = new URL(setting('action'), this.window.document.baseURI);
+    if (setting('target') || setting('method') === 'dialog') return this.doubt('a form is sent to another tab, or closes a dialog');
+    if (setting('method').toLowerCase() === 'post') return this.follow(url.href, { method: 'POST', body: setting('enctype').startsWith('multipart') ? fields : new URLSearchParams(fields) });
+    url.search = new URLSearchParams(fields);
+    this.follow(url.href);
+  }
+
+  leave() {
+    if (this.window && this.window.origin !== 'null') {
+      this.stored.set(this.window.origin, { localStorage: Object.entries(this.window.localStorage), sessionStorage: Object.entries(this.window.sessionStorage) });
+    }
+    this.window?.close();
+  }
+
+  close() {
+    this.closed = true;
+    this.leave();
+  }
+}
+
+function formOf(fields) {
+  const form = new FormData();
+  for (const [name, value] of fields) form.append(name, typeof value === 'string' ? value : '');
+  return form;
+}

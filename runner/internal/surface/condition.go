@@ -1,0 +1,247 @@
+package surface
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/event"
+)
+
+// Condition is what must hold on one view; see cases.Expect.
+type Condition struct {
+	Element                   Query
+	Text                      string
+	Regex                     *regexp.Regexp
+	Absent                    []string
+	Count                     *int
+	Value                     *string
+	Checked, Enabled, Focused *bool
+
+	Title         *string
+	URL           string
+	Request       *cases.Request
+	RequestURL    string
+	Console       string
+	ConsoleErrors *int
+
+	Settled bool
+	Hold    time.Duration
+}
+
+// finding is how a condition stands on a view. It holds if there is no miss.
+type finding struct {
+	miss   *Miss
+	groups map[string]string
+}
+
+func unmet(expected, observed string) finding {
+	return finding{miss: &Miss{Reason: event.Mismatch, Expected: expected, Observed: observed}}
+}
+
+const idle = "the page is idle, and "
+
+func (s *Session) weigh(c Condition, r *Reading) finding {
+	switch {
+	case r.Root == nil:
+		return unmet("", "the page cannot be read")
+	case c.Title != nil && r.Title != *c.Title:
+		return unmet(fmt.Sprintf("the title %q", *c.Title), fmt.Sprintf("%sits title is %q", idle, r.Title))
+	case c.URL != "" && !addressMatches(c.URL, r.URL):
+		return unmet("the address "+c.URL, idle+"is at "+r.URL)
+	}
+	if f := s.weighLogs(c, r); f.miss != nil {
+		return f
+	}
+	if c.Element.IsElement() {
+		return weighElements(c, r)
+	}
+	return weighText(c, r, r.root, c.Count)
+}
+
+// weighText weighs an element's text, or the whole page's.
+func weighText(c Condition, r *Reading, e *element, count *int) (f finding) {
+	counted := func(what string, n int) *Miss {
+		switch {
+		case count != nil && n != *count:
+			return unmet(fmt.Sprintf("%s, %s", what, times(*count)), idle+"shows it "+times(n)).miss
+		case count == nil && n == 0:
+			return unmet(what, idle+"does not show it").miss
+		}
+		return nil
+	}
+	if c.Text != "" {
+		n := strings.Count(r.textOf(e), squeeze(c.Text))
+		if f.miss = counted(fmt.Sprintf("text %q", c.Text), n); f.miss != nil {
+			if n == 0 {
+				f.miss.Nearest = r.nearest(Query{Text: c.Text})
+			}
+			return f
+		}
+	}
+	if c.Regex != nil {
+		lines := []byte(r.linesOf(e))
+		all := c.Regex.FindAllSubmatchIndex(lines, -1)
+		if f.miss = counted("a match of /"+strings.TrimPrefix(c.Regex.String(), "(?m)")+"/", len(all)); f.miss != nil {
+			return f
+		}
+		if len(all) > 0 {
+			f.groups = screen.NamedGroups(c.Regex, lines, all[len(all)-1])
+		}
+	}
+	for _, text := range c.Absent {
+		if strings.Contains(r.textOf(e), squeeze(text)) {
+			f = unmet(fmt.Sprintf("no text %q", text), idle+"shows it")
+			f.miss.Nearest = fmt.Sprintf("%.200q", likest(text, strings.Split(r.linesOf(e), "\n"), 0))
+			return f
+		}
+	}
+	return f
+}
+
+func times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return fmt.Sprint(n, " times")
+}
+
+// weighElements narrows by text. A state must then be that of the one element left, unless they
+// are being counted; and what is to be absent must be so from all.
+func weighElements(c Condition, r *Reading) (f finding) {
+	what, all := "an element with "+c.Element.String(), pick(r.all(c.Element, false), c.Element.Nth)
+	if len(all) == 0 && c.Count == nil {
+		f = unmet(what, idle+"has none")
+		f.miss.Nearest = r.nearest(c.Element)
+		return f
+	}
+	var kept []*element
+	var nearest finding
+	for _, e := range all {
+		if lacking := weighText(Condition{Absent: c.Absent}, r, e, nil); lacking.miss != nil {
+			return lacking
+		}
+		if shown := weighText(Condition{Text: c.Text, Regex: c.Regex}, r, e, nil); shown.miss == nil {
+			kept, f.groups = append(kept, e), shown.groups
+		} else {
+			nearest = unmet(shown.miss.Expected+" in "+what, shown.miss.Observed+" there")
+			nearest.miss.Nearest = r.list(all)
+		}
+	}
+	if c.Count != nil {
+		if kept = slices.DeleteFunc(kept, func(e *element) bool { return c.wrongState(e) != "" }); len(kept) != *c.Count {
+			f = unmet(fmt.Sprintf("%s, %s", what, times(*c.Count)), fmt.Sprintf("%shas %d", idle, len(kept)))
+			f.miss.Detail = r.list(kept)
+		}
+		return f
+	}
+	switch {
+	case len(kept) == 0:
+		return nearest
+	case len(kept) > 1 && (c.Value != nil || c.Checked != nil || c.Enabled != nil || c.Focused != nil):
+		return finding{miss: r.ambiguous(c.Element, kept)}
+	case c.wrongState(kept[0]) != "":
+		return unmet(what+", "+c.wrongState(kept[0]), idle+"has "+r.describe(kept[0]))
+	}
+	return f
+}
+
+// wrongState names the first state that is wanted and that the element is not in.
+func (c Condition) wrongState(e *element) string {
+	not := map[bool]string{false: "not "}
+	switch {
+	case c.Value != nil && (e.Value == nil || *e.Value != *c.Value):
+		return fmt.Sprintf("holding %q", *c.Value)
+	case c.Checked != nil && e.Checked != fmt.Sprint(*c.Checked):
+		return not[*c.Checked] + "ticked"
+	case c.Enabled != nil && e.Disabled == *c.Enabled:
+		return not[*c.Enabled] + "enabled"
+	case c.Focused != nil && e.Focused != *c.Focused:
+		return not[*c.Focused] + "focused"
+	}
+	return ""
+}
+
+func (s *Session) weighLogs(c Condition, r *Reading) (f finding) {
+	defer func() {
+		if r.Overflow && (c.Request != nil || c.Console != "" || c.ConsoleErrors != nil) {
+			f.miss = &Miss{Reason: event.OutputLost, Observed: fmt.Sprintf("the page made over %d requests or console messages, and the rest were not kept", backend.MaxLog)}
+		}
+	}()
+	if c.Console != "" && !slices.ContainsFunc(r.Console[min(len(s.before.Console), len(r.Console)):], func(m backend.Message) bool { return strings.Contains(m.Text, c.Console) }) {
+		return unmet(fmt.Sprintf("a console message with %q", c.Console), idle+"has logged none since the last action")
+	}
+	if c.ConsoleErrors != nil {
+		errors := slices.DeleteFunc(slices.Clone(r.Console), func(m backend.Message) bool { return !m.Error })
+		if len(errors) != *c.ConsoleErrors {
+			return unmet(fmt.Sprint(*c.ConsoleErrors, " console errors"), fmt.Sprintf("%shas had %d", idle, len(errors)))
+		}
+	}
+	if c.Request == nil {
+		return f
+	}
+	requests, since := s.newRequests(r), " since the last action"
+	if c.Request.SinceStart {
+		requests, since = r.Requests, ""
+	}
+	if expected, observed := WeighRequests(*c.Request, c.RequestURL, requests); expected != "" {
+		return unmet(expected, idle+observed+since)
+	}
+	return f
+}
+
+// WeighRequests returns nothing if requests are as wanted, whose address is given filled in.
+func WeighRequests(wanted cases.Request, address string, requests []backend.Request) (expected, observed string) {
+	n := 0
+	for _, r := range requests {
+		if (wanted.Method == "" || wanted.Method == r.Method) && (address == "" || addressMatches(address, r.URL)) &&
+			(wanted.Status == r.Status && r.Status != 0 || wanted.Status == 0 && (r.Status != 0 || wanted.Count != nil)) {
+			n++
+		}
+	}
+	if wanted.Count == nil && n > 0 || wanted.Count != nil && n == *wanted.Count {
+		return "", ""
+	}
+	expected = squeeze("a request " + wanted.Method + " " + address)
+	if wanted.Status != 0 {
+		expected += fmt.Sprint(" answered with ", wanted.Status)
+	}
+	if wanted.Count != nil {
+		expected += ", " + times(*wanted.Count)
+	}
+	return expected, fmt.Sprintf("has made %d such", n)
+}
+
+// addressMatches compares as much of an address as the pattern gives.
+func addressMatches(pattern, address string) bool {
+	if !strings.Contains(pattern, "#") {
+		address, _, _ = strings.Cut(address, "#")
+	}
+	if before, rest, _ := strings.Cut(address, "?"); !strings.Contains(pattern, "?") && !strings.Contains(before, "#") {
+		if _, fragment, has := strings.Cut(rest, "#"); has {
+			before += "#" + fragment
+		}
+		address = before
+	}
+	if _, rest, has := strings.Cut(address, "://"); has && strings.HasPrefix(pattern, "/") {
+		address = rest[max(strings.IndexByte(rest, '/'), 0):]
+	}
+	decoded := func(text string) string {
+		if plain, err := url.QueryUnescape(text); err == nil {
+			return plain
+		}
+		return text
+	}
+	parts := strings.Split(pattern, "*")
+	for i := range parts {
+		parts[i] = regexp.QuoteMeta(decoded(parts[i]))
+	}
+	matched, _ := regexp.MatchString("(?s)^"+strings.Join(parts, ".*")+"/?$", decoded(address)) // bytes that are not text match nothing
+	return matched
+}

@@ -1,0 +1,100 @@
+package surface
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/phases"
+)
+
+// Evidence is what a condition held on.
+type Evidence struct {
+	Basis ptydriver.Basis
+	// Groups holds what the condition's named groups captured.
+	Groups map[string]string
+}
+
+// denies reports whether any part of a condition rests on something not being there.
+func (c Condition) denies() bool {
+	return len(c.Absent) > 0 || c.Count != nil || c.ConsoleErrors != nil || c.Request != nil && c.Request.Count != nil
+}
+
+// patient reports whether a condition is to be judged only on a settled page. A field's value
+// and a new address may be no more than our own input, which the page has yet to answer.
+func (s *Session) patient(c Condition) bool {
+	return c.Settled || c.denies() || c.Value != nil || c.Checked != nil || c.URL != "" && s.lastAction == backend.Navigate || s.turned ||
+		c.Element.CSS != "" && !slices.Contains(s.before.selectors, c.Element.CSS) || s.before.Root == nil || s.weigh(c, s.before).miss == nil
+}
+
+// Expect waits until the condition holds. Otherwise the error is a [*Miss], the backend's, or the
+// cause of ctx's end.
+func (s *Session) Expect(ctx context.Context, c Condition) (evidence Evidence, err error) {
+	err = phases.Do(ctx, event.Observation, event.InRunner, func() error {
+		evidence, err = s.newWatch(nil, c.Element).expect(ctx, c)
+		return err
+	})
+	return evidence, err
+}
+
+func (w *watch) expect(ctx context.Context, c Condition) (Evidence, error) {
+	patient := w.patient(c)
+	var trueSince time.Time
+	var late *Miss
+	for {
+		if err := w.next(ctx); err != nil {
+			return Evidence{}, err
+		}
+		f := w.weigh(c, w.last)
+		switch {
+		case f.miss != nil && !trueSince.IsZero() && c.Hold > 0 && w.last.Root != nil:
+			f.miss.Reason, f.miss.Observed = event.NotHeld, fmt.Sprintf("it was true for only %s of %s", time.Since(trueSince).Round(time.Millisecond), c.Hold)
+			return Evidence{}, f.miss
+		case f.miss != nil:
+			if trueSince, late = (time.Time{}), nil; time.Now().After(w.deadline) {
+				late = &Miss{Reason: event.StillDrawing, Expected: f.miss.Expected, Observed: "it came true only after the deadline (" + w.Timeout.String() + ")"}
+			}
+		case late != nil:
+			return Evidence{}, late
+		case trueSince.IsZero():
+			trueSince = time.Now()
+		}
+		if f.miss == nil {
+			if time.Since(trueSince) < c.Hold {
+				continue
+			}
+			var basis ptydriver.Basis
+			if basis, f.miss = w.grounds(c, patient); basis != "" {
+				w.synced = true
+				return Evidence{Basis: basis, Groups: f.groups}, nil
+			}
+		}
+		if miss := w.overdue(*f.miss); miss != nil {
+			return Evidence{}, miss
+		}
+	}
+}
+
+// grounds says whether a condition that is true now may be trusted now, or else what keeps it.
+func (w *watch) grounds(c Condition, patient bool) (ptydriver.Basis, *Miss) {
+	switch {
+	case !patient:
+		return ptydriver.OnEvent, nil
+	case (c.denies() || c.Settled) && w.last.Partial != "":
+		return "", &Miss{Reason: event.ViewPartial}
+	case (len(c.Absent) > 0 || c.Count != nil) && w.last.empty():
+		return "", &Miss{Reason: event.ViewPartial, Observed: "the page shows nothing at all, which proves no absence"}
+	case w.settled() && w.Settle > 0:
+		w.caveat(string(ptydriver.QuietTimeOnly))
+		return ptydriver.OnQuiet, nil
+	case w.settled():
+		return ptydriver.OnSettled, nil
+	case c.Hold >= quietTime && !c.Settled && w.animating() && w.waitingFor() == "":
+		return ptydriver.OnIdle, nil // an animation never settles; the hold stands in for that
+	}
+	return "", &Miss{Reason: event.StillDrawing, Observed: "the page is still changing"}
+}

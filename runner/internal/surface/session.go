@@ -1,0 +1,170 @@
+// Package surface gives input to a page and judges conditions on it, whatever the backend.
+//
+// A page is settled when its document has loaded, the requests made since the last action have
+// been answered, its short timers and animations have ended, and its tree has then stayed the
+// same for a moment. A condition that becomes true after the last action passes at once. One
+// that was true before it, or that counts or asserts absence, is judged once the page has settled.
+package surface
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/phases"
+)
+
+// Session is one attempt's use of a surface. One goroutine at a time may use it.
+type Session struct {
+	// Timeout bounds each wait. Settle and KeyGap are as in a ptydriver.Session.
+	Timeout, Settle time.Duration
+	KeyGap          func() time.Duration
+	// Masks hide what does not count as change.
+	Masks []Mask
+	// OnView, if set, hears each view that differs from the one before.
+	OnView func(*Reading)
+
+	surface   backend.Surface
+	selectors []string
+	// last is the latest view, and before the one on which the last action was done.
+	last, before *Reading
+	outline      string
+	lastAction   backend.ActionKind
+	// synced says that a condition has held since the last action, and turned that the view
+	// before it was of another tab.
+	synced, turned bool
+	caveats        []string
+}
+
+// New takes charge of a surface that has just been acquired. Naming the selectors that will be
+// used lets a condition on one be weighed against earlier views.
+func New(s backend.Surface, selectors []string) *Session {
+	blank := read(&backend.View{Root: &backend.Node{}}, selectors)
+	return &Session{surface: s, selectors: selectors, last: blank, before: blank, Timeout: ptydriver.DefaultTimeout}
+}
+
+// Last returns the latest view.
+func (s *Session) Last() *Reading { return s.last }
+
+// Caveats lists what has weakened the evidence so far.
+func (s *Session) Caveats() []string { return s.caveats }
+
+func (s *Session) caveat(text string) {
+	if !slices.Contains(s.caveats, text) {
+		s.caveats = append(s.caveats, text)
+	}
+}
+
+// Miss is why a wait or an action did not succeed.
+type Miss struct {
+	Reason                              event.Reason
+	Expected, Observed, Detail, Nearest string
+}
+
+func (m *Miss) Error() string { return m.Observed }
+
+// leastPatience is how long a backend has to answer, however near the deadline is.
+const leastPatience = 2 * time.Second
+
+func until(ctx context.Context, deadline time.Time) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, max(time.Until(deadline), leastPatience))
+}
+
+// look takes a view.
+func (s *Session) look(ctx context.Context, deadline time.Time) error {
+	bounded, cancel := until(ctx, deadline)
+	defer cancel()
+	view, err := s.surface.Observe(bounded, s.selectors)
+	if err != nil {
+		return err
+	}
+	was, before := s.outline, s.last.URL
+	s.last = read(view, slices.Clip(s.selectors))
+	if s.outline = s.last.Outline(); s.OnView != nil && view.Root != nil && (s.outline != was || view.URL != before) {
+		s.OnView(s.last)
+	}
+	if view.Unsound != "" {
+		return &Miss{Reason: event.ViewPartial, Observed: "the adapter could not run the page as a browser would: " + view.Unsound, Detail: "use the cdp adapter"}
+	}
+	return nil
+}
+
+// use makes the selectors of some queries known to the views to come.
+func (s *Session) use(queries ...Query) {
+	for _, q := range queries {
+		if q.CSS != "" && !slices.Contains(s.selectors, q.CSS) {
+			s.selectors = append(s.selectors, q.CSS)
+		}
+	}
+}
+
+// NoteInput tells the session that the page is about to be affected some other way. What it
+// shows now will not count as its answer.
+func (s *Session) NoteInput(ctx context.Context) {
+	s.Refresh(ctx)
+	s.before, s.synced = s.last, false
+}
+
+// Refresh takes a view that nothing is judged on. The next wait meets any trouble again.
+func (s *Session) Refresh(ctx context.Context) { _ = s.look(ctx, time.Time{}) }
+
+// dispatch gives input, once. Unless the backend says that nothing was done, an error leaves
+// the outcome unknown.
+func (s *Session) dispatch(ctx context.Context, a backend.Action) error {
+	if s.KeyGap != nil {
+		if err := pause(ctx, s.KeyGap()); err != nil {
+			return err
+		}
+	}
+	s.before, s.lastAction, s.synced, s.turned = s.last, a.Kind, false, false
+	bounded, cancel := until(ctx, time.Now().Add(s.Timeout))
+	defer cancel()
+	err := s.surface.Act(bounded, a)
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.Is(err, backend.ErrStale), errors.Is(err, backend.ErrUnreachable):
+		return err
+	case errors.Is(err, backend.ErrRefused):
+		return &Miss{Reason: event.NotActionable, Observed: err.Error()}
+	case errors.Is(err, context.DeadlineExceeded) && a.Kind == backend.Navigate:
+		return &Miss{Reason: event.StillWaiting, Observed: "the server has not answered (" + s.Timeout.String() + ")"}
+	case errors.Is(err, context.DeadlineExceeded):
+		err = errors.New("the page did not finish with it within " + s.Timeout.String())
+	}
+	return &UnknownOutcome{err}
+}
+
+// UnknownOutcome is the error for an action that may or may not have taken effect.
+type UnknownOutcome struct{ Cause error }
+
+func (u *UnknownOutcome) Error() string {
+	return fmt.Sprintf("it is not known whether the action took effect: %v", u.Cause)
+}
+
+func (u *UnknownOutcome) Unwrap() error { return u.Cause }
+
+// dispatchAll gives inputs in turn, as one phase and as one action.
+func (s *Session) dispatchAll(ctx context.Context, phase event.Phase, actions ...backend.Action) error {
+	return phases.Do(ctx, phase, event.InAdapter, func() error {
+		for _, a := range actions {
+			if err := s.dispatch(ctx, a); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return context.Cause(ctx)
+}

@@ -1,0 +1,83 @@
+// Follows what a page has set going, so that one that is about to change is not taken for settled.
+// The functions that it wraps behave as before.
+function watchActivity(window) {
+  const shortTimer = 1000, longestChain = 3, longestLeaving = 1000;
+  const timers = new Set(), intervals = new Set(), frames = new Set(), closedRoots = new WeakMap();
+  const now = window.performance.now.bind(window.performance);
+  const undo = [];
+  let chain = 0, leftAt = -Infinity;
+
+  function wrap(owner, name, apply) {
+    const original = owner[name];
+    if (typeof original !== 'function') return;
+    const wrapped = owner[name] = new Proxy(original, { apply });
+    undo.push(() => { if (owner[name] === wrapped) owner[name] = original; });
+  }
+
+  // A timer that keeps setting itself again is a loop, and is not waited for.
+  wrap(window, 'setTimeout', (set, self, [callback, ...rest]) => {
+    if (typeof callback !== 'function' || rest[0] > shortTimer) return Reflect.apply(set, self, [callback, ...rest]);
+    const depth = chain + 1;
+    const id = Reflect.apply(set, self, [function (...args) {
+      timers.delete(id);
+      intervals.delete(id);
+      chain = depth;
+      try { return Reflect.apply(callback, this, args); } finally { chain = 0; }
+    }, ...rest]);
+    (depth > longestChain ? intervals : timers).add(id);
+    return id;
+  });
+  wrap(window, 'setInterval', (set, self, args) => {
+    const id = Reflect.apply(set, self, args);
+    intervals.add(id);
+    return id;
+  });
+  for (const name of ['clearTimeout', 'clearInterval']) {
+    wrap(window, name, (clear, self, args) => {
+      timers.delete(args[0]);
+      intervals.delete(args[0]);
+      return Reflect.apply(clear, self, args);
+    });
+  }
+  wrap(window, 'requestAnimationFrame', (request, self, [callback]) => {
+    if (typeof callback !== 'function') return Reflect.apply(request, self, [callback]);
+    const id = Reflect.apply(request, self, [time => { frames.delete(id); callback(time); }]);
+    frames.add(id);
+    return id;
+  });
+  wrap(window, 'cancelAnimationFrame', (cancel, self, args) => {
+    frames.delete(args[0]);
+    return Reflect.apply(cancel, self, args);
+  });
+  wrap(window.Element.prototype, 'attachShadow', (attach, host, args) => {
+    const root = Reflect.apply(attach, host, args);
+    closedRoots.set(host, root);
+    return root;
+  });
+
+  // Between a click and the request that it leads to, only the page knows that it is leaving.
+  let leaving = null;
+  function listen(target, name, listener) {
+    target?.addEventListener(name, listener);
+    undo.push(() => target?.removeEventListener(name, listener));
+  }
+  const leave = event => { leaving = event; leftAt = now(); };
+  listen(window, 'submit', event => { if (event.target.getAttribute('method') !== 'dialog' && !event.target.getAttribute('target')) leave(event); });
+  listen(window.navigation, 'navigate', event => { if (!event.destination.sameDocument && event.downloadRequest === null) leave(event); });
+  listen(window.navigation, 'navigatesuccess', () => { leaving = null; });
+  listen(window, 'pageshow', () => { leaving = null; });
+
+  const running = () => (window.document.getAnimations?.() ?? []).filter(animation => animation.playState === 'running');
+  const ends = animation => animation.effect?.getComputedTiming().endTime < Infinity;
+  return {
+    shadowOf: el => el.shadowRoot ?? closedRoots.get(el),
+    loading: () => window.document.readyState !== 'complete' || (leaving?.defaultPrevented === false && now() - leftAt < longestLeaving),
+    pending: () => timers.size > 0 || running().some(ends),
+    restless: () => timers.size + intervals.size + frames.size > 0 || running().length > 0,
+    // The elements that an animation is moving, and will stop moving.
+    moving: () => running().filter(animation => ends(animation) && animation.effect.getKeyframes().some(frame =>
+      Object.keys(frame).some(property => /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin)/.test(property)),
+    )).map(animation => animation.effect.target),
+    stop: () => undo.forEach(step => step()),
+  };
+}

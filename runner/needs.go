@@ -1,0 +1,159 @@
+package runner
+
+import (
+	"slices"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/cases/key"
+	"github.com/assay/assay/runner/backend"
+)
+
+// Need is something that a case calls for in its adapter.
+type Need struct {
+	Capability backend.Capability `json:"capability"`
+	// By says what calls for it, such as "the step `click Save`".
+	By string `json:"by"`
+
+	pos cases.Pos
+}
+
+var observerNeeds = map[string]backend.Capability{"tree": backend.Structure, "pixels": backend.Pixels, "network": backend.Network, "console": backend.Console}
+
+// needsOf lists a case's needs, each with the first thing that calls for it. In a case with a
+// page, the programs that it starts are on pty and ask nothing of its adapter.
+func needsOf(c *cases.Case, observe []string, existing bool) []Need {
+	var needs []Need
+	add := func(by func() string, pos cases.Pos, capabilities ...backend.Capability) {
+		for _, capability := range capabilities {
+			if !slices.ContainsFunc(needs, func(n Need) bool { return n.Capability == capability }) {
+				needs = append(needs, Need{capability, by(), pos})
+			}
+		}
+	}
+	named := func(by string) func() string { return func() string { return by } }
+	subject := backend.Programs
+	if c.Trigger.OpensPage {
+		subject = backend.Pages
+	}
+	add(named("the trigger"), c.Pos, subject)
+	for _, step := range stepsOf(c, existing) {
+		if step.OnPage == c.Trigger.OpensPage {
+			add(func() string { return "the step `" + step.Summary + "`" }, step.Pos, stepNeeds(step)...)
+		}
+	}
+	for _, name := range c.Needs {
+		add(named("its needs"), c.Pos, backend.Capability(name))
+	}
+	for _, name := range observe {
+		add(named("the observer "+name), c.Pos, observerNeeds[name])
+	}
+	return needs
+}
+
+// stepsOf lists all the steps that an attempt may perform.
+func stepsOf(c *cases.Case, existing bool) []cases.Step {
+	if existing {
+		return slices.Concat(c.Trigger.Session.Reset, c.Steps)
+	}
+	if c.Trigger.OpensPage {
+		return c.Steps
+	}
+	return slices.Concat(c.Steps, c.Trigger.Stop)
+}
+
+// wants collects capabilities.
+type wants []backend.Capability
+
+func (w *wants) add(so bool, c backend.Capability) {
+	if so {
+		*w = append(*w, c)
+	}
+}
+
+func (w *wants) find(targets ...cases.Target) {
+	for _, t := range targets {
+		w.add(t.IsElement(), backend.Structure)
+		w.add(!t.CSS.IsZero(), backend.Selectors)
+		w.add(t.Point != nil, backend.Layout)
+	}
+}
+
+func stepNeeds(step cases.Step) []backend.Capability {
+	var w wants
+	onPage := step.OnPage
+	point := func(targets ...cases.Target) {
+		w.add(true, backend.Pointer)
+		w.add(onPage, backend.Structure)
+		w.find(targets...)
+	}
+	switch a := step.Action.(type) {
+	case cases.Type, cases.Paste:
+		w.add(true, backend.Typing)
+	case cases.Press:
+		w.add(true, backend.Typing)
+		w.add(slices.ContainsFunc(a.Keys, needsKeyboard), backend.Keyboard)
+	case cases.Click:
+		point(a.Target)
+	case cases.Hover:
+		point(a.Target)
+	case cases.Scroll:
+		point(a.Target)
+		w.add(onPage, backend.Layout)
+	case cases.Drag:
+		point(a.From, a.To)
+		w.add(onPage, backend.Layout)
+	case cases.Check:
+		w.add(true, backend.Structure)
+		point(a.Target)
+	case cases.Fill:
+		w = wants{backend.Structure, backend.Typing}
+		w.find(a.Target)
+	case cases.Select:
+		w.add(true, backend.Structure)
+		w.find(a.Target)
+	case cases.Goto:
+		w.add(true, backend.Pages)
+	case cases.Resize:
+		w.add(true, backend.Resizing)
+	case cases.Signal:
+		w.add(true, backend.Signals)
+	case cases.Switch:
+		w.add(onPage && a.To != cases.MainTerminal, backend.Tabs)
+	case cases.Snapshot:
+		w.snapshot(a, onPage)
+	case cases.Expect:
+		w.expect(a, onPage)
+	}
+	return w
+}
+
+func (w *wants) snapshot(s cases.Snapshot, onPage bool) {
+	w.add(s.Image, backend.Pixels)
+	w.add(onPage || !s.Of.IsZero(), backend.Structure)
+	w.add(s.Region != cases.Region{}, backend.Cells)
+	w.find(s.Of)
+	for _, m := range s.Masks {
+		w.find(m.Element)
+		w.add(onPage && m.Region != cases.Region{}, backend.Cells)
+	}
+}
+
+func (w *wants) expect(e cases.Expect, onPage bool) {
+	w.add(onPage, backend.Structure)
+	w.find(e.Page.Element)
+	w.add(!e.Page.URL.IsZero(), backend.Pages)
+	w.add(e.Page.Request != nil, backend.Network)
+	w.add(!e.Page.Console.IsZero() || e.Page.ConsoleErrors != nil, backend.Console)
+	w.add(!e.Output.IsZero() || !onPage, backend.Streams)
+	w.add(e.Exit != nil || e.Restored != nil, backend.Exit)
+	w.add(!onPage && (e.Idle || e.Settled), backend.ProcessState)
+	w.add(e.Region != cases.Region{} || e.FG != "" || e.BG != "" || len(e.Attrs) > 0 || e.Cursor != cases.Cell{} ||
+		len(e.Modes) > 0 || e.Restored != nil || !onPage && e.Title != nil, backend.Cells)
+}
+
+func needsKeyboard(k key.Key) bool {
+	if k.Mods == key.Ctrl {
+		return k.Code != 'c' && k.Code != 'd'
+	}
+	return k.Mods&^key.Shift != 0 || k.Code >= key.Up || k.Code == key.Escape || k.Code == key.Backspace
+}

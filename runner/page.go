@@ -1,0 +1,142 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/phases"
+	"github.com/assay/assay/runner/internal/surface"
+)
+
+// page is an attempt's page.
+type page struct {
+	surface backend.Surface
+	session *surface.Session
+	// base is what a goto's path starts from.
+	base     *url.URL
+	viewport cases.Extent
+	// stored is the tree of its last step.
+	stored   string
+	pictures int
+	// secretGiven says that a secret has been typed, or put in an address.
+	secretGiven bool
+}
+
+// session fills in what names an existing session.
+func (a *attempt) session() (s backend.Session, err error) {
+	if !a.existing {
+		return s, nil
+	}
+	spec := a.Trigger.Session
+	var errs [4]error
+	s.Endpoint, errs[0] = spec.Endpoint.Fill(a.box.Values)
+	s.Tab, errs[1] = spec.Tab.Fill(a.box.Values)
+	s.Pane, errs[2] = spec.Pane.Fill(a.box.Values)
+	s.Socket, errs[3] = spec.Socket.Fill(a.box.Values)
+	if s.KeepStorage = spec.KeepStorage; a.run.options.Endpoint != "" {
+		s.Endpoint = a.run.options.Endpoint
+	}
+	s.Waiting = func() { a.run.notice("%s waits for its session, which another run is using", a.ID) }
+	a.constrain("It ran on an existing session, which is less isolated than a fresh one")
+	return s, errors.Join(errs[:]...)
+}
+
+// address fills a page's address in, and resolves it against base.
+func (a *attempt) address(text cases.Text, base *url.URL) (*url.URL, error) {
+	filled, err := text.FillURL(a.box.Values)
+	if err != nil {
+		return nil, err
+	}
+	if strings.HasPrefix(filled, "localhost:") || strings.HasPrefix(filled, "127.0.0.1:") {
+		filled = "http://" + filled
+	}
+	u, err := base.Parse(filled)
+	if err == nil && !slices.Contains([]string{"http", "https", "file", "about", "data"}, u.Scheme) {
+		err = fmt.Errorf("%q is not the address of a page", filled)
+	}
+	if err != nil {
+		return nil, &halt{reason: event.Unreachable, failure: event.Failure{Observed: err.Error()}}
+	}
+	return u, nil
+}
+
+// openPage acquires the trigger's page, and opens its address.
+func (a *attempt) openPage(ctx context.Context) error {
+	spec := a.Trigger.Page
+	p := &page{viewport: spec.Viewport}
+	shown := backend.Page{Viewport: spec.Viewport, Locale: spec.Locale, TimeZone: spec.TimeZone}
+	session, err := a.session()
+	if err == nil && !spec.URL.IsZero() {
+		if p.base, err = a.address(spec.URL, &url.URL{Scheme: "file", Path: filepath.Dir(spec.Pos.File) + "/"}); err == nil {
+			shown.URL = p.base.String()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	target, err := a.acquire(ctx, a.adapter, backend.Spec{Page: shown, Session: session, Processes: a.keeper})
+	if err != nil {
+		return asHalt(err, event.AdapterFailed)
+	}
+	p.surface, p.session = target.Surface, surface.New(target.Surface, a.selectors())
+	p.session.Settle, p.session.KeyGap, p.session.Timeout = a.Trigger.Settle, a.shaker.keyGap(), max(a.Timeout, firstPageTimeout)
+	if a.page = p; a.run.options.Screens {
+		p.session.OnView = func(r *surface.Reading) {
+			a.run.emit(event.Screen{Ref: a.ref, Terminal: cases.MainTerminal, Frame: a.pageOf(r).Frame()})
+		}
+	}
+	if !a.adapterInfo.Can(backend.Layout) {
+		a.constrain("The adapter has no layout, so it cannot tell what is visible, covered or in reach")
+	}
+	if p.base == nil {
+		p.session.NoteInput(ctx)
+		return nil
+	}
+	p.secretGiven = a.secrets.Holds(shown.URL)
+	return p.session.Goto(ctx, shown.URL, true)
+}
+
+// firstPageTimeout bounds the opening of the trigger's page, which proves nothing by being quick.
+const firstPageTimeout = 30 * time.Second
+
+func (a *attempt) acquire(ctx context.Context, b backend.Backend, spec backend.Spec) (target backend.Target, err error) {
+	err = phases.Do(ctx, event.Launch, event.InAdapter, func() error {
+		target, err = b.Acquire(ctx, spec)
+		return err
+	})
+	return target, err
+}
+
+// selectors lists those of the case's conditions that are known from the start.
+func (a *attempt) selectors() (all []string) {
+	for _, step := range a.Steps {
+		if e, ok := step.Action.(cases.Expect); ok {
+			if css, err := e.Page.Element.CSS.Fill(a.box.Values); err == nil && css != "" && !slices.Contains(all, css) {
+				all = append(all, css)
+			}
+		}
+	}
+	return all
+}
+
+// closePage gives the page up, also after an interrupt.
+func (a *attempt) closePage(ctx context.Context) {
+	const patience = 15 * time.Second
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	for _, caveat := range a.page.session.Caveats() {
+		a.constrain(caveat)
+	}
+	if err := phases.Do(ctx, event.Cleanup, event.InAdapter, func() error { return a.page.surface.Close(ctx) }); err != nil {
+		a.note("the page was not put away cleanly: %v", err)
+	}
+}
