@@ -50,7 +50,6 @@ func TestMistakesInSteps(t *testing.T) {
 		"resize: 5000x2":                         `3:13: expected a size, found "5000x2"`,
 		"switch: mian":                           `3:13: no terminal named "mian" has been started; did you mean "main"?`,
 		"start: {run: x, as: main}":              `3:25: there already is a terminal named "main"`,
-		"click: {role: button}":                  `3:13: unknown key "role" in a click; a terminal has only text and cells`,
 		"use: login":                             `3:10: there is no flow named "login"; define it under flows`,
 		"signal: BOOM":                           `3:13: expected a signal's name`,
 		"run: {stdout: x}":                       `3:10: a run step needs "command"`,

@@ -21,7 +21,7 @@ var defaultViewport = Extent{Width: 1280, Height: 720}
 
 // needNames are the kinds of evidence that a case may ask for, and observerNames the observers.
 var (
-	needNames     = []string{"streams", "screen", "process-state", "structure", "layout", "pixels", "network", "console", "dialogs", "tabs", "profile"}
+	needNames     = []string{"streams", "screen", "process-state", "structure", "layout", "pixels", "network", "console", "dialogs", "tabs", "drag-and-drop", "profile"}
 	observerNames = []string{"tree", "pixels", "network", "console"}
 )
 

@@ -119,6 +119,7 @@ func (p *casesPage) bindings() []binding {
 		bind(cmdFilter, p.askFilter),
 		edit.unless(row.key == "", "Select a case to edit."),
 	}, p.split.bindings(p.preview, p.sideways), p.w.triageBindings(one), []binding{
+		p.w.pickerBinding(p.chosen),
 		p.w.runBinding(cmdRunAgain, func() []*cases.Case { return p.w.notPassed(p.tree.cases) }, "None of these cases has a verdict other than pass."),
 		bind(cmdOpen, p.open).unless(row.key == "", "Select a case to open."),
 		bind(cmdBack, p.back).unless(!p.inPreview && !p.zoom && p.filter == "" && len(p.marked) == 0, "There is nothing to go back from. Press q to quit."),
@@ -221,6 +222,15 @@ func (p *casesPage) back() {
 	default:
 		clear(p.marked)
 	}
+}
+
+func (p *casesPage) picture() string {
+	if row := p.selected(); !row.group && len(row.cases) == 1 {
+		if past, current := p.w.project.result(row.cases[0]); current {
+			return pictureOf(past.Failure)
+		}
+	}
+	return ""
 }
 
 func (p *casesPage) point(x, y, wheel int) { p.split.point(x, y, wheel, p.preview) }

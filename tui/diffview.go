@@ -2,10 +2,12 @@ package tui
 
 import (
 	"fmt"
+	"image"
 	"strconv"
 
 	"github.com/assay/assay/golden"
 	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/pixels"
 	"github.com/assay/assay/internal/review"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/tui/internal/widget"
@@ -36,6 +38,8 @@ type diffView struct {
 
 	view   widget.View
 	change int
+	// drawn keeps the pictures as they were last drawn, which takes a while.
+	drawn drawnPictures
 	// aimed says that the view has been brought to the current change, in this window.
 	aimed widget.Box
 }
@@ -147,6 +151,9 @@ func (d *diffView) current() string {
 }
 
 func (d *diffView) draw(box widget.Box) (lines []string, more string) {
+	if d.Pictures != nil {
+		return d.drawPictures(box), ""
+	}
 	window, gutter := d.window(box), d.gutter()
 	_, more = d.view.Draw(d.extent(), window)
 	var blocks [][]string
@@ -172,4 +179,45 @@ func (d *diffView) draw(box widget.Box) (lines []string, more string) {
 		blocks = append(blocks, widget.Fill(nil, 1, box.H), widget.Fill(block, window.W+gutter, box.H))
 	}
 	return widget.Beside(blocks[1:]...), more
+}
+
+type drawnPictures struct {
+	mode  diffMode
+	side  review.Side
+	box   widget.Box
+	lines []string
+}
+
+// picture is the one that the mode shows most of.
+func (d *diffView) picture() *image.NRGBA {
+	switch p := d.Pictures; {
+	case p.Diff == nil:
+		return p.Sides[review.New]
+	case d.mode == flipped:
+		return p.Sides[d.side]
+	default:
+		return p.Diff
+	}
+}
+
+func (d *diffView) drawPictures(box widget.Box) []string {
+	if d.drawn.lines != nil && d.drawn.mode == d.mode && d.drawn.side == d.side && d.drawn.box == box {
+		return d.drawn.lines
+	}
+	p, columns := d.Pictures, d.columns()
+	width := (box.W - len(columns) + 1) / len(columns)
+	var blocks [][]string
+	for _, col := range columns {
+		picture, part, label := p.Sides[col.side], p.Content, [2]ink.Style{ink.Bad, ink.Good}[col.side](col.label)
+		if d.mode == overlaid && p.Diff != nil {
+			picture, part, label = p.Diff, p.Changed, ink.Good("changed pixels in red, close up")
+		}
+		if picture != nil {
+			blocks = append(blocks, widget.Fill(nil, 1, box.H), widget.Fill(append([]string{label}, pixels.Lines(picture, part, width, box.H-1)...), width, box.H))
+		}
+	}
+	if len(blocks) > 0 {
+		d.drawn = drawnPictures{d.mode, d.side, box, widget.Beside(blocks[1:]...)}
+	}
+	return d.drawn.lines
 }

@@ -44,7 +44,7 @@ var (
 	cmdReject     = &command{"D", "reject", "Reject the marked candidates, or else the selection"}
 	cmdSkip       = &command{"s", "skip", "Leave the selection for later, and go to the next"}
 	cmdUndo       = &command{"U", "undo", "Undo the last decision"}
-	cmdView       = &command{"v", "view", "Show a change side by side, as an overlay, or one side at a time"}
+	cmdView       = &command{"v", "view", "Change the view: of a change, its sides or an overlay; of a run, its screen, picture or phases"}
 	cmdFlip       = &command{"f", "flip", "Flip between the two sides"}
 	cmdNext       = &command{"n", "next change", "Jump to the next change"}
 	cmdPrevious   = &command{"N", "", "Jump to the previous change"}
@@ -66,6 +66,8 @@ var (
 	cmdStep       = &command{".", "step", "Let the held case do one step"}
 	cmdContinue   = &command{"c", "continue", "Let the held case go on"}
 	cmdKeyboard   = &command{"i", "type", "Type into the held program, until ctrl+]; the attempt then cannot pass"}
+	cmdAdapters   = &command{"a", "adapter", "Pick the adapter and the observers, and run"}
+	cmdPicture    = &command{"o", "open image", "Open the real image in a viewer"}
 	cmdFlakes     = &command{"4", "", "Go to Flakes"}
 	cmdReview     = &command{"3", "", "Go to Review"}
 	cmdCases      = &command{"1", "", "Go to Cases"}
@@ -76,7 +78,7 @@ var (
 
 	commands = []*command{
 		cmdUp, cmdDown, cmdLeft, cmdRight, cmdTop, cmdBottom, cmdPageUp, cmdPageDown, cmdPane, cmdOpen, cmdZoom,
-		cmdFilter, cmdMark, cmdRun, cmdRunAll, cmdRunAgain, cmdEdit, cmdCancel, cmdStop,
+		cmdFilter, cmdMark, cmdRun, cmdRunAll, cmdRunAgain, cmdAdapters, cmdEdit, cmdCancel, cmdStop, cmdPicture,
 		cmdApprove, cmdReject, cmdSkip, cmdUndo, cmdView, cmdFlip, cmdNext, cmdPrevious, cmdHistory, cmdBaselines, cmdStability, cmdMask,
 		cmdStress, cmdCompare, cmdTimeline, cmdQuarantine, cmdPlay, cmdRewind, cmdOlder, cmdNewer,
 		cmdRunHeld, cmdHold, cmdAutoHold, cmdStep, cmdContinue, cmdKeyboard,

@@ -23,6 +23,8 @@ type livePage struct {
 	screens   wall
 	results   split
 	onResults bool
+	// phases shows a result's diagnostics in place of its story.
+	phases bool
 	// following is the result that the user chose, which stays selected as others
 	// arrive above it.
 	following string
@@ -108,9 +110,10 @@ func (p *livePage) bindings() []binding {
 			toCases()
 		}
 	})
-	view := p.screens.bindings()
+	view := append(p.screens.bindings(), bind(cmdView, func() { p.screens.pictures = !p.screens.pictures }).
+		unless(p.picture() == "" && !p.screens.pictures, "There is no picture. Press a on a page's case, and add the pixels observer."))
 	if p.onResults {
-		view = p.results.bindings(p.preview, nil)
+		view = append(p.results.bindings(p.preview, nil), bind(cmdView, func() { p.phases, p.results.view = !p.phases, widget.View{} }))
 	}
 	if w.run.active() {
 		view = append(slices.DeleteFunc(view, func(b binding) bool { return b.command == cmdPane }), bind(cmdPane, func() {
@@ -133,7 +136,7 @@ func (p *livePage) bindings() []binding {
 			w.cases.reveal(id)
 			toCases()
 		}).unless(gone, "Select a case to open."),
-	}, w.triageBindings(w.project.byID[id]))
+	}, w.triageBindings(w.project.byID[id]), []binding{w.pickerBinding(func() []*cases.Case { return w.casesOf(id) })})
 }
 
 func (p *livePage) point(x, y, wheel int) {
@@ -159,7 +162,7 @@ func (p *livePage) draw(area widget.Box) []string {
 	case r.building != "":
 		return append(lines, widget.Message(body.W, body.H, "Building…", r.building)...)
 	}
-	return append(lines, p.screens.draw()...)
+	return append(lines, p.screens.draw(&p.w.gallery)...)
 }
 
 func (p *livePage) summary(width int) string {
@@ -198,6 +201,9 @@ func (p *livePage) preview(width int) []string {
 		return ink.Wrap("No case has finished yet. Press Tab to watch them.", width)
 	}
 	result, t := r.finished[p.results.list.Selected], story.Teller{Width: width}
+	if p.phases {
+		return append([]string{t.Heading(&result)}, t.Phases(result.Diagnostics)...)
+	}
 	lines := tellResult(t, history.Past{Result: result, Run: r.id, Started: r.started})
 	if result.Scenario != "" {
 		lines = slices.Concat(styled(ink.Plain, result.Scenario, width), []string{""}, lines)
@@ -205,5 +211,26 @@ func (p *livePage) preview(width int) []string {
 	if frame := r.screens[result.ID]; frame != nil && (result.Failure == nil || result.Failure.Screen == nil) {
 		lines = append(lines, t.Screen("last screen,", frame)...)
 	}
-	return lines
+	if page := r.pages[result.ID]; page != nil && (result.Failure == nil || result.Failure.Page == nil) {
+		lines = append(lines, t.Page(page, "")...)
+	}
+	for _, log := range result.Observed {
+		lines = append(lines, t.Log(log)...)
+	}
+	return slices.Concat(lines, p.w.gallery.inPreview(p.picture(), width))
+}
+
+func (p *livePage) picture() string {
+	switch r := p.w.run; {
+	case r == nil:
+	case !p.onResults && len(p.screens.tiles) > 0:
+		return p.screens.selectedTile().seat.picture
+	case p.onResults && p.results.list.Selected < len(r.finished):
+		result := &r.finished[p.results.list.Selected]
+		if page := r.pages[result.ID]; result.Failure == nil && page != nil {
+			return page.Picture
+		}
+		return pictureOf(result.Failure)
+	}
+	return ""
 }

@@ -81,6 +81,7 @@ func (w *workbench) previewCase(c *cases.Case, width int) []string {
 	switch {
 	case current:
 		lines = append(lines, tellResult(t, past)...)
+		lines = append(lines, w.gallery.inPreview(pictureOf(past.Failure), width)...)
 	case past.Verdict != "":
 		lines = append(lines, styled(ink.Faint, fmt.Sprintf("Changed since its last verdict, which was %s. Press r to run it.", past.Verdict), width)...)
 	default:
@@ -89,6 +90,8 @@ func (w *workbench) previewCase(c *cases.Case, width int) []string {
 	lines = append(lines, "")
 	if c.Trigger.Run != nil {
 		lines = append(lines, ink.Clip(ink.Faint("   $ ")+ink.Plain(c.Trigger.Run.String()), width))
+	} else if !c.Trigger.Page.URL.IsZero() {
+		lines = append(lines, ink.Clip(ink.Faint("   → ")+ink.Plain(c.Trigger.Page.URL.String()), width))
 	}
 	for i, step := range c.Steps {
 		var verdict event.Verdict
@@ -128,6 +131,9 @@ func tellResult(t story.Teller, past history.Past) []string {
 	head := ink.Word(past.Verdict)
 	if past.Reason != "" {
 		head += " " + ink.Of(past.Verdict)(string(past.Reason))
+	}
+	if past.Adapter != "exec" && past.Adapter != "pty" {
+		head += ink.Faint(fmt.Sprintf(" on %s (%s)", past.Adapter, past.Plane))
 	}
 	if !past.Counted {
 		head += ink.Faint(" (not counted)")

@@ -117,6 +117,7 @@ func (p *reviewPage) bindings() []binding {
 	return slices.Concat([]binding{
 		binding{command: cmdMask, do: p.writeMasks}.unless(check == nil || check.result == nil || len(check.result.Masks) == 0, "No mask is on offer. Press S to look for one."),
 	}, p.decisionBindings(row), []binding{
+		binding{command: cmdPicture, do: p.openPicture}.unless(p.diff.Comparison == nil || p.diff.Pictures == nil, "This is not an image."),
 		looking(bind(cmdView, func() { p.diff.mode = (p.diff.mode + 1) % diffModes })),
 		looking(bind(cmdNext, func() { p.diff.jump(1) })).unless(compared && len(p.diff.Diff.Changes) < 2, "There is no other change."),
 		looking(bind(cmdPrevious, func() { p.diff.jump(-1) })).unless(compared && len(p.diff.Diff.Changes) < 2, "There is no other change."),
@@ -133,6 +134,17 @@ func (p *reviewPage) bindings() []binding {
 		binding{command: cmdOpen, do: p.open}.unless(row.key == "", nothing),
 		bind(cmdBack, p.back),
 	})
+}
+
+func (p *reviewPage) openPicture() tea.Cmd {
+	root, picture := p.w.project.root(), p.diff.picture()
+	return func() tea.Msg {
+		path, err := review.Save(root, picture)
+		if err != nil {
+			return viewedMsg{err: err}
+		}
+		return p.w.view(path)()
+	}
 }
 
 func (p *reviewPage) casesToRun() []*cases.Case {

@@ -37,7 +37,9 @@ type run struct {
 	finished []event.Result
 	// screens holds the last screen of each case that ended on one.
 	screens map[string]*screen.Frame
-	end     *event.RunFinished
+	// pages holds the last page of each case that had one.
+	pages map[string]*event.Page
+	end   *event.RunFinished
 
 	// A stress run is of one case. It counts its attempts as they end.
 	stress     bool
@@ -53,6 +55,10 @@ type seat struct {
 	since   time.Time
 	screens []event.Screen
 	verdict event.Verdict
+	adapter string
+	// picture is the latest of its page, and phases the latest that ended.
+	picture string
+	phases  []event.PhaseRecord
 
 	disturbance *event.Disturbance
 	held        event.Held
@@ -87,12 +93,16 @@ func (w *workbench) runBinding(c *command, chosen func() []*cases.Case, none str
 			w.say("%s", none)
 			return nil
 		}
-		selected := make([]cases.Selected, len(all))
-		for i, c := range all {
-			selected[i] = cases.Selected{Case: c, Named: len(all) == 1}
-		}
-		return w.start(selected, runner.Options{})
+		return w.start(selecting(all), runner.Options{})
 	}}.unless(w.run.active(), runInProgress)
+}
+
+func selecting(all []*cases.Case) []cases.Selected {
+	selected := make([]cases.Selected, len(all))
+	for i, c := range all {
+		selected[i] = cases.Selected{Case: c, Named: len(all) == 1}
+	}
+	return selected
 }
 
 func (w *workbench) start(selected []cases.Selected, options runner.Options) tea.Cmd {
@@ -105,7 +115,7 @@ func (w *workbench) start(selected []cases.Selected, options runner.Options) tea
 		w.say("Cannot run: %v", err)
 		return nil
 	}
-	w.run = &run{handle: handle, stress: stress, cancel: cancel, total: len(selected), mistakes: len(w.project.problems), started: time.Now(), screens: map[string]*screen.Frame{}}
+	w.run = &run{handle: handle, stress: stress, cancel: cancel, total: len(selected), mistakes: len(w.project.problems), started: time.Now(), screens: map[string]*screen.Frame{}, pages: map[string]*event.Page{}}
 	for _, c := range selected {
 		w.run.ids = append(w.run.ids, c.ID)
 	}
@@ -186,7 +196,7 @@ func (r *run) take(e event.Event) {
 	case event.BuildStarted:
 		r.building = e.Command
 	case event.AttemptStarted:
-		s := &seat{Ref: e.Ref, steps: e.Steps, since: time.Now(), disturbance: e.Disturbance}
+		s := &seat{Ref: e.Ref, steps: e.Steps, adapter: e.Adapter, since: time.Now(), disturbance: e.Disturbance}
 		if i := slices.IndexFunc(r.seats, func(s *seat) bool { return s.verdict != "" }); i >= 0 {
 			r.seats[i] = s
 		} else {
@@ -208,6 +218,18 @@ func (r *run) take(e event.Event) {
 		if _, kept := r.screens[e.Case]; e.Frame != nil && e.Frame.String() != "" && (kept || len(r.screens) < mostKept) {
 			r.screens[e.Case] = e.Frame
 		}
+		if last, kept := r.pages[e.Case]; e.Page != nil && (kept || len(r.pages) < mostKept) {
+			shown := *e.Page
+			if shown.Tree == "" && kept {
+				shown.Tree = last.Tree
+			}
+			r.pages[e.Case], r.seat(e.Ref).picture = &shown, shown.Picture
+		}
+	case event.Operation:
+		const mostShown = 8
+		s := r.seat(e.Ref)
+		s.phases = append(s.phases, e.Diagnostics.Phases...)
+		s.phases = s.phases[max(len(s.phases)-mostShown, 0):]
 	case event.AttemptFinished:
 		if r.seat(e.Ref).verdict = e.Verdict; r.stress {
 			r.count(e)

@@ -12,6 +12,7 @@ import (
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
+	"github.com/assay/assay/internal/story"
 	"github.com/assay/assay/internal/timeline"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/tui/internal/widget"
@@ -35,6 +36,25 @@ type timelinePage struct {
 	playing, plays int
 	view           widget.View
 	panning, zoom  bool
+	aspect         aspect
+}
+
+// aspect is what is shown of a moment.
+type aspect uint8
+
+const (
+	asScreen aspect = iota
+	asPicture
+	asPhases
+	aspects
+)
+
+func (p *timelinePage) picture() string { return p.shown.Moments[p.at].Picture }
+
+func (p *timelinePage) nextAspect() {
+	if p.aspect = (p.aspect + 1) % aspects; p.aspect == asPicture && !slices.ContainsFunc(p.shown.Moments, func(m timeline.Moment) bool { return m.Picture != "" }) {
+		p.aspect++
+	}
 }
 
 func (p *timelinePage) sync() tea.Cmd { return nil }
@@ -131,6 +151,7 @@ func (p *timelinePage) bindings() []binding {
 		{command: cmdRewind, do: func() tea.Cmd { return p.play(-1) }},
 		turn(cmdOlder, 1, "This is the oldest attempt."), turn(cmdNewer, -1, "This is the newest attempt."),
 		bind(cmdBack, func() { p.w.page = p.from }),
+		bind(cmdView, p.nextAspect),
 		bind(cmdNext, func() {
 			p.stop()
 			p.seek(p.parting.Moment)
@@ -156,7 +177,7 @@ func (p *timelinePage) boxes() [2]widget.Box {
 	if p.compare {
 		beside = area.W / 2
 	}
-	if p.zoom {
+	if p.zoom || !p.compare && len(p.shown.Recordings) == 0 { // a page has no input or state to list
 		beside = 0
 	}
 	return [2]widget.Box{{W: area.W - beside, H: area.H - linesAround}, {W: beside, H: area.H - linesAround}}
@@ -173,7 +194,7 @@ func (p *timelinePage) draw(area widget.Box) []string {
 		if body = p.drawScreen(p.shown, m, cells, boxes[0]); !p.zoom {
 			body = widget.Beside(p.drawScreen(p.pass, beside, cells, boxes[1]), body)
 		}
-	} else if body = p.drawScreen(p.shown, m, nil, boxes[0]); !p.zoom {
+	} else if body = p.drawScreen(p.shown, m, nil, boxes[0]); boxes[1].W > 0 {
 		body = widget.Beside(body, widget.Pane{Title: "Input and state"}.Draw(boxes[1], p.happenings(boxes[1].Inside())))
 	}
 	head := widget.Spread(" "+ink.Title(name)+" "+ink.Strong(p.id), ink.Faint(fmt.Sprintf("%d of %d stored ", len(p.attempts)-p.index, len(p.attempts))), area.W)
@@ -218,7 +239,20 @@ func (p *timelinePage) drawScreen(t *take, m timeline.Moment, marked []screen.Po
 		pane.Status += " " + ink.Accent(m.State)
 	}
 	var lines []string
-	lines, pane.Position = p.view.Draw(widget.FrameLines(frame), box.Inside())
+	switch inside := box.Inside(); p.aspect {
+	case asPicture:
+		if lines = p.w.gallery.lines(m.Picture, inside.W, inside.H); m.Picture == "" {
+			lines = styled(ink.Faint, "This step kept no picture. The pixels observer keeps one for each.", inside.W)
+		}
+	case asPhases:
+		summary := t.Diagnostics
+		if m.Step > 0 && m.Step <= len(t.Steps) {
+			summary = t.Steps[m.Step-1].Diagnostics
+		}
+		lines = story.Teller{Width: inside.W}.Phases(summary)
+	default:
+		lines, pane.Position = p.view.Draw(widget.FrameLines(frame), inside)
+	}
 	return pane.Draw(box, lines)
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/story"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/tui/internal/widget"
 )
@@ -13,6 +14,8 @@ import (
 // wall shows running terminals side by side. One that does not fit its tile is
 // cropped around its cursor; zoom and panning show the rest.
 type wall struct {
+	// pictures shows a page's picture in place of its tree.
+	pictures bool
 	area     widget.Box
 	tiles    []tile
 	selected int
@@ -40,6 +43,9 @@ func (w *wall) sync(area widget.Box, seats []*seat) {
 			t := tile{seat: s, title: s.Case, terminal: shown.Terminal, frame: shown.Frame}
 			if len(s.screens) > 1 {
 				t.title += " (" + shown.Terminal + ")"
+			}
+			if s.adapter != "pty" && s.adapter != "exec" {
+				t.title += " on " + s.adapter
 			}
 			w.tiles = append(w.tiles, t)
 		}
@@ -152,13 +158,30 @@ func (t tile) status() string {
 	return ink.Plain(s.progress())
 }
 
-func (w *wall) draw() []string {
+// body is what a tile shows in a window: its screen or picture, and under that its latest phases.
+func (w *wall) body(t tile, view widget.View, window widget.Box, pictures *gallery) (lines []string, more string) {
+	const roomForPhases = 4
+	strip := story.Strip(t.seat.phases, window.W)
+	if window.H < roomForPhases || t.frame != nil && len(t.frame.Rows) >= window.H && t.frame.Rows[min(view.Y+window.H, len(t.frame.Rows))-1].String() != "" {
+		strip = "" // the target's own last row comes first
+	}
+	lines, more = view.Draw(t.lines(), window)
+	if picture := pictures.lines(t.seat.picture, window.W, window.H-1); w.pictures && picture != nil {
+		lines, more = picture, ""
+	}
+	if strip != "" {
+		lines = append(widget.Fill(lines, window.W, window.H-1), strip)
+	}
+	return lines, more
+}
+
+func (w *wall) draw(pictures *gallery) []string {
 	if t := w.selectedTile(); w.zoom {
 		view := w.view
 		if !w.panned {
 			view = t.follow(w.zoomWindow())
 		}
-		lines, more := view.Draw(t.lines(), w.zoomWindow())
+		lines, more := w.body(t, view, w.zoomWindow(), pictures)
 		return append([]string{widget.Spread(ink.Clip(ink.Title(t.title)+"  "+t.status(), w.area.W-ink.Width(more)-1), more, w.area.W)}, lines...)
 	}
 	if len(w.tiles) == 0 {
@@ -180,7 +203,7 @@ func (w *wall) draw() []string {
 				pane.Title = fmt.Sprintf("%d/%d %s", i+1, len(w.tiles), t.title)
 			}
 			var body []string
-			body, pane.Position = t.follow(box.Inside()).Draw(t.lines(), box.Inside())
+			body, pane.Position = w.body(t, t.follow(box.Inside()), box.Inside(), pictures)
 			blocks[col] = pane.Draw(box, body)
 		}
 		lines = append(lines, widget.Beside(blocks...)...)

@@ -61,6 +61,7 @@ type workbench struct {
 	page    page
 	dialogs []dialog
 
+	gallery gallery
 	working sync.WaitGroup
 
 	holdOnFailure bool
@@ -114,7 +115,7 @@ func (w *workbench) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case effect:
 		cmd = msg.apply(w)
 	}
-	return w, tea.Batch(cmd, w.page.sync())
+	return w, tea.Batch(cmd, w.page.sync(), w.gallery.fetch(w.project.root(), w.picture()))
 }
 
 func (w *workbench) input(msg tea.Msg) tea.Cmd {
@@ -165,6 +166,9 @@ func (w *workbench) point(x, y, wheel int) {
 // bindings lists the page's keys, then those that work everywhere.
 func (w *workbench) bindings() []binding {
 	all := append(w.page.bindings(), bind(cmdStop, w.run.stop).unless(!w.run.active(), "Nothing is running."), bind(cmdAutoHold, w.toggleHoldOnFailure))
+	if path := w.picture(); path != "" {
+		all = slices.Insert(all, 0, binding{command: cmdPicture, do: func() tea.Cmd { return w.view(filepath.Join(w.project.root(), path)) }})
+	}
 	for _, t := range w.tabs {
 		all = append(all, binding{command: t.key, do: func() tea.Cmd { return w.show(t.page) }})
 	}

@@ -43,6 +43,9 @@ func Collect(ctx context.Context, root string, limits Limits) (Collected, error)
 	if err != nil {
 		return c, err
 	}
+	if !limits.DryRun {
+		_ = os.RemoveAll(filepath.Join(root, event.ViewsDir)) // they are only copies
+	}
 	// Runs that end between here and the queue being read would otherwise be missed by both.
 	pinned := map[string]bool{}
 	for _, run := range all {

@@ -104,6 +104,8 @@ var (
 	ErrUnreachable = errors.New("cannot be reached")
 	// ErrStale: an element has gone or moved, and nothing was done to it.
 	ErrStale = errors.New("the element has gone")
+	// ErrUnsupported: the backend found that it cannot carry the action through.
+	ErrUnsupported = errors.New("the adapter cannot do this")
 	// ErrRefused: an element does not take this action, and nothing was done to it.
 	ErrRefused = errors.New("the action was refused")
 )

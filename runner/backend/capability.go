@@ -17,16 +17,17 @@ const (
 	Pointer  Capability = "pointer"
 	Resizing Capability = "resizing"
 
-	Pages     Capability = "pages"
-	Structure Capability = "structure"
-	Selectors Capability = "selectors"
-	Layout    Capability = "layout"
-	Pixels    Capability = "pixels"
-	Network   Capability = "network"
-	Console   Capability = "console"
-	Dialogs   Capability = "dialogs"
-	Tabs      Capability = "tabs"
-	Profile   Capability = "profile"
+	Pages       Capability = "pages"
+	Structure   Capability = "structure"
+	Selectors   Capability = "selectors"
+	Layout      Capability = "layout"
+	Pixels      Capability = "pixels"
+	Network     Capability = "network"
+	Console     Capability = "console"
+	Dialogs     Capability = "dialogs"
+	Tabs        Capability = "tabs"
+	DragAndDrop Capability = "drag-and-drop"
+	Profile     Capability = "profile"
 )
 
 var meanings = map[Capability]string{
@@ -49,6 +50,7 @@ var meanings = map[Capability]string{
 	Console:      "a console",
 	Dialogs:      "dialogs",
 	Tabs:         "tabs",
+	DragAndDrop:  "HTML drag and drop",
 	Profile:      "a real profile",
 }
 

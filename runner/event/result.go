@@ -28,14 +28,22 @@ type Report struct {
 // Plane is where control enters the target.
 type Plane string
 
-// The planes.
+// The planes, the cheapest first.
 const (
-	D0 Plane = "D0" // in process, or through pipes
-	D1 Plane = "D1" // a browser's automation protocol
-	D2 Plane = "D2" // a browser that is already running
-	D3 Plane = "D3" // a terminal, or desktop input
-	D4 Plane = "D4" // a machine or device
+	D0 Plane = "D0"
+	D1 Plane = "D1"
+	D2 Plane = "D2"
+	D3 Plane = "D3"
+	D4 Plane = "D4"
 )
+
+// Meaning says where control enters.
+func (p Plane) Meaning() string {
+	return map[Plane]string{
+		D0: "in process, or through pipes", D1: "a browser's automation protocol", D2: "a browser that is already running",
+		D3: "a terminal, or desktop input", D4: "a machine or device",
+	}[p]
+}
 
 // Decider is who chose the actions.
 type Decider string

@@ -116,7 +116,7 @@ var reasons = []ReasonInfo{
 	{StillDrawing, Unobserved, "The screen was still changing at the deadline.", "raise the step's timeout, or mask what keeps changing"},
 	{StillWaiting, Unobserved, "The program was waiting on something other than the terminal, or the page on the network.", "raise the step's timeout; if the target polls for ever, set trigger.settle"},
 	{InputUnread, Unobserved, "The program did not read the input.", ""},
-	{InputImpossible, Unobserved, "The terminal cannot carry the input: a line is too long, or a cell is out of reach.", ""},
+	{InputImpossible, Unobserved, "The terminal or the adapter cannot carry the input: a line is too long, say, or a cell is out of reach.", ""},
 	{UpdateOpen, Unobserved, "A synchronized update was never finished.", ""},
 	{OutputLost, Unobserved, "The answer may have been in output that was too long to keep.", ""},
 	{ViewPartial, Unobserved, "The adapter could not see or run all of the page.", ""},

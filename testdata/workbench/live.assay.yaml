@@ -50,3 +50,19 @@ steps:
   - expect: ▸ slow/one
   - press: ctrl+c
   - expect: {text: "interrupted, with 1 case not run", exit: 130}
+---
+id: live/picker
+scenario: The picker runs a case on two adapters, and the result has its phases
+requires: {programs: [tmux]}
+steps:
+  - expect: 4 cases
+  - press: [j, a]
+  - expect: Press r to run on pty.
+  - press: [k, r]
+  - expect: It cannot run this
+  - press: [j, space, j, space]
+  - expect: Press r to run on pty and tmux.
+  - press: r
+  - expect: "✓ tmux (D3): pass"
+  - press: v
+  - expect: {regex: 'launch +[▇·]+ +\S+ adapter'}

@@ -2,6 +2,8 @@ package cli_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -93,4 +95,57 @@ for {set i 0} {$i < %d} {incr i} {spawn %s; %s; expect eof; wait}
 			b.ReportMetric(ours.Seconds()/theirs.Seconds(), "ratio")
 		})
 	}
+}
+
+// BenchmarkAgainstPlaywright times whole commands, in turn: assay running 40 cases on cdp one at a
+// time and storing their evidence, and playwright-core doing the same, each in a fresh context of
+// the same browser.
+func BenchmarkAgainstPlaywright(b *testing.B) {
+	const cases = 40
+	place := newBench(b, "node", "chromium-headless-shell")
+	browser, _ := exec.LookPath("chromium-headless-shell")
+	peer, _ := filepath.Abs(repository + "/testdata/node_modules/playwright-core")
+	if _, err := os.Stat(peer); err != nil {
+		b.Skip("run: npm ci --prefix testdata")
+	}
+	site := httptest.NewServer(http.FileServer(http.Dir(repository + "/testdata/examples/web")))
+	defer site.Close()
+	var file strings.Builder
+	for i := range cases {
+		fmt.Fprintf(&file, `---
+id: c%d
+trigger: {url: %s}
+steps:
+  - expect: No notes yet
+  - fill: {label: Note, with: buy milk}
+  - check: Urgent
+  - click: {role: button, name: Save}
+  - expect: {role: status, text: Saved}
+  - expect: {role: listitem, text: buy milk (urgent)}
+`, i, site.URL)
+	}
+	place.write("web.assay.yaml", file.String())
+	script := place.write("peer.cjs", fmt.Sprintf(`(async () => {
+  const browser = await require(%q).chromium.launch({ executablePath: %q });
+  for (let i = 0; i < %d; i++) {
+    const context = await browser.newContext({ locale: 'en-US', timezoneId: 'UTC' }), page = await context.newPage();
+    await page.goto(%q);
+    await page.getByText('No notes yet').waitFor();
+    await page.getByLabel('Note', { exact: true }).fill('buy milk');
+    await page.getByLabel('Urgent').check();
+    await page.getByRole('button', { name: 'Save' }).click();
+    await page.getByRole('status').filter({ hasText: 'Saved' }).waitFor();
+    await page.getByRole('listitem').filter({ hasText: 'buy milk (urgent)' }).waitFor();
+    await context.close();
+  }
+  await browser.close();
+})()`, peer, browser, cases, site.URL))
+	var ours, theirs time.Duration
+	for b.Loop() {
+		ours += place.time(filepath.Join(place.dir, "assay"), "run", "-j", "1")
+		theirs += place.time("node", script)
+	}
+	b.ReportMetric(float64(ours.Milliseconds())/float64(cases*b.N), "assay-ms/case")
+	b.ReportMetric(float64(theirs.Milliseconds())/float64(cases*b.N), "playwright-ms/case")
+	b.ReportMetric(float64(ours)/float64(theirs), "ratio")
 }

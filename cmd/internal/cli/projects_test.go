@@ -35,7 +35,7 @@ func runProject(t *testing.T, dir string) {
 	}
 	for _, result := range run.Wait(nil).Cases {
 		t.Run(result.ID, func(t *testing.T) {
-			if result.Reason == event.RequiresUnmet && os.Getenv("CI") == "" {
+			if (result.Reason == event.RequiresUnmet || result.Reason == event.AdapterMissing) && os.Getenv("CI") == "" {
 				t.Skip(result.Failure.Observed)
 			}
 			if teller := (story.Teller{}); result.Verdict != event.Pass {

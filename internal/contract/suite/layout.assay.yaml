@@ -33,7 +33,13 @@ steps: [click: {at: {x: 300, y: 400}}, expect: at 300 400, scroll: {direction: d
 id: pass/drag
 scenario: A drag presses, moves and lets go
 trigger: {url: "${{ params.site }}/pointer.html"}
-steps: [drag: {from: Pad, to: Bin}, expect: mouseup on Bin, drag: {from: Card, to: Bin}, expect: dropped Card]
+steps: [drag: {from: Pad, to: Bin}, expect: mouseup on Bin]
+---
+id: pass/drag-and-drop
+scenario: An HTML drag and drop ends in a drop
+needs: [drag-and-drop]
+trigger: {url: "${{ params.site }}/pointer.html"}
+steps: [drag: {from: Card, to: Bin}, expect: dropped Card]
 ---
 id: pass/frames
 scenario: Frames are part of the tree, from another site too

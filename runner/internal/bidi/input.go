@@ -55,7 +55,11 @@ func (t *tabs) Point(ctx context.Context, tab string, g web.Gesture) error {
 	if len(g.Modifiers) > 0 {
 		sources = append(sources, source("key", keyActions("keyDown", g.Modifiers...), pauses(len(actions)), keyActions("keyUp", g.Modifiers...)))
 	}
-	return t.perform(ctx, tab, sources...)
+	err := t.perform(ctx, tab, sources...)
+	if err == nil && len(g.Path) > 0 && web.Dragging(ctx, t, tab) {
+		return fmt.Errorf("%w: Firefox begins an HTML drag and drop, but never drops", backend.ErrUnsupported)
+	}
+	return err
 }
 
 func (t *tabs) Wheel(ctx context.Context, tab string, at, by backend.Spot) error {

@@ -28,7 +28,7 @@ type Attacher struct{}
 func (Attacher) Info() backend.Info {
 	return backend.Info{
 		Name: "attach", Plane: event.D2, Evidence: "as cdp, on a real profile", Realism: "a running Chromium or Electron app, not isolated",
-		Cost: "tenths of a second", Parallel: "one case per browser", Capabilities: append(web.Capabilities(), backend.Profile),
+		Cost: "tenths of a second", Parallel: "one case per browser", Capabilities: append(web.Capabilities(), backend.DragAndDrop, backend.Profile),
 	}
 }
 
@@ -146,8 +146,18 @@ func (v *visit) giveBack(ctx context.Context) error {
 	_ = v.Answer(ctx, tab, false, "") // there may be no dialog
 	err := errors.Join(v.unprepare(ctx, tab), v.restoreStorage(ctx))
 	if now, evalErr := v.Eval(ctx, tab, "location.href"); evalErr != nil || now != v.borrowed.URL {
-		err = errors.Join(err, devtools.Post(v.link(tab), page.Navigate, page.NavigateParams{URL: v.borrowed.URL}).Err(ctx))
+		err = errors.Join(err, v.goBack(ctx, tab))
 	}
+	return err
+}
+
+// goBack returns once the tab's old address has been committed, which the browser's answer to
+// the navigation comes before.
+func (v *visit) goBack(ctx context.Context, tab string) error {
+	if err := v.Navigate(ctx, tab, v.borrowed.URL); err != nil {
+		return err
+	}
+	_, err := v.Eval(ctx, tab, "location.href")
 	return err
 }
 

@@ -32,7 +32,7 @@ type Launcher struct {
 func (*Launcher) Info() backend.Info {
 	return backend.Info{
 		Name: "cdp", Plane: event.D1, Evidence: "tree, layout, network, console, pixels", Realism: "headless Chromium, a fresh profile",
-		Cost: "tenths of a second", Parallel: "yes", Capabilities: web.Capabilities(),
+		Cost: "tenths of a second", Parallel: "yes", Capabilities: append(web.Capabilities(), backend.DragAndDrop),
 	}
 }
 

@@ -26,7 +26,7 @@ const (
 )
 
 // errorCodes are the errors that mean something to the runner. Any other is the plug-in's own fault.
-var errorCodes = map[int]error{1: backend.ErrStale, 2: backend.ErrRefused, 3: backend.ErrUnreachable}
+var errorCodes = map[int]error{1: backend.ErrStale, 2: backend.ErrRefused, 3: backend.ErrUnreachable, 4: backend.ErrUnsupported}
 
 // process is one running plug-in. It serves one attempt at a time.
 type process struct {

@@ -130,6 +130,8 @@ func (s *Session) dispatch(ctx context.Context, a backend.Action) error {
 		return context.Cause(ctx)
 	case errors.Is(err, backend.ErrStale), errors.Is(err, backend.ErrUnreachable):
 		return err
+	case errors.Is(err, backend.ErrUnsupported):
+		return &Miss{Reason: event.InputImpossible, Observed: err.Error()}
 	case errors.Is(err, backend.ErrRefused):
 		return &Miss{Reason: event.NotActionable, Observed: err.Error()}
 	case errors.Is(err, context.DeadlineExceeded) && a.Kind == backend.Navigate:

@@ -64,6 +64,12 @@ func Remove(ctx context.Context, d Driver, frame string) error {
 	return err
 }
 
+// Dragging reports whether an HTML drag and drop has begun in a frame, and has not ended.
+func Dragging(ctx context.Context, d Driver, frame string) bool {
+	dragging, _ := call[bool](ctx, d, frame, "dragging")
+	return dragging
+}
+
 func elementOf(ref string) string {
 	quoted, _ := json.Marshal(ref) // a string always can be
 	return fmt.Sprintf("%s.find(%s)", installed, quoted)

@@ -2,7 +2,7 @@
 const userEvent = require('@testing-library/user-event').default;
 const readline = require('node:readline');
 
-const codes = { stale: 1, refused: 2, unreachable: 3 };
+const codes = { stale: 1, refused: 2, unreachable: 3, unsupported: 4 };
 const refuse = (code, message) => { throw Object.assign(new Error(message), { rpcCode: code }); };
 let page = null;
 
@@ -57,14 +57,15 @@ const methods = {
     const { frames, ...view } = ask('observe', selectors);
     page.doubt(skipped(page.window.document));
     if (frames.length) view.partial = 'it has frames, which dom does not look into';
-    return { ...view, loading: view.loading || page.loading, unsound: page.unsound, requests: page.requests, console: page.console, overflow: page.overflow };
+    // Until it has loaded, it is not known whether its scripts can be run.
+    return { ...view, root: view.loading ? null : view.root, loading: view.loading || page.loading, unsound: page.unsound, requests: page.requests, console: page.console, overflow: page.overflow };
   },
   reach({ ref }) {
     for (let el = element({ ref }); el; el = el.parentElement) if (el.hasAttribute('inert')) return { obstacle: 'inert' };
     return page.window.getComputedStyle(element({ ref })).pointerEvents === 'none' ? { obstacle: 'not taking clicks' } : {};
   },
   async act(action) {
-    if (!actions[action.kind]) refuse(codes.refused, `dom cannot ${action.kind}`);
+    if (!actions[action.kind]) refuse(codes.unsupported, `dom cannot ${action.kind}`);
     if (page.userFor !== page.window) [page.userFor, page.user] = [page.window, userEvent.setup({ document: page.window.document, delay: null, pointerEventsCheck: 0 })];
     const began = performance.now();
     await actions[action.kind](page.user, action);

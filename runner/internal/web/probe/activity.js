@@ -67,6 +67,10 @@ function watchActivity(window) {
   listen(window.navigation, 'navigatesuccess', () => { leaving = null; });
   listen(window, 'pageshow', () => { leaving = null; });
 
+  let drag = null;
+  listen(window, 'dragstart', event => { drag = event; });
+  listen(window, 'dragend', () => { drag = null; });
+
   const running = () => (window.document.getAnimations?.() ?? []).filter(animation => animation.playState === 'running');
   const ends = animation => animation.effect?.getComputedTiming().endTime < Infinity;
   return {
@@ -78,6 +82,7 @@ function watchActivity(window) {
     moving: () => running().filter(animation => ends(animation) && animation.effect.getKeyframes().some(frame =>
       Object.keys(frame).some(property => /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin)/.test(property)),
     )).map(animation => animation.effect.target),
+    dragging: () => drag?.defaultPrevented === false,
     stop: () => undo.forEach(step => step()),
   };
 }

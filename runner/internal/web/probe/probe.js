@@ -60,7 +60,7 @@ function installProbe(window, layout) {
     for (const part of [el, ...(el.type === 'checkbox' || el.type === 'radio' ? el.labels : [])]) {
       for (const rect of part.getClientRects()) {
         const left = Math.max(rect.left, 0), top = Math.max(rect.top, 0);
-        const width = Math.min(rect.right, window.innerWidth) - left, height = Math.min(rect.bottom, window.innerHeight) - top;
+        const width = Math.min(rect.right, window.visualViewport.width) - left, height = Math.min(rect.bottom, window.visualViewport.height) - top;
         for (const [across, down] of width >= 1 && height >= 1 ? [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8]] : []) {
           const x = Math.floor(left + width * across), y = Math.floor(top + height * down);
           const found = { spot: { x, y }, obstacle: obstacleAt(el, x, y) };
@@ -138,6 +138,7 @@ function installProbe(window, layout) {
       window.document.adoptedStyleSheets = on ? [...others, calming] : others;
       return {};
     },
+    dragging: activity.dragging,
     remove() {
       activity.stop();
       delete window[key];

@@ -7,7 +7,7 @@ function readTree(window, { layout, aria, childrenOf, styleOf, generatedText, re
   const opaque = new Set(['textarea', 'input', 'iframe', 'frame', 'canvas', 'video', 'audio', 'progress', 'meter']);
   const range = layout ? document.createRange() : null;
   const anywhere = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity }, nowhere = { left: 0, top: 0, right: 0, bottom: 0 };
-  const inSight = { left: 0, top: 0, right: window.innerWidth, bottom: window.innerHeight };
+  const inSight = { left: 0, top: 0, right: window.visualViewport?.width, bottom: window.visualViewport?.height };
   const result = { hidden: '', invalid: [], frames: [] };
   let nodes = 0, focused = document.activeElement;
   while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
