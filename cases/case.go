@@ -54,12 +54,17 @@ type Case struct {
 	Tags        []string
 	Covers      []string
 	Constraints []string
-	Requires    Requires
+	// Fidelity is empty unless it is stated. GaveUp is the evidence that the case goes without.
+	Fidelity Fidelity
+	GaveUp   []string
+	Requires Requires
 	// Needs is the evidence that it asks for, besides what its steps call for, and Observe
 	// the observers that it adds.
 	Needs, Observe []string
 	// Escalate tries the next plane after a fail or an unobserved.
 	Escalate bool
+	// Proxied says that it uses a proxy_port or a request oracle, and so the proxy observer.
+	Proxied bool
 	// Timeout is the deadline of each step that has none of its own.
 	Timeout time.Duration
 
@@ -72,6 +77,8 @@ type Case struct {
 	Services []Service
 	Trigger  Trigger
 	Steps    []Step
+	Oracles  []Oracle
+	Controls []Control
 	Cleanup  []Task
 }
 
@@ -96,7 +103,18 @@ func (c *Case) Snapshots() []Snapshot {
 	return all
 }
 
-// Setting is one matrix value.
+// AllOracles lists the oracles among the steps, and then the case's own.
+func (c *Case) AllOracles() []Oracle {
+	var all []Oracle
+	for _, step := range c.Steps {
+		if o, ok := step.Action.(Oracle); ok {
+			all = append(all, o)
+		}
+	}
+	return append(all, c.Oracles...)
+}
+
+// Setting is one matrix value, or one parameter of a task.
 type Setting struct{ Name, Value string }
 
 func matrixSuffix(settings []Setting) string {

@@ -134,3 +134,9 @@ func (n *node) inline(b *strings.Builder, spell func(*node) string) {
 func (n *node) has(keys ...string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return n.get(key) != nil })
 }
+
+// mentions reports whether any scalar in the node has the text.
+func (n *node) mentions(text string) bool {
+	return strings.Contains(n.value, text) || slices.ContainsFunc(n.items, func(item *node) bool { return item.mentions(text) }) ||
+		slices.ContainsFunc(n.pairs, func(p pair) bool { return p.value.mentions(text) })
+}

@@ -130,6 +130,11 @@ func (p *Project) readFile(path string, defaults *node) loadedFile {
 		for _, choice := range d.combinations(doc.get("matrix")) {
 			c := (&decoder{problems: &problems, known: choice.known}).readCase(doc, id)
 			c.ID, c.Matrix = c.Name+matrixSuffix(choice.settings), choice.settings
+			for _, control := range c.Controls {
+				if control.Case != nil {
+					control.Case.ID, control.Case.Pos = c.ID, c.Pos
+				}
+			}
 			file.cases = append(file.cases, loadedCase{Case: c})
 		}
 		sound := len(problems) == before && !problems[:before].between(docs, i)

@@ -29,6 +29,8 @@ var caseTable = table[Case]{
 		bind("tags", "list", "Labels to select by.", words, func(c *Case) *[]string { return &c.Tags }),
 		bind("covers", "list of globs", "The source that it verifies.", words, func(c *Case) *[]string { return &c.Covers }),
 		bind("constraints", "list", "What it does not cover. They are repeated in its result.", words, func(c *Case) *[]string { return &c.Constraints }),
+		bind("fidelity", "L0 to L5", "How much of the real system it runs against: preflight, hermetic, simulated boundary, real dependency, sandbox system, real boundary.", oneOf("fidelity", fidelities...), func(c *Case) *Fidelity { return &c.Fidelity }),
+		bind("gave_up", "list", "Evidence that it goes without. It is repeated in its result.", words, func(c *Case) *[]string { return &c.GaveUp }),
 		{Key{"requires", "map", "What the machine must have for the case to count."}, func(d *decoder, n *node, c *Case) { requiresTable.read(d, n, &c.Requires) }},
 		bind("needs", "list", "Evidence that the adapter must give, besides what the steps call for: `"+strings.Join(needNames, "`, `")+"`.", listOf(oneOf("need", needNames...)), func(c *Case) *[]string { return &c.Needs }),
 		bind("observe", "list", "Observers to add to those that its checks need: `"+strings.Join(observerNames, "`, `")+"`.", listOf(oneOf("observer", observerNames...)), func(c *Case) *[]string { return &c.Observe }),
@@ -44,12 +46,14 @@ var caseTable = table[Case]{
 		bind("setup", "list of commands", "Run before the services and the trigger.", listOf((*decoder).task), func(c *Case) *[]Task { return &c.Setup }),
 		{Key{"trigger", "map", "Starts the target."}, (*decoder).trigger},
 		bind("steps", "list of steps", "What to do and to check, in order.", (*decoder).steps, func(c *Case) *[]Step { return &c.Steps }),
+		bind("oracles", "list of oracles", "Checks, after the steps, on evidence that does not come from the driver.", listOf((*decoder).oracle), func(c *Case) *[]Oracle { return &c.Oracles }),
+		elsewhere[Case]("controls", "map", "Shows that the case can tell good from bad."),
 		bind("cleanup", "list of commands", "Run last, whatever happened.", listOf((*decoder).task), func(c *Case) *[]Task { return &c.Cleanup }),
 	}),
 	instead: map[string]string{
 		"owner": inQuarantine, "reason": inQuarantine, "expires": inQuarantine,
 		"name": "write id", "description": "write scenario", "teardown": "write cleanup", "skip": "write status: blocked or status: draft",
-		"run": "put it under trigger, or in a step", "command": "write trigger: {run: …}", "size": "put it under trigger", "url": "put it under trigger",
+		"run": "put it under trigger, or in a step", "command": "write trigger: {run: …}", "size": "put it under trigger", "url": "put it under trigger", "oracle": "write oracles", "known_bad": "put it under controls", "control": "write controls",
 		"expect": "put it in a list under steps", "build": "put it in assay.yaml", "cases": "put a line of --- between cases",
 	},
 }
@@ -114,6 +118,7 @@ func (d *decoder) readCase(doc *node, defaultID string) *Case {
 		Trigger: Trigger{Size: Size{Cols: 80, Rows: 24}, Grace: DefaultGrace, Page: Page{Viewport: defaultViewport, Locale: defaultLocale, TimeZone: defaultTimeZone}},
 	}
 	d.flows, d.holes = doc.get("flows"), []string{"work", "dir", "root", "home", "handle", "bin"}
+	began := d.known
 	d.known = d.bindAll(d.known, "params.", d.entries(doc.get("params"), "a map of parameters"))
 	known := caseTable.read(d, doc, c)
 
@@ -125,8 +130,12 @@ func (d *decoder) readCase(doc *node, defaultID string) *Case {
 	if c.Quarantine != nil && c.Status != Flaky && c.Status != "" && !d.lenient {
 		d.fail(doc.get("quarantine"), "add that, or remove this", "a quarantine needs status: flaky")
 	}
-	c.Hash = d.hash(doc)
-	if known && !d.lenient && doc.get("steps") == nil && len(d.terminals) == 0 {
+	d.placeOracles(c)
+	c.Proxied = doc.mentions(".proxy_port") || slices.ContainsFunc(c.AllOracles(), func(o Oracle) bool { return o.Source.Kind == RequestSource })
+	if c.Hash = d.hash(doc); known {
+		d.controls(doc, c, began)
+	}
+	if known && !d.lenient && !doc.has("steps", "oracles") && len(d.terminals) == 0 {
 		d.fail(doc, "give it a trigger and steps", "the case does nothing")
 	}
 	return c

@@ -11,7 +11,7 @@ var taskTable = table[Task]{what: "a setup, cleanup or build command", fields: [
 }, instead: map[string]string{"command": "write run"}}
 
 var serviceTable = table[Service]{what: "a service", fields: []field[Service]{
-	bind("run", "command", "The program. It gets a free port as `$PORT`; others find that as `${{ services.NAME.port }}`.", (*decoder).command, func(s *Service) *Command { return &s.Command }),
+	bind("run", "command", "The program. It gets a free port as `$PORT`; others find that as `${{ services.NAME.port }}`, and the proxy observer in front of it as `proxy_port`.", (*decoder).command, func(s *Service) *Command { return &s.Command }),
 	bind("env", "map", "More variables for it.", (*decoder).variables, func(s *Service) *[]Variable { return &s.Env }),
 	{Key{"ready", "text or map", "When it can be used. Text is `output`. The default is when its port accepts a connection."}, func(d *decoder, n *node, s *Service) {
 		if n.kind == scalarNode {
@@ -64,7 +64,7 @@ func (d *decoder) task(n *node) Task {
 func (d *decoder) services(n *node, c *Case) {
 	pairs := d.entries(n, "a map of names to services")
 	for _, p := range pairs {
-		d.holes = append(d.holes, "services."+p.key.value+".port")
+		d.holes = append(d.holes, "services."+p.key.value+".port", "services."+p.key.value+".proxy_port")
 	}
 	for _, p := range pairs {
 		s := Service{Name: d.name(p.key)}
@@ -94,13 +94,16 @@ var runTable = table[Run]{what: "a run step", fields: []field[Run]{
 	elsewhere[Run]("timeout", "duration", "This step's deadline."),
 }, instead: map[string]string{"run": "write command", "cmd": "write command", "code": "write exit", "status": "write exit", "output": "write stdout"}}
 
-var matchTable = table[Match]{what: "stdout or stderr", fields: []field[Match]{
+var matchFields = []field[Match]{
 	bind("contains", "text or list", "It has each of these.", someOf((*decoder).text), func(m *Match) *[]Text { return &m.Contains }),
 	bind("absent", "text or list", "It has none of these.", someOf((*decoder).text), func(m *Match) *[]Text { return &m.Absent }),
 	bind("equals", "text", "It is exactly this, with or without one more newline.", pointerTo((*decoder).maybeText), func(m *Match) **Text { return &m.Equals }),
 	bind("regex", "pattern", "It matches. Named groups are captured as `vars`.", (*decoder).capturing, func(m *Match) *Pattern { return &m.Regex }),
+}
+
+var matchTable = table[Match]{what: "stdout or stderr", fields: slices.Concat(matchFields, []field[Match]{
 	bind("snapshot", "name or map", "It is as its baseline has it.", (*decoder).streamSnapshot, func(m *Match) **Snapshot { return &m.Snapshot }),
-}, instead: map[string]string{"text": "write contains"}}
+}), instead: map[string]string{"text": "write contains"}}
 
 func (d *decoder) run(n *node) Action {
 	var r Run

@@ -22,7 +22,7 @@ var defaultViewport = Extent{Width: 1280, Height: 720}
 // needNames are the kinds of evidence that a case may ask for, and observerNames the observers.
 var (
 	needNames     = []string{"streams", "screen", "process-state", "structure", "layout", "pixels", "network", "console", "dialogs", "tabs", "drag-and-drop", "profile"}
-	observerNames = []string{"tree", "pixels", "network", "console"}
+	observerNames = []string{"tree", "pixels", "network", "console", "proxy"}
 )
 
 // Observers lists the names that a case may write under observe.
@@ -192,8 +192,8 @@ func (d *decoder) reset(n *node) []Step {
 		n = &node{kind: listNode, items: []*node{n}}
 	}
 	steps := d.steps(n)
-	if len(d.snapshots) > 0 || slices.ContainsFunc(steps, func(s Step) bool { return s.Kind == "start" }) {
-		d.fail(n, "put it under steps", "trigger.reset runs twice, so it cannot take a snapshot or start a program")
+	if len(d.snapshots) > 0 || slices.ContainsFunc(steps, func(s Step) bool { return s.Kind == "start" || s.Kind == "oracle" }) {
+		d.fail(n, "put it under steps", "trigger.reset runs twice, so it cannot have a snapshot, an oracle or a start step")
 	}
 	return steps
 }

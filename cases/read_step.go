@@ -42,6 +42,7 @@ var stepTable = table[Step]{
 		action("signal", "name", "Signals the processes in the foreground: `TERM`, `HUP`, `USR1`.", func(d *decoder, n *node) Action { return Signal{Signal: d.signal(n)} }),
 		action("snapshot", "name or map", "Holds the screen, once it has settled, to a baseline.", func(d *decoder, n *node) Action { return d.snapshot(n) }),
 		action("run", "command or map", "Runs a command through pipes, to its end, and checks that it exits 0.", (*decoder).run),
+		action("oracle", "oracle", "Checks evidence that does not come from the driver, in the middle of a case.", func(d *decoder, n *node) Action { return d.oracle(n) }),
 		action("start", "map", "Starts another program on a terminal of its own, and turns to it.", (*decoder).start),
 		action("switch", "name", "Turns to another terminal or tab. The trigger's is `main`; further tabs are `tab2`, `tab3`.", (*decoder).switchTo),
 		elsewhere[Step]("use", "name or map", "Runs a flow."),
@@ -113,7 +114,7 @@ func (d *decoder) step(n *node) []Step {
 	if timeout := value.get("timeout"); timeout != nil {
 		s.Timeout = d.duration(timeout)
 	}
-	if s.Kind != "run" && s.Kind != "start" && s.Kind != "switch" && !hadTerminal && !d.lenient {
+	if s.Kind != "run" && s.Kind != "oracle" && s.Kind != "start" && s.Kind != "switch" && !hadTerminal && !d.lenient {
 		hint := "add trigger: {run: COMMAND}, or a start step before it"
 		if s.Kind == "snapshot" {
 			hint = "for a command's output, write run: {command: …, snapshot: NAME}"
@@ -162,6 +163,9 @@ func (d *decoder) stop(n *node) []Step {
 	}
 	snapshots := len(d.snapshots)
 	steps := d.steps(&node{kind: listNode, items: items})
+	if slices.ContainsFunc(steps, func(s Step) bool { return s.Kind == "oracle" }) {
+		d.fail(n, "put it under oracles", "trigger.stop cannot change the verdict, so it cannot have an oracle")
+	}
 	if len(d.snapshots) > snapshots {
 		d.fail(n, "put it under steps", "trigger.stop cannot change the verdict, so it cannot take a snapshot")
 	}

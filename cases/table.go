@@ -110,7 +110,7 @@ func (t *table[T]) section() Section {
 	return s
 }
 
-// Reference describes every key that a case file or assay.yaml may hold.
+// Reference describes every key that a case file, assay.yaml or a guard's files may hold.
 func Reference() []Section {
 	return []Section{
 		caseTable.section(), quarantineTable.section(), requiresTable.section(), triggerTable.section(), fileTable.section(),
@@ -119,6 +119,7 @@ func Reference() []Section {
 		snapshotTable.section(), maskTable.section(), targetTable.section(), clickTable.section(), scrollTable.section(), dragTable.section(),
 		pointTable.section(), fillTable.section(), selectTable.section(), checkTable.section(), requestTable.section(), toleranceTable.section(),
 		runTable.section(), matchTable.section(), startTable.section(), useTable.section(),
-		flowTable.section(), configTable.section(),
+		oracleTable.section(), httpTable.section(), sqlTable.section(), editTable.section(), controlsTable.section(), controlTable.section(),
+		flowTable.section(), configTable.section(), guardTable.section(), screenTable.section(), assignmentTable.section(),
 	}
 }

@@ -13,8 +13,10 @@ import (
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/keeper"
+	"github.com/assay/assay/runner/internal/oracle"
 	"github.com/assay/assay/runner/internal/phases"
 	"github.com/assay/assay/runner/internal/pipes"
+	"github.com/assay/assay/runner/internal/proxy"
 	"github.com/assay/assay/runner/internal/redact"
 	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/service"
@@ -47,6 +49,14 @@ type attempt struct {
 	current *terminal
 	page    *page
 
+	proxy        *proxy.Proxy
+	proxyAddress string
+	// oracles are all of the case's, and begun has each once it has been read before.
+	oracles []cases.Oracle
+	begun   []*oracle.Check
+	// stepNumber is that of the step in progress.
+	stepNumber int
+
 	shaker *shaker
 	events []event.Event
 	// touched says that a person has used the target.
@@ -72,11 +82,13 @@ type Trial struct {
 func (w *worker) attempt(ctx context.Context, p *leg, number int, d *event.Disturbance) Trial {
 	a := &attempt{leg: p, run: w.run, worker: w, ref: event.Ref{Case: p.ID, Attempt: number}, serial: w.run.attempts.Add(1), began: time.Now()}
 	a.outcome = event.Outcome{Verdict: event.Pass, Disturbance: d, Constraints: slices.Clone(p.Constraints), Diagnostics: event.Diagnostics{Version: 1}}
-	a.shaker = newShaker(d, p.Case)
+	a.shaker, a.oracles = newShaker(d, p.Case), p.AllOracles()
+	a.begun = make([]*oracle.Check, len(a.oracles))
 	a.emit(event.AttemptStarted{Ref: a.ref, Time: a.began.UTC(), Steps: len(p.Steps), Adapter: p.info.Adapter, Disturbance: d})
 
 	stopped := guarded(func() *halt { return a.play(ctx) })
 	a.judge(stopped)
+	a.weighEvidence()
 	a.doubtCandidates(stopped)
 	ctx, end := a.operation(ctx, teardownOperation)
 	if err := phases.Do(ctx, event.Cleanup, event.InRunner, func() error { return guarded(func() *halt { return a.windDown(ctx) }).err() }); err != nil {
@@ -132,8 +144,13 @@ func (a *attempt) play(ctx context.Context) *halt {
 	if h := a.lostTerminal(); h != nil {
 		return h
 	}
+	if h := a.consultAll(ctx); h != nil {
+		a.showLast(ctx, h)
+		a.holdAfter(ctx, h)
+		return h
+	}
 	if a.checks == 0 {
-		return &halt{reason: event.NoCheck, failure: event.Failure{Observed: "the case checks nothing, so it proves nothing", Detail: "add an expect, snapshot or run step"}}
+		return &halt{reason: event.NoCheck, failure: event.Failure{Observed: "the case checks nothing, so it proves nothing", Detail: "add an expect, snapshot or run step, or an oracle"}}
 	}
 	return nil
 }
@@ -144,6 +161,9 @@ func (a *attempt) begin(ctx context.Context) *halt {
 	defer end()
 	if err := phases.Do(ctx, event.Readiness, event.InRunner, func() error { return a.prepare(ctx).err() }); err != nil {
 		return asHalt(err, event.Internal)
+	}
+	if !a.existing {
+		a.readBefore(ctx, 0)
 	}
 	var err error
 	pos := a.Pos
@@ -162,7 +182,11 @@ func (a *attempt) begin(ctx context.Context) *halt {
 		}
 		return h
 	}
-	return a.reset(ctx)
+	h := a.reset(ctx)
+	if h == nil && a.existing {
+		a.readBefore(ctx, 0)
+	}
+	return h
 }
 
 // reset performs an existing session's reset. Its checks prove nothing about the case.
@@ -200,16 +224,23 @@ func (a *attempt) steps(ctx context.Context) *halt {
 	return nil
 }
 
-// letFinish gives the program a moment to act on input that the steps ended with,
-// so that teardown does not race it.
+// letFinish gives the target a moment to act on input that the steps ended with, so that teardown
+// does not race it. Oracles wait for it to settle whatever the last step was, as "Saved" may be
+// shown before the work is done.
 func (a *attempt) letFinish(ctx context.Context) {
-	switch n := len(a.Steps); {
-	case n == 0 || !slices.Contains([]string{"type", "press", "paste", "click", "fill", "select", "check"}, a.Steps[n-1].Kind):
-	case a.Steps[n-1].OnPage:
+	n := len(a.Steps)
+	if len(a.Oracles) > 0 || n > 0 && slices.Contains([]string{"type", "press", "paste", "click", "fill", "select", "check"}, a.Steps[n-1].Kind) {
+		a.letSettle(ctx, len(a.Oracles) > 0)
+	}
+}
+
+// letSettle is no check, and waits no longer than the grace period.
+func (a *attempt) letSettle(ctx context.Context, fully bool) {
+	if a.current != nil {
+		_, _ = a.current.session.Expect(ctx, ptydriver.Condition{Idle: !fully, Settled: fully, Timeout: a.Trigger.Grace})
+	} else if a.page != nil {
 		a.page.session.Timeout = a.Trigger.Grace
-		_, _ = a.page.session.Expect(ctx, surface.Condition{Settled: true}) // it is no check
-	case a.current != nil:
-		_, _ = a.current.session.Expect(ctx, ptydriver.Condition{Idle: true, Timeout: a.Trigger.Grace})
+		_, _ = a.page.session.Expect(ctx, surface.Condition{Settled: true})
 	}
 }
 
@@ -233,6 +264,8 @@ func (a *attempt) step(ctx context.Context, number int, step cases.Step) *halt {
 		TimeoutMS: cmp.Or(step.Timeout, a.Timeout).Milliseconds(),
 	}})
 	ctx, end := a.operation(ctx, number)
+	a.stepNumber = number
+	a.readBefore(ctx, number)
 	done, err := a.perform(ctx, step)
 	finished := event.StepFinished{
 		Ref: a.ref, Number: number, AtUS: time.Since(a.began).Microseconds(),
@@ -249,7 +282,7 @@ func (a *attempt) step(ctx context.Context, number int, step cases.Step) *halt {
 		t.noteExit(a.began)
 		finished.Terminal, finished.Frame = t.name, a.secrets.Frame(t.newFrame(done.frame))
 	}
-	if step.OnPage && step.Kind != "run" {
+	if step.OnPage && step.Kind != "run" && step.Kind != "oracle" {
 		a.keepPage(ctx, &finished, h)
 	}
 	end()

@@ -125,7 +125,7 @@ func (ch chooser) check(c *cases.Case) (problems cases.Problems) {
 // observers are the case's own, and those asked for that apply to it.
 func (ch chooser) observers(c *cases.Case) []string {
 	if !c.Trigger.OpensPage {
-		return c.Observe
+		return slices.Concat(c.Observe, slices.DeleteFunc(slices.Clone(ch.options.Observe), func(name string) bool { return observerNeeds[name] != "" }))
 	}
 	return slices.Concat(c.Observe, ch.options.Observe)
 }

@@ -143,12 +143,14 @@ func (ch chooser) passedOver(c *cases.Case, r, chosen route) string {
 
 // observersUsed lists the observers that a case's checks need, and those that were added.
 func (ch chooser) observersUsed(c *cases.Case) (used []string) {
-	if !c.Trigger.OpensPage {
+	added := ch.observers(c)
+	if !c.Trigger.OpensPage && !c.Proxied && len(added) == 0 {
 		return nil
 	}
-	needs := needsOf(c, ch.observers(c), false)
+	needs := needsOf(c, added, false)
 	for _, name := range cases.Observers() {
-		if name == "tree" || slices.ContainsFunc(needs, func(n Need) bool { return n.Capability == observerNeeds[name] }) {
+		if name == "tree" && c.Trigger.OpensPage || name == "proxy" && c.Proxied || slices.Contains(added, name) ||
+			slices.ContainsFunc(needs, func(n Need) bool { return n.Capability == observerNeeds[name] }) {
 			used = append(used, name)
 		}
 	}

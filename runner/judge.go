@@ -1,6 +1,10 @@
 package runner
 
-import "github.com/assay/assay/runner/event"
+import (
+	"context"
+
+	"github.com/assay/assay/runner/event"
+)
 
 // judge records the verdict. What stopped the steps comes before trouble that
 // they went on from.
@@ -24,9 +28,10 @@ func (a *attempt) judge(h *halt) {
 			}
 		}
 	}
-	if a.page != nil {
-		a.keepObserved()
+	if a.proxy != nil && h != nil {
+		h.failure.Logs = append(h.failure.Logs, a.proxyLog()...)
 	}
+	a.keepObserved()
 	if h == nil {
 		return
 	}
@@ -34,4 +39,13 @@ func (a *attempt) judge(h *halt) {
 		h.failure.Location = a.info.Location
 	}
 	a.outcome.Verdict, a.outcome.Reason, a.outcome.Failure = h.reason.Info().Verdict, h.reason, h.redacted(a.secrets)
+}
+
+// showLast adds to an oracle's failure what the target was showing meanwhile.
+func (a *attempt) showLast(ctx context.Context, h *halt) {
+	if a.current != nil {
+		h.failure.Screen = a.current.device.Observe().Frame
+	} else if a.page != nil {
+		a.keepPage(ctx, &event.StepFinished{}, h)
+	}
 }

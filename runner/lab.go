@@ -39,6 +39,7 @@ func (w *worker) experiment(ctx context.Context, p *leg) event.Result {
 	if result.Verdict == event.Pass && lab.Stopped() {
 		result = p.unrun(asHalt(context.Canceled, ""))
 	}
+	w.runControls(ctx, p, &result, len(lab.attempts))
 	result.Attempts, result.Disturbance = lab.attempts, nil
 	result.Snapshots = w.run.propose(slices.DeleteFunc(slices.Clone(lab.attempts), func(a event.Attempt) bool { return a.Disturbance != nil }))
 	if diagnosis != nil {

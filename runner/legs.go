@@ -13,6 +13,7 @@ import (
 func (w *worker) runLegs(ctx context.Context, p *plan) event.Result {
 	var attempts []event.Attempt
 	var results []event.Result
+	numbered := 0
 	for i, l := range slices.Concat(p.legs, p.ladder) {
 		if i >= len(p.legs) && !worthRetrying(results[i-1].Outcome) {
 			break
@@ -21,8 +22,11 @@ func (w *worker) runLegs(ctx context.Context, p *plan) event.Result {
 			results = append(results, l.unrun(l.refusal))
 			continue
 		}
-		made := w.attempts(ctx, l, len(attempts))
-		attempts, results = append(attempts, made...), append(results, l.conclude(made))
+		made := w.attempts(ctx, l, numbered)
+		result := l.conclude(made)
+		w.runControls(ctx, l, &result, numbered+len(made))
+		numbered += len(made) + len(result.Controls)
+		attempts, results = append(attempts, made...), append(results, result)
 		if slices.ContainsFunc(attempts, func(a event.Attempt) bool { return a.Reason == event.OutcomeUnknown }) && i >= len(p.legs)-1 {
 			break
 		}

@@ -45,7 +45,9 @@ func needsOf(c *cases.Case, observe []string, existing bool) []Need {
 		add(named("its needs"), c.Pos, backend.Capability(name))
 	}
 	for _, name := range observe {
-		add(named("the observer "+name), c.Pos, observerNeeds[name])
+		if need := observerNeeds[name]; need != "" { // the proxy is the runner's own
+			add(named("the observer "+name), c.Pos, need)
+		}
 	}
 	return needs
 }

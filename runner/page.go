@@ -73,7 +73,7 @@ func (a *attempt) address(text cases.Text, base *url.URL) (*url.URL, error) {
 func (a *attempt) openPage(ctx context.Context) error {
 	spec := a.Trigger.Page
 	p := &page{viewport: spec.Viewport}
-	shown := backend.Page{Viewport: spec.Viewport, Locale: spec.Locale, TimeZone: spec.TimeZone}
+	shown := backend.Page{Viewport: spec.Viewport, Locale: spec.Locale, TimeZone: spec.TimeZone, Proxy: a.proxyAddress}
 	session, err := a.session()
 	if err == nil && !spec.URL.IsZero() {
 		if p.base, err = a.address(spec.URL, &url.URL{Scheme: "file", Path: filepath.Dir(spec.Pos.File) + "/"}); err == nil {

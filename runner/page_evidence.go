@@ -164,7 +164,14 @@ func describeRequest(r backend.Request) string {
 
 // keepObserved adds the logs that observers were asked for.
 func (a *attempt) keepObserved() {
-	for _, log := range a.pageLogs(a.observes("console"), a.observes("network")) {
+	var logs []event.Log
+	if a.page != nil {
+		logs = a.pageLogs(a.observes("console"), a.observes("network"))
+	}
+	if a.proxy != nil {
+		logs = append(logs, a.proxyLog()...)
+	}
+	for _, log := range logs {
 		log.Text = a.secrets.Text(log.Text)
 		a.outcome.Observed = append(a.outcome.Observed, log)
 	}

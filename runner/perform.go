@@ -37,6 +37,10 @@ func (a *attempt) perform(ctx context.Context, step cases.Step) (d done, err err
 		a.noteInput(ctx, nil)
 		return inPhase(ctx, event.Dispatch, event.InRunner, func() (done, error) { return a.runCommand(ctx, run, timeout) })
 	}
+	if _, ok := step.Action.(cases.Oracle); ok {
+		a.letSettle(ctx, true)
+		return done{}, a.consult(ctx, cmp.Or(step.Timeout, a.Timeout))
+	}
 	if !step.OnPage {
 		return a.performOnTerminal(ctx, step.Action, timeout)
 	}

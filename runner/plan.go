@@ -73,7 +73,7 @@ func (r *Run) newLeg(p *plan, route route) *leg {
 	l := &leg{plan: p, adapter: route.adapter, adapterInfo: route.info, existing: route.existing, info: event.CaseInfo{
 		ID: c.ID, Location: r.locate(c.Pos), Scenario: c.Scenario, Hash: c.Hash,
 		Adapter: route.adapter.Name, Plane: route.info.Plane, Observers: r.chooser.observersUsed(c),
-		DecidedBy: event.Script, Session: route.origin(), Counted: !c.Quarantined(time.Now()),
+		Fidelity: c.Fidelity, GaveUp: c.GaveUp, DecidedBy: event.Script, Session: route.origin(), Counted: !c.Quarantined(time.Now()),
 	}}
 	refuse := func(reason event.Reason, at cases.Pos, why string) {
 		if reason != "" {

@@ -42,6 +42,11 @@ func (a *attempt) prepare(ctx context.Context) *halt {
 		a.services = append(a.services, s)
 		a.box.Values["services."+s.Name+".port"] = strconv.Itoa(s.Port)
 	}
+	if a.Proxied || a.observes("proxy") {
+		if err := a.openProxy(); err != nil {
+			return asHalt(err, event.SystemRefused)
+		}
+	}
 	if err := a.box.Furnish(a.Case, a.run.caller, len(a.run.project.Build) > 0); err != nil {
 		return asHalt(err, event.SetupFailed)
 	}
@@ -59,6 +64,9 @@ func (a *attempt) prepare(ctx context.Context) *halt {
 			h.failure.Expected, h.failure.Logs = "the service "+s.Name+" to be ready", tail("service "+s.Name, log)
 			return h
 		}
+	}
+	if a.proxy != nil { // only now, so that it hears the target and not what was set up for it
+		_ = a.box.Set(proxyVariables(a.proxyAddress)) // they have no holes
 	}
 	return nil
 }

@@ -170,6 +170,9 @@ func (a *attempt) release() {
 	for _, s := range a.services {
 		s.Close()
 	}
+	if a.proxy != nil {
+		a.proxy.Close()
+	}
 	if a.box != nil {
 		a.box.Release()
 	}

@@ -94,7 +94,7 @@ func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []e
 // worthRetrying leaves out what another attempt cannot change, and what must not
 // happen twice because we do not know how it ended.
 func worthRetrying(o event.Outcome) bool {
-	settled := []event.Reason{event.NoCheck, event.NoBaseline, event.BaselineEdited, event.InputImpossible, event.Touched, event.Internal, event.OutcomeUnknown, event.Interrupted}
+	settled := []event.Reason{event.NoCheck, event.NoBaseline, event.BaselineEdited, event.InputImpossible, event.Touched, event.Internal, event.OutcomeUnknown, event.Interrupted, event.ControlNotFailed}
 	return (o.Verdict == event.Fail || o.Verdict == event.Unobserved) && !slices.Contains(settled, o.Reason)
 }
 

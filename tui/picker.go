@@ -48,6 +48,7 @@ var observerHelp = map[string]string{
 	"tree":    "Keeps a page's tree at each step. It is always on.",
 	"pixels":  "Keeps a picture at each step, for Live and Timeline. A failure has one anyway.",
 	"network": "Keeps the page's requests with a pass too.",
+	"proxy":   "Records the HTTP requests of any target, a terminal program included, through a proxy on loopback.",
 	"console": "Keeps the page's console with a pass too.",
 }
 

@@ -105,13 +105,21 @@ func (w *workbench) previewCase(c *cases.Case, width int) []string {
 		}
 		lines = append(lines, ink.Clip(line, width))
 	}
+	read := slices.DeleteFunc(slices.Clone(past.Oracles), func(o event.Oracle) bool { return o.Step > 0 || !current })
+	for i, o := range c.Oracles {
+		var verdict event.Verdict
+		if i < len(read) {
+			verdict = read[i].Verdict
+		}
+		lines = append(lines, ink.Clip(fmt.Sprintf("%s    %s %s", ink.Mark(verdict), ink.Accent("oracle"), ink.Plain(o.Summary)), width))
+	}
 	return lines
 }
 
 // stepVerdict says how a step went, as far as the outcome tells.
 func stepVerdict(o *event.Outcome, number int, step cases.Step) event.Verdict {
 	switch {
-	case o.Failure == nil || number < o.Failure.Step && step.Kind != "snapshot":
+	case o.Failure == nil || o.Failure.Oracle > 0 || o.Reason == event.ControlNotFailed || number < o.Failure.Step && step.Kind != "snapshot":
 		return event.Pass
 	case number < o.Failure.Step:
 		if s, ok := step.Action.(cases.Snapshot); ok && slices.ContainsFunc(o.Snapshots, func(c event.Snapshot) bool {
@@ -142,5 +150,5 @@ func tellResult(t story.Teller, past history.Past) []string {
 	if past.Failure != nil {
 		lines = append(lines, t.Field("at", t.Where(past.Failure))...)
 	}
-	return slices.Concat(lines, t.Legs(&past.Result), t.Failure(&past.Outcome), t.Remarks(&past.Outcome))
+	return slices.Concat(lines, t.Legs(&past.Result), t.Failure(&past.Outcome), t.Evidence(&past.Result, true), t.Remarks(&past.Outcome))
 }

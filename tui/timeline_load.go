@@ -27,6 +27,8 @@ func replay(a history.Attempt) (*take, error) {
 
 func passed(a history.Attempt) bool { return a.Verdict == event.Pass }
 
+func isControl(a history.Attempt) bool { return a.Disturbance == string(event.KnownBad) }
+
 // openTimeline opens a case's last attempt, or to compare, the failure that its diagnosis
 // rests on or else its last one.
 func (w *workbench) openTimeline(id string, compare bool) tea.Cmd {
@@ -40,7 +42,7 @@ func (w *workbench) openTimeline(id string, compare bool) tea.Cmd {
 		})
 		if compare {
 			p.passes = slices.DeleteFunc(slices.Clone(p.attempts), func(a history.Attempt) bool { return !passed(a) })
-			p.attempts = slices.DeleteFunc(p.attempts, passed)
+			p.attempts = slices.DeleteFunc(p.attempts, func(a history.Attempt) bool { return passed(a) || isControl(a) })
 		}
 		switch {
 		case err != nil:
@@ -50,7 +52,7 @@ func (w *workbench) openTimeline(id string, compare bool) tea.Cmd {
 		case len(p.attempts) == 0:
 			return replayedMsg{err: errors.New("this case has no stored attempt; press r to run it")}
 		}
-		index := 0
+		index := max(slices.IndexFunc(p.attempts, func(a history.Attempt) bool { return !isControl(a) }), 0)
 		if d := diagnosed.Diagnosis; compare && d != nil && p.attempts[0].Run.ID == diagnosed.Run {
 			index = max(slices.IndexFunc(p.attempts, func(a history.Attempt) bool { return a.Run.ID == diagnosed.Run && a.Number == d.Fail }), 0)
 			if i := slices.IndexFunc(p.passes, func(a history.Attempt) bool { return a.Run.ID == diagnosed.Run && a.Number == d.Pass }); i > 0 {

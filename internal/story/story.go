@@ -54,6 +54,9 @@ func (t Teller) Where(f *event.Failure) string {
 	if f.Step > 0 {
 		where += fmt.Sprintf("  step %d of %d", f.Step, f.Steps)
 	}
+	if f.Oracle > 0 {
+		where += fmt.Sprintf("  oracle %d", f.Oracle)
+	}
 	if f.StepName != "" {
 		where += " (" + f.StepName + ")"
 	}

@@ -64,6 +64,8 @@ type Page struct {
 	Viewport cases.Extent
 	Locale   string
 	TimeZone string
+	// Proxy is the host and port of one to send its requests through, if the backend can.
+	Proxy string
 }
 
 // Session names something that is already running; see cases.Session.

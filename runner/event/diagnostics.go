@@ -143,7 +143,7 @@ func (r Reason) Category() Category {
 		return CategoryUnsupported
 	case MissingProgram, MissingSecret, AdapterMissing, SetupFailed, ServiceFailed, ResetFailed, SystemRefused, NoBaseline, BaselineEdited, BaselineDamaged:
 		return CategoryUnavailable
-	case Unreachable:
+	case Unreachable, OracleUnreadable:
 		return CategoryUnreachable
 	case AdapterFailed, OutcomeUnknown:
 		return CategoryDisconnected

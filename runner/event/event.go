@@ -134,7 +134,7 @@ type Screen struct {
 // Operation gives the diagnostics of one part of an attempt, as it ends.
 type Operation struct {
 	Ref
-	// Step is 0 for the start, and -1 for teardown.
+	// Step is 0 for the start, one past the last for the oracles, and -1 for teardown.
 	Step        int         `json:"step"`
 	Diagnostics Diagnostics `json:"diagnostics"`
 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/golden"
 	"github.com/assay/assay/ptydriver/screen"
 )
@@ -84,6 +85,9 @@ type CaseInfo struct {
 	Plane     Plane    `json:"plane"`
 	DecidedBy Decider  `json:"decided_by"`
 	Session   Origin   `json:"session"`
+	// Fidelity and GaveUp are as the case states them.
+	Fidelity cases.Fidelity `json:"fidelity,omitempty"`
+	GaveUp   []string       `json:"gave_up,omitempty"`
 	// Counted says whether its verdict is part of the run's.
 	Counted bool `json:"counted"`
 }
@@ -100,6 +104,8 @@ type Result struct {
 	Diagnosis *Diagnosis `json:"diagnosis,omitempty"`
 	// Attempts is there if the case was repeated or retried.
 	Attempts []Attempt `json:"attempts,omitempty"`
+	// Controls has the known-bad controls that were run.
+	Controls []Control `json:"controls,omitempty"`
 	// Legs is there if the case ran on several adapters. The rest of the result is then that
 	// of the leg that decided it, and Disagree says that their verdicts differ.
 	Legs     []Leg `json:"legs,omitempty"`
@@ -130,6 +136,9 @@ type Outcome struct {
 	Leaked     []Process   `json:"leaked,omitempty"`
 	Snapshots  []Snapshot  `json:"snapshots,omitempty"`
 	Recordings []Recording `json:"recordings,omitempty"`
+	// Oracles has those that were read, and Strength is that of the strongest that held.
+	Oracles  []Oracle `json:"oracles,omitempty"`
+	Strength Strength `json:"strength,omitempty"`
 	// Observed holds the logs that observers were asked for.
 	Observed    []Log       `json:"observed,omitempty"`
 	Diagnostics Diagnostics `json:"diagnostics"`
@@ -145,6 +154,8 @@ type Failure struct {
 	Step     int    `json:"step,omitempty"`
 	Steps    int    `json:"steps,omitempty"`
 	StepName string `json:"step_name,omitempty"`
+	// Oracle counts from 1 among the case's own, if it was one of those.
+	Oracle   int    `json:"oracle,omitempty"`
 	Terminal string `json:"terminal,omitempty"`
 
 	Expected string `json:"expected,omitempty"`

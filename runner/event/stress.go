@@ -28,6 +28,8 @@ const (
 	After Shake = "after"
 	// Prelude marks the attempts of those other cases.
 	Prelude Shake = "prelude"
+	// KnownBad marks the attempt of a control.
+	KnownBad Shake = "known-bad"
 	// Hand marks an attempt that a person held.
 	Hand Shake = "held"
 )
@@ -174,6 +176,9 @@ func (o *Outcome) Signature() string {
 	signature := string(o.Reason)
 	if o.Failure != nil && o.Failure.Step > 0 {
 		signature += fmt.Sprintf(" at step %d", o.Failure.Step)
+	}
+	if o.Failure != nil && o.Failure.Oracle > 0 {
+		signature += fmt.Sprintf(" at oracle %d", o.Failure.Oracle)
 	}
 	if o.Failure != nil && o.Failure.Exit != "" {
 		signature += " (" + o.Failure.Exit + ")"

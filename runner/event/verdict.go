@@ -56,26 +56,29 @@ const (
 	MouseOff        Reason = "mouse-off"
 	CommandMismatch Reason = "command-mismatch"
 	BaselineDiffers Reason = "baseline-differs"
+	OracleMismatch  Reason = "oracle-mismatch"
 	NotActionable   Reason = "not-actionable"
 
-	StillBusy       Reason = "still-busy"
-	StillDrawing    Reason = "still-drawing"
-	StillWaiting    Reason = "still-waiting"
-	InputUnread     Reason = "input-unread"
-	InputImpossible Reason = "input-impossible"
-	UpdateOpen      Reason = "update-open"
-	OutputLost      Reason = "output-lost"
-	ViewPartial     Reason = "view-partial"
-	OutcomeUnknown  Reason = "outcome-unknown"
-	NoCheck         Reason = "no-check"
-	NoBaseline      Reason = "no-baseline"
-	BaselineEdited  Reason = "baseline-edited"
-	Disagreement    Reason = "flaky"
-	Interrupted     Reason = "interrupted"
-	Touched         Reason = "touched"
-	Draft           Reason = "draft"
-	RequiresUnmet   Reason = "requires-unmet"
-	Internal        Reason = "internal"
+	StillBusy        Reason = "still-busy"
+	StillDrawing     Reason = "still-drawing"
+	StillWaiting     Reason = "still-waiting"
+	InputUnread      Reason = "input-unread"
+	InputImpossible  Reason = "input-impossible"
+	UpdateOpen       Reason = "update-open"
+	OutputLost       Reason = "output-lost"
+	OracleUnreadable Reason = "oracle-unreadable"
+	ControlNotFailed Reason = "control-not-failed"
+	ViewPartial      Reason = "view-partial"
+	OutcomeUnknown   Reason = "outcome-unknown"
+	NoCheck          Reason = "no-check"
+	NoBaseline       Reason = "no-baseline"
+	BaselineEdited   Reason = "baseline-edited"
+	Disagreement     Reason = "flaky"
+	Interrupted      Reason = "interrupted"
+	Touched          Reason = "touched"
+	Draft            Reason = "draft"
+	RequiresUnmet    Reason = "requires-unmet"
+	Internal         Reason = "internal"
 
 	MissingProgram  Reason = "missing-program"
 	MissingSecret   Reason = "missing-secret"
@@ -110,6 +113,7 @@ var reasons = []ReasonInfo{
 	{MouseOff, Fail, "The program has not turned on the mouse reporting that the step needs.", ""},
 	{CommandMismatch, Fail, "A `run` step ended with the wrong exit code or output.", ""},
 	{BaselineDiffers, Fail, "A snapshot differs from its approved baseline.", ""},
+	{OracleMismatch, Fail, "An oracle read its source, and what it found is wrong.", ""},
 	{NotActionable, Fail, "The target is there, but is disabled, covered or out of reach, or does not take this action.", ""},
 
 	{StillBusy, Unobserved, "The program was still computing at the deadline.", "raise the step's timeout; if the target polls for ever, set trigger.settle"},
@@ -119,6 +123,8 @@ var reasons = []ReasonInfo{
 	{InputImpossible, Unobserved, "The terminal or the adapter cannot carry the input: a line is too long, say, or a cell is out of reach.", ""},
 	{UpdateOpen, Unobserved, "A synchronized update was never finished.", ""},
 	{OutputLost, Unobserved, "The answer may have been in output that was too long to keep.", ""},
+	{OracleUnreadable, Unobserved, "An oracle's source could not be read, before or after.", ""},
+	{ControlNotFailed, Unobserved, "A known-bad control did not fail where it must, so the case may not tell good from bad.", ""},
 	{ViewPartial, Unobserved, "The adapter could not see or run all of the page.", ""},
 	{OutcomeUnknown, Unobserved, "An action was begun, and it is not known whether it took effect. It is never repeated.", "look at the target's state before running the case again"},
 	{NoCheck, Unobserved, "The case checks nothing, or one of its checks could not fail.", ""},

@@ -138,7 +138,9 @@ func (a *app) showCase(root string, run runs.Run, id string, options showOptions
 		}
 		lines = append(lines, t.Field("attempt", fmt.Sprintf("%d of %d, on %s  %s", attempt.Number, len(attempts), attempt.Adapter, &marks))...)
 	}
-	a.stdout.lines(append(lines, a.tellAttempt(t, run, attempt, options)...)...)
+	told := *result
+	told.Outcome = attempt.Outcome
+	a.stdout.lines(slices.Concat(lines, a.tellAttempt(t, run, attempt, options), t.Evidence(&told, true))...)
 	return nil
 }
 
@@ -158,7 +160,9 @@ func findResult(report event.Report, id string) (*event.Result, error) {
 func pickAttempt(attempts []runs.Attempt, options showOptions) (*runs.Attempt, error) {
 	i := options.attempt - 1
 	if options.attempt == 0 {
-		i = max(slices.IndexFunc(attempts, func(a runs.Attempt) bool { return a.Verdict != event.Pass }), 0)
+		i = max(slices.IndexFunc(attempts, func(a runs.Attempt) bool {
+			return a.Verdict != event.Pass && (a.Disturbance == nil || a.Disturbance.Shake != event.KnownBad)
+		}), 0)
 	}
 	if i < 0 || i >= len(attempts) {
 		return nil, fmt.Errorf("the case had %s", ink.Count(len(attempts), "attempt"))

@@ -4,6 +4,7 @@ package console
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/assay/assay/internal/flake"
@@ -62,19 +63,19 @@ func (r *Reporter) Tell(result *event.Result) []string {
 	case result.Diagnosis != nil:
 		return r.tellDiagnosis(result)
 	case f == nil:
-		return append(lines, t.Remarks(&result.Outcome)...)
+		return slices.Concat(lines, t.Evidence(result, false), t.Remarks(&result.Outcome))
 	case result.Reason == event.BuildFailed && r.told[f.Location]:
 		return lines
 	case result.Reason == event.BuildFailed:
 		r.told[f.Location] = true
 	}
-	lines = append(append(lines, t.Failure(&result.Outcome)...), t.Remarks(&result.Outcome)...)
+	lines = slices.Concat(lines, t.Failure(&result.Outcome), t.Evidence(result, false), t.Remarks(&result.Outcome))
 	if r.Command == "" {
 		return lines
 	}
 	id, plain := story.Quote(result.ID), t
 	plain.Width = 0 // a command must stay in one piece
-	if f.Step > 0 {
+	if f.Step > 0 || f.Oracle > 0 {
 		lines = append(lines, plain.Field("inspect", fmt.Sprintf("%s show %s %s", r.Command, r.run, id))...)
 	}
 	for _, s := range result.Snapshots {

@@ -72,6 +72,7 @@ user_pref("general.smoothScroll", false);
 user_pref("media.gmp-manager.updateEnabled", false);
 user_pref("network.captive-portal-service.enabled", false);
 user_pref("network.connectivity-service.enabled", false);
+user_pref("network.proxy.allow_hijacking_localhost", true);
 user_pref("network.trr.mode", 5);
 user_pref("services.settings.server", "data:,#remote-settings-dummy/v1");
 user_pref("toolkit.telemetry.enabled", false);

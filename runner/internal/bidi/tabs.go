@@ -22,7 +22,11 @@ type tabs struct {
 func viewport(size cases.Extent) params { return params{"width": size.Width, "height": size.Height} }
 
 func (t *tabs) open(ctx context.Context, shown backend.Page) error {
-	made, err := call[struct{ UserContext string }](ctx, t.conn, "browser.createUserContext", params{})
+	fresh := params{}
+	if shown.Proxy != "" {
+		fresh["proxy"] = params{"proxyType": "manual", "httpProxy": shown.Proxy, "sslProxy": shown.Proxy}
+	}
+	made, err := call[struct{ UserContext string }](ctx, t.conn, "browser.createUserContext", fresh)
 	if err != nil {
 		return err
 	}

@@ -109,7 +109,11 @@ func (l *Launcher) Acquire(ctx context.Context, spec backend.Spec) (backend.Targ
 	if err != nil {
 		return backend.Target{}, err
 	}
-	made, err := devtools.Post(r.root, target.CreateBrowserContext, target.CreateBrowserContextParams{})(ctx)
+	var fresh target.CreateBrowserContextParams
+	if spec.Page.Proxy != "" {
+		fresh.ProxyServer, fresh.ProxyBypassList = spec.Page.Proxy, "<-loopback>"
+	}
+	made, err := devtools.Post(r.root, target.CreateBrowserContext, fresh)(ctx)
 	if err != nil {
 		return backend.Target{}, err
 	}

@@ -52,6 +52,15 @@ func (b *Sandbox) Particulars() []string {
 	return texts
 }
 
+// Dir is where commands run.
+func (b *Sandbox) Dir() string { return b.cwd }
+
+// Set adds variables for all that is started from now on.
+func (b *Sandbox) Set(vars []cases.Variable) (err error) {
+	b.env, err = b.extend(b.env, vars)
+	return err
+}
+
 // Release gives the folders up for removal.
 func (b *Sandbox) Release() {
 	b.scratch.used <- b.folders.work

@@ -190,18 +190,23 @@ func (s *Session) weighLogs(c Condition, r *Reading) (f finding) {
 	if c.Request.SinceStart {
 		requests, since = r.Requests, ""
 	}
-	if expected, observed := WeighRequests(*c.Request, c.RequestURL, requests); expected != "" {
+	if expected, observed := weighRequests(*c.Request, c.RequestURL, requests); expected != "" {
 		return unmet(expected, idle+observed+since)
 	}
 	return f
 }
 
-// WeighRequests returns nothing if requests are as wanted, whose address is given filled in.
-func WeighRequests(wanted cases.Request, address string, requests []backend.Request) (expected, observed string) {
+// RequestMatches reports whether a request has the method, status and address that are wanted, of
+// which the address is given filled in.
+func RequestMatches(wanted cases.Request, address string, r backend.Request) bool {
+	return (wanted.Method == "" || wanted.Method == r.Method) && (address == "" || addressMatches(address, r.URL)) && (wanted.Status == 0 || wanted.Status == r.Status)
+}
+
+// weighRequests returns nothing if requests are as wanted.
+func weighRequests(wanted cases.Request, address string, requests []backend.Request) (expected, observed string) {
 	n := 0
 	for _, r := range requests {
-		if (wanted.Method == "" || wanted.Method == r.Method) && (address == "" || addressMatches(address, r.URL)) &&
-			(wanted.Status == r.Status && r.Status != 0 || wanted.Status == 0 && (r.Status != 0 || wanted.Count != nil)) {
+		if RequestMatches(wanted, address, r) && (r.Status != 0 || wanted.Count != nil) {
 			n++
 		}
 	}

@@ -1,0 +1,253 @@
+package oracle
+
+import (
+	"context"
+	"database/sql"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	_ "modernc.org/sqlite" // the driver
+
+	"github.com/assay/assay/cases"
+)
+
+// database is one read-only transaction, so that all tables are of one moment.
+type database interface {
+	query(ctx context.Context, text string, args ...string) ([]record, error)
+	close()
+}
+
+// dialect is how to ask one kind of database.
+type dialect struct {
+	placeholder string
+	// tables lists each table's name, its name quoted, and the columns of its key with commas between.
+	tables string
+}
+
+var (
+	sqliteDialect = dialect{"?", `SELECT name, '"' || replace(name, '"', '""') || '"',
+		coalesce((SELECT group_concat(name) FROM pragma_table_info(t.name) WHERE pk > 0), '')
+		FROM sqlite_schema t WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`}
+	postgresDialect = dialect{"$", `SELECT CASE WHEN n.nspname = 'public' THEN c.relname::text ELSE n.nspname || '.' || c.relname END, format('ONLY %I.%I', n.nspname, c.relname),
+		coalesce((SELECT string_agg(a.attname, ',') FROM pg_index i JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (i.indkey)
+			WHERE i.indrelid = c.oid AND i.indisprimary), '')
+		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		WHERE c.relkind = 'r' AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_' ORDER BY 1`}
+)
+
+// errNotYet marks a database or a table that is not there, which before a case means no records.
+var errNotYet = errors.New("does not exist")
+
+func (w World) readSQL(ctx context.Context, s cases.Source, r *reading) error {
+	r.unit = "row"
+	open, d := w.openSQLite, sqliteDialect
+	if s.SQLite.IsZero() {
+		open, d = w.openPostgres, postgresDialect
+	}
+	db, err := open(ctx, s)
+	if err != nil {
+		return err
+	}
+	defer db.close()
+	defer func() { r.text = joined(r.records) }()
+	if !s.Query.IsZero() {
+		query, args, err := s.Query.Bind(w.Values, func(n int) string { return d.placeholder + strconv.Itoa(n) })
+		if err == nil {
+			r.records, err = db.query(ctx, query, args...)
+		}
+		return err
+	}
+	tables, err := db.query(ctx, d.tables)
+	if name := s.Place.String(); err == nil && name != "" && !slices.ContainsFunc(tables, func(t record) bool { return t.fields[0].text == name }) {
+		return fmt.Errorf("the table %s %w", name, errNotYet)
+	}
+	for _, table := range tables {
+		rows, err := db.query(ctx, "SELECT * FROM "+table.fields[1].text)
+		if err != nil {
+			return err
+		}
+		key := strings.FieldsFunc(table.fields[2].text, func(r rune) bool { return r == ',' })
+		for _, row := range rows {
+			row.table, row.key = table.fields[0].text, key
+			r.records = append(r.records, row)
+		}
+		if len(r.records) > maxRecords {
+			return errTooLarge
+		}
+	}
+	r.whole = true
+	return err
+}
+
+// rows gathers a query's rows. A row's text is its values with bars between.
+type rows struct {
+	records []record
+	size    int
+}
+
+func (r *rows) add(names []string, values []value) error {
+	row, texts := record{}, make([]string, len(values))
+	for i, v := range values {
+		row.fields, texts[i] = append(row.fields, field{names[i], v}), v.text
+	}
+	row.text = strings.Join(texts, "|")
+	if r.records, r.size = append(r.records, row), r.size+len(row.text); len(r.records) > maxRecords || r.size > maxBytes {
+		return errTooLarge
+	}
+	return nil
+}
+
+type sqliteDatabase struct {
+	db *sql.DB
+	tx *sql.Tx
+}
+
+func (w World) openSQLite(ctx context.Context, s cases.Source) (database, error) {
+	path, err := w.path(s.SQLite)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("the database %w", errNotYet)
+	}
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&_pragma=query_only(1)&_pragma=busy_timeout(1000)"}).String())
+	if err != nil {
+		return nil, err
+	}
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return sqliteDatabase{db, tx}, nil
+}
+
+func (d sqliteDatabase) close() {
+	_ = d.tx.Rollback() // nothing was written
+	_ = d.db.Close()
+}
+
+func (d sqliteDatabase) query(ctx context.Context, text string, args ...string) ([]record, error) {
+	bound := make([]any, len(args))
+	for i, arg := range args {
+		bound[i] = arg
+	}
+	found, err := d.tx.QueryContext(ctx, text, bound...)
+	if err != nil {
+		if _, table, is := strings.Cut(err.Error(), "no such table: "); is {
+			err = fmt.Errorf("the table %s %w", strings.TrimSuffix(table, " (1)"), errNotYet)
+		}
+		return nil, err
+	}
+	defer func() { _ = found.Close() }()
+	names, err := found.Columns()
+	if err == nil && len(names) == 0 {
+		err = errors.New("the statement is not a query")
+	}
+	var all rows
+	for err == nil && found.Next() {
+		values, into := make([]value, len(names)), make([]any, len(names))
+		for i := range into {
+			into[i] = &values[i]
+		}
+		if err = found.Scan(into...); err == nil {
+			err = all.add(names, values)
+		}
+	}
+	return all.records, errors.Join(err, found.Err())
+}
+
+// Scan implements sql.Scanner.
+func (v *value) Scan(from any) error {
+	switch from := from.(type) {
+	case nil:
+		*v = null
+	case int64:
+		*v = value{strconv.FormatInt(from, 10), numberValue}
+	case float64:
+		*v = value{strconv.FormatFloat(from, 'f', -1, 64), numberValue}
+	case time.Time: // the driver parses a column that is declared so
+		if v.text = from.Format("2006-01-02 15:04:05.999999999"); from.Equal(from.Truncate(24 * time.Hour)) {
+			v.text = from.Format(time.DateOnly)
+		}
+	case []byte:
+		if v.text = string(from); !utf8.Valid(from) {
+			v.text = `\x` + hex.EncodeToString(from)
+		}
+	default:
+		v.text = fmt.Sprint(from)
+	}
+	return nil
+}
+
+type postgresDatabase struct{ conn *pgconn.PgConn }
+
+func (w World) openPostgres(ctx context.Context, s cases.Source) (database, error) {
+	address, err := s.Postgres.FillURL(w.Values)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := pgconn.Connect(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	d := postgresDatabase{conn}
+	// Once the first query has taken its snapshot, the transaction cannot be made to write.
+	if _, err := conn.Exec(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT 1").ReadAll(); err != nil {
+		d.close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d postgresDatabase) close() {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = d.conn.Close(ctx) // nothing was written
+}
+
+// postgresKinds has the types that are not text, by OID: bool, the integers, the floats and numeric.
+var postgresKinds = map[uint32]valueKind{16: boolValue, 20: numberValue, 21: numberValue, 23: numberValue, 700: numberValue, 701: numberValue, 1700: numberValue}
+
+func (d postgresDatabase) query(ctx context.Context, text string, args ...string) ([]record, error) {
+	const undefinedTable = "42P01"
+	bound := make([][]byte, len(args))
+	for i, arg := range args {
+		bound[i] = []byte(arg)
+	}
+	result := d.conn.ExecParams(ctx, text, bound, nil, nil, nil)
+	var names []string
+	for _, column := range result.FieldDescriptions() {
+		names = append(names, column.Name)
+	}
+	var all rows
+	for result.NextRow() {
+		values := make([]value, len(names))
+		for i, raw := range result.Values() {
+			switch values[i] = (value{string(raw), postgresKinds[result.FieldDescriptions()[i].DataTypeOID]}); {
+			case raw == nil:
+				values[i] = null
+			case values[i].kind == boolValue:
+				values[i].text = strconv.FormatBool(values[i].text == "t")
+			}
+		}
+		if err := all.add(names, values); err != nil {
+			return nil, err
+		}
+	}
+	_, err := result.Close()
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable {
+		err = fmt.Errorf("%s %w", strings.TrimSuffix(refusal.Message, " does not exist"), errNotYet)
+	} else if err == nil && len(names) == 0 {
+		err = errors.New("the statement is not a query")
+	}
+	return all.records, err
+}
