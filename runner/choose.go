@@ -133,8 +133,10 @@ func (ch chooser) observers(c *cases.Case) []string {
 func (ch chooser) route(c *cases.Case, a *adapters.Adapter) route {
 	r := route{adapter: a, info: a.Info()}
 	r.existing = r.info.Can(backend.Profile) || a.Name == adapters.Tmux && !c.Trigger.Session.Pane.IsZero()
-	if r.existing && a.Name == adapters.Tmux { // its exit is not ours to see, nor its size ours to change
-		r.info.Capabilities = slices.DeleteFunc(slices.Clone(r.info.Capabilities), func(c backend.Capability) bool { return c == backend.Exit || c == backend.Resizing })
+	if r.existing && a.Name == adapters.Tmux { // its exit is not ours to see, nor are its size and its shell ours to touch
+		r.info.Capabilities = slices.DeleteFunc(slices.Clone(r.info.Capabilities), func(c backend.Capability) bool {
+			return c == backend.Exit || c == backend.Resizing || c == backend.Signals
+		})
 	}
 	r.lacks = slices.DeleteFunc(needsOf(c, ch.observers(c), r.existing), func(n Need) bool { return r.info.Can(n.Capability) })
 	return r

@@ -8,7 +8,7 @@ import (
 )
 
 func TestContract(t *testing.T) {
-	for name, kept := range map[string]int{"exec": 7, "pty": 15, "tmux": 15, "dom": 23, "cdp": 36, "bidi": 35, "attach": 36} {
+	for name, kept := range map[string]int{"exec": 7, "pty": 15, "tmux": 15, "dom": 24, "cdp": 38, "bidi": 37, "attach": 38} {
 		t.Run(name, func(t *testing.T) {
 			clauses, err := contract.Check(t.Context(), &cases.Project{Root: t.TempDir()}, name, onAdapters(t, name))
 			if err != nil {

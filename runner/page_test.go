@@ -67,6 +67,9 @@ func TestDOMGivesNoPassOnAPageThatItCannotRun(t *testing.T) {
 		"api":     `<script>new IntersectionObserver(() => {})</script>`,
 		"promise": `<script>Promise.resolve().then(() => matchMedia("print"))</script>`,
 		"dialog":  `<script>alert("Stop")</script>`,
+		"media":   `<style>@media (min-width: 800px) { h1 { display: none } }</style>`,
+		"layer":   `<style>@layer base { h1 { display: none } }</style>`,
+		"nesting": `<style>body { & h1 { display: none } }</style>`,
 		"missing": `<script src="missing.js"></script>`,
 	} {
 		p := project(t, files{"index.html": "<h1>Welcome</h1>" + script, name + ".assay.yaml": "trigger: {url: index.html}\nsteps: [expect: Welcome]"})
@@ -138,8 +141,8 @@ func TestAPageThatNeverYieldsIsUnobserved(t *testing.T) {
 }
 
 func TestASecretOnAPageIsInNoFileAndNoPicture(t *testing.T) {
-	const page = `<input aria-label="Token" oninput="shown.textContent = this.value; console.log(this.value); pad.getContext('2d').clearRect(0, 0, 300, 150);
-		pad.getContext('2d').fillText(this.value, 0, 20)"><p>Yours is <b id="shown"></b></p><canvas id="pad"></canvas><h1>Account</h1>`
+	const page = `<input aria-label="Token" oninput="shown.textContent = 'now ' + this.value; console.log(this.value); pad.getContext('2d').clearRect(0, 0, 300, 150);
+		pad.getContext('2d').fillText(this.value, 0, 20)"><p style="width: 9px; height: 9px">Yours is <b id="shown"></b></p><canvas id="pad"></canvas><h1>Account</h1><style>canvas { margin-top: 90px }</style>`
 	var pictures [][]byte
 	for _, secret := range []string{"zqxjkwvyzq", "wwwmmmqqqzzz"} {
 		options := onAdapters(t, "cdp")
@@ -153,7 +156,7 @@ steps:
   - expect: {text: Never, timeout: 300ms}`})
 		result := start(t.Context(), t, p, options).Wait(nil).Cases[0]
 		wantVerdict(t, result, event.Fail, event.Mismatch)
-		wantText(t, result.Failure.Page.Tree, "Yours is [secret:TOKEN]")
+		wantText(t, result.Failure.Page.Tree, "Yours is now [secret:TOKEN]")
 		pictures = append(pictures, []byte(readIn(t, p, result.Failure.Page.Picture)))
 		_ = filepath.WalkDir(filepath.Join(p.Root, event.StateDir), func(path string, _ fs.DirEntry, _ error) error {
 			if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(secret[:6])) {

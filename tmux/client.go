@@ -16,7 +16,7 @@ import (
 )
 
 // ErrLost is wrapped by the error for a server that has gone, or has stopped answering.
-var ErrLost = errors.New("tmux has gone")
+var ErrLost = errors.New("the pane or its server has gone")
 
 // patience is how long tmux may take over a command.
 const patience = 10 * time.Second
@@ -73,7 +73,7 @@ func (c *client) read(out io.Reader) error {
 	lines.Buffer(nil, longestLine)
 	var guard string
 	var reply []string
-	last := errors.New("it exited")
+	last := errors.New("tmux ended the connection")
 	for lines.Scan() {
 		line := lines.Bytes()
 		word, rest, _ := bytes.Cut(line, []byte{' '})

@@ -28,6 +28,12 @@ func serve(ctx context.Context) (address string, stop func(), err error) {
 	})
 	// A server that is slow, and one that never answers, are what some clauses are about.
 	mux.HandleFunc("/slow", func(http.ResponseWriter, *http.Request) { time.Sleep(500 * time.Millisecond) })
+	mux.HandleFunc("/slow-body", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "1")
+		_ = http.NewResponseController(w).Flush() // the client may have gone
+		time.Sleep(500 * time.Millisecond)
+		_, _ = w.Write([]byte("."))
+	})
 	mux.HandleFunc("/never", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {

@@ -67,6 +67,7 @@ const (
 	UpdateOpen       Reason = "update-open"
 	OutputLost       Reason = "output-lost"
 	OracleUnreadable Reason = "oracle-unreadable"
+	NoSave           Reason = "no-save"
 	ControlNotFailed Reason = "control-not-failed"
 	ViewPartial      Reason = "view-partial"
 	OutcomeUnknown   Reason = "outcome-unknown"
@@ -124,6 +125,7 @@ var reasons = []ReasonInfo{
 	{UpdateOpen, Unobserved, "A synchronized update was never finished.", ""},
 	{OutputLost, Unobserved, "The answer may have been in output that was too long to keep.", ""},
 	{OracleUnreadable, Unobserved, "An oracle's source could not be read, before or after.", ""},
+	{NoSave, Unobserved, "A guard let no save through.", ""},
 	{ControlNotFailed, Unobserved, "A known-bad control did not fail where it must, so the case may not tell good from bad.", ""},
 	{ViewPartial, Unobserved, "The adapter could not see or run all of the page.", ""},
 	{OutcomeUnknown, Unobserved, "An action was begun, and it is not known whether it took effect. It is never repeated.", "look at the target's state before running the case again"},

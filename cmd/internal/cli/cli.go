@@ -107,6 +107,7 @@ const (
 	groupBaselines = "baselines"
 	groupStart     = "start"
 	groupCases     = "cases"
+	groupAgents    = "agents"
 	groupEvidence  = "evidence"
 )
 
@@ -141,6 +142,7 @@ func (a *app) rootCommand() *cobra.Command {
 		{groupCases, "Cases:", []*cobra.Command{a.runCommand(), a.listCommand(), a.checkCommand(), a.planCommand()}},
 		{groupBaselines, "Baselines:", []*cobra.Command{a.reviewCommand(), a.baselineCommand()}},
 		{groupFlakes, "Flakes:", []*cobra.Command{a.stressCommand(), a.flakesCommand(), a.quarantineCommand()}},
+		{groupAgents, "For agents:", []*cobra.Command{a.guardCommand()}},
 		{groupEvidence, "Evidence:", []*cobra.Command{a.showCommand(), a.renderCommand(), a.gcCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})

@@ -10,7 +10,7 @@ id: pass/scrolled-into-sight
 scenario: A target is scrolled to
 needs: [layout]
 trigger: {url: "${{ params.site }}/layout.html"}
-steps: [click: Far down, expect: pressed far, click: Scrolled inside, expect: pressed inside, check: Styled, expect: pressed styled]
+steps: [click: Far down, expect: pressed far, click: Scrolled inside, expect: pressed inside, check: Styled, expect: pressed styled, click: Beneath, expect: pressed beneath]
 ---
 id: pass/moving
 scenario: A target is clicked once it has stopped moving
@@ -84,3 +84,10 @@ scenario: A picture can be taken, and has no baseline yet
 tags: [no-baseline]
 trigger: {url: "${{ params.site }}/form.html"}
 steps: [click: {label: Name}, snapshot: {name: form, kind: image}]
+---
+id: fail/request-of-a-worker
+scenario: A new worker's request is counted
+tags: [mismatch]
+needs: [layout]
+trigger: {url: "${{ params.site }}/async.html"}
+steps: [click: Work, expect: {request: {url: /notes, count: 0}, timeout: 2s}]

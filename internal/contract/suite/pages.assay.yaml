@@ -126,6 +126,13 @@ needs: [network]
 trigger: {url: "${{ params.site }}/async.html"}
 steps: [click: Fail slowly, expect: {absent: Failed, timeout: 2s}]
 ---
+id: fail/error-after-a-body
+scenario: Absence is not judged while an answer's body is on its way
+tags: [mismatch]
+needs: [network]
+trigger: {url: "${{ params.site }}/async.html"}
+steps: [click: Fail at the end, expect: {absent: Failed, timeout: 2s}]
+---
 id: fail/stale-text
 scenario: Text from before the action is no answer to it
 tags: [mismatch]

@@ -57,6 +57,9 @@ func (t *tabs) hearNetwork(from *session, m *cdproto.Message) {
 		t.state.Requested(string(e.RequestID), e.Request.Method, e.Request.URL, web.Origin{Tab: from.tab, Frame: string(e.FrameID), Document: e.Type == network.ResourceTypeDocument})
 	} else if e, ok := devtools.As(m, network.ResponseReceived); ok {
 		t.state.Answered(string(e.RequestID), int(e.Response.Status), nothingToAwait(e))
+		if mayGoUnread(e) {
+			t.state.Doubt(string(e.RequestID))
+		}
 	} else if e, ok := devtools.As(m, network.LoadingFinished); ok {
 		t.state.Answered(string(e.RequestID), 0, true)
 	} else if e, ok := devtools.As(m, network.LoadingFailed); ok {
@@ -64,16 +67,27 @@ func (t *tabs) hearNetwork(from *session, m *cdproto.Message) {
 	}
 }
 
-// nothingToAwait is for a stream that never ends, and for a short body: Chromium does not report
-// the end of one that the page never reads.
-func nothingToAwait(e network.EventResponseReceived) bool {
-	const short = 16 << 10
+func headerOf(e network.EventResponseReceived, wanted string) string {
 	for name, value := range e.Response.Headers {
-		if length, err := strconv.Atoi(fmt.Sprint(value)); strings.EqualFold(name, "content-length") && err == nil && length <= short {
-			return true
+		if strings.EqualFold(name, wanted) {
+			return fmt.Sprint(value)
 		}
 	}
-	return e.Response.MimeType == "text/event-stream" || e.Response.Status == http.StatusNoContent || e.Type == network.ResourceTypeMedia
+	return ""
+}
+
+// nothingToAwait is for an answer with no body, and for a stream that never ends.
+func nothingToAwait(e network.EventResponseReceived) bool {
+	return headerOf(e, "content-length") == "0" || e.Response.Status == http.StatusNoContent ||
+		e.Response.MimeType == "text/event-stream" || e.Type == network.ResourceTypeMedia
+}
+
+// mayGoUnread is for a short body that is not to be stored, whose end Chromium does not report
+// unless the page reads it.
+func mayGoUnread(e network.EventResponseReceived) bool {
+	const short = 16 << 10
+	length, err := strconv.Atoi(headerOf(e, "content-length"))
+	return e.Type == network.ResourceTypeFetch && strings.Contains(headerOf(e, "cache-control"), "no-store") && err == nil && length <= short
 }
 
 func (t *tabs) hearRuntime(from *session, m *cdproto.Message) {

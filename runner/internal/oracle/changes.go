@@ -86,12 +86,12 @@ func differences(before, after []record, single bool) (all []difference) {
 		}
 	}
 	keyOf := func(r *record) string {
-		key := r.table
+		key := []string{r.table}
 		for _, name := range r.key {
 			v, _ := r.get(name)
-			key += "\x00" + v.String()
+			key = append(key, v.String())
 		}
-		return key
+		return strings.Join(key, "\n")
 	}
 	gone := map[string][]int{}
 	for i := range before {

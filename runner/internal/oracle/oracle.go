@@ -54,7 +54,7 @@ type Finding struct {
 func (c *Check) Finish(ctx context.Context, timeout time.Duration) (Finding, error) {
 	claim, err := fillClaim(c.oracle, c.world.Values)
 	if err != nil {
-		return c.finding(claim, &reading{err: err}, nil, &Miss{Reason: event.NoCheck, Observed: err.Error()}), nil
+		return c.finding(claim, &reading{err: err}, nil, &Miss{Reason: event.NoCheck, Observed: err.Error()}), nil //nolint:nilerr // it is the finding
 	}
 	hold := c.oracle.Hold
 	if hold == 0 && (claim.exact() || c.heldBefore(claim)) {

@@ -143,11 +143,13 @@ func (w World) shape(o cases.Oracle, r *reading) error {
 		}
 		counts := o.Count != nil && len(o.Match.Contains) == 0 && o.Match.Regex.IsZero()
 		trimmed := strings.TrimLeft(r.text, "\ufeff \t\r\n")
-		if d, err := parseJSON(r.text); err == nil && (counts || o.Changes != nil || len(o.Has) > 0) && trimmed != "" && strings.Contains("[{", trimmed[:1]) {
-			r.records, r.unit = jsonRecords([]document{d}), "record"
-		} else {
-			r.records = lineRecords(r.text)
+		if (counts || o.Changes != nil || len(o.Has) > 0) && strings.IndexAny(trimmed, "[{") == 0 {
+			if d, err := parseJSON(r.text); err == nil {
+				r.records, r.unit = jsonRecords([]document{d}), "record"
+				return nil
+			}
 		}
+		r.records = lineRecords(r.text)
 		return nil
 	}
 	written, err := o.JSON.FillQuoted(w.Values, func(text string) string {

@@ -7,6 +7,7 @@ package redact
 
 import (
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -39,6 +40,9 @@ type secret struct {
 	pieces map[string]bool
 }
 
+// inComponent turns a form's encoding into that of JavaScript's encodeURIComponent.
+var inComponent = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+
 // New returns a Redactor for values by name, or nil if there are none.
 func New(values map[string]string) *Redactor {
 	if len(values) == 0 {
@@ -49,7 +53,8 @@ func New(values map[string]string) *Redactor {
 		s := secret{name: name, value: values[name], ink: ink(values[name]), pieces: map[string]bool{}}
 		s.size = min(piece, len(s.ink))
 		quoted := strconv.Quote(s.value) // as it appears in messages
-		for _, form := range [][]rune{s.ink, ink(quoted[1 : len(quoted)-1]), ink(regexp.QuoteMeta(s.value))} {
+		inForm := url.QueryEscape(s.value)
+		for _, form := range [][]rune{s.ink, ink(quoted[1 : len(quoted)-1]), ink(regexp.QuoteMeta(s.value)), ink(inForm), ink(inComponent.Replace(inForm)), ink(url.PathEscape(s.value))} {
 			for i := 0; s.size > 0 && i+s.size <= len(form); i++ {
 				s.pieces[string(form[i:i+s.size])] = true
 			}

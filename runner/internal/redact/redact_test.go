@@ -15,6 +15,7 @@ func TestText(t *testing.T) {
 		`key=hunter2"xyz.`:   "key=[secret:A].",
 		`"hunter2\"xyz"`:     `"[secret:A]"`,
 		"hunter2\"x\nyz and": "[secret:A] and",
+		"?k=hunter2%22xyz&":  "?k=[secret:A]&",
 		"starts with hunte":  "starts with [secret:A]",
 		"pin 91, hunk, hun>": "pin [secret:PIN], hunk, [secret:A]>",
 	} {

@@ -201,7 +201,8 @@ func (r *Reading) masked(masks []Mask) (boxes []image.Rectangle) {
 	return boxes
 }
 
-// secret returns bands right across the picture, since text can run out of its element.
+// secret returns bands right across the picture, over each element that shows one and over its
+// text, which can run out of it.
 func (r *Reading) secret(secrets Secrets) (bands []image.Rectangle) {
 	if secrets.In == nil {
 		return nil
@@ -213,9 +214,17 @@ func (r *Reading) secret(secrets Secrets) (bands []image.Rectangle) {
 			found = append(found, e)
 		}
 	}
+	var cover func(n *backend.Node)
+	cover = func(n *backend.Node) {
+		if box := rectOf(n.Box); !box.Empty() {
+			bands = append(bands, image.Rect(0, box.Min.Y-2, math.MaxInt32, box.Max.Y+2))
+		}
+		for _, child := range n.Children {
+			cover(child)
+		}
+	}
 	for _, e := range found {
-		box := rectOf(e.Box)
-		bands = append(bands, image.Rect(0, box.Min.Y-2, math.MaxInt32, box.Max.Y+2))
+		cover(e.Node)
 	}
 	return bands
 }

@@ -21,9 +21,9 @@ var (
 )
 
 // Probe returns a JavaScript function that puts assay's probe in a window, and returns it. Its
-// arguments are the window, and whether that has layout.
+// arguments are the window, whether that has layout, and whether to leave its functions alone.
 func Probe() string {
-	return "((window, layout) => {'use strict';\n" + ariaSource + activitySource + treeSource + probeSource + "return installProbe(window, layout);})"
+	return "((window, layout, passive) => {'use strict';\n" + ariaSource + activitySource + treeSource + probeSource + "return installProbe(window, layout, passive);})"
 }
 
 // Preload returns the script that a driver runs in each new document, before the page's own.

@@ -152,6 +152,16 @@ func (s *State) Answered(id string, status int, done bool) {
 	})
 }
 
+// Doubt says that a request's end may never be reported. Until it is, the page counts as pending,
+// which holds a wait up only for a while.
+func (s *State) Doubt(id string) {
+	s.locked(func() {
+		if r, ok := s.open[id]; ok {
+			s.requests[r.index].Done = true
+		}
+	})
+}
+
 // Abandon ends the requests of a frame's document that has gone, of which a browser may say no more.
 func (s *State) Abandon(frame string) {
 	s.locked(func() {
@@ -205,6 +215,7 @@ func (s *State) fill(v *backend.View, tab string) {
 		v.Tab, v.Tabs = slices.Index(s.tabs, tab)+1, len(s.tabs)
 		for _, r := range s.open {
 			v.Loading = v.Loading || r.Tab == tab && r.Document && s.requests[r.index].Status == 0
+			v.Pending = v.Pending || s.requests[r.index].Done
 		}
 	})
 }

@@ -109,10 +109,13 @@ class Page {
 
   enter(window) {
     this.window = window;
+    this.images = new Set();
     this.probe = installProbe(window, false);
     const { width, height, locale } = this.settings;
     Object.assign(window, { innerWidth: width, innerHeight: height, Headers, Response });
     Object.defineProperties(window.navigator, { language: { value: locale }, languages: { value: [locale] } });
+    // jsdom would take a write to innerText for a property of the page's own.
+    Object.defineProperty(window.HTMLElement.prototype, 'innerText', { get() { return this.textContent; }, set(text) { this.textContent = text; }, configurable: true });
     window.fetch = async (url, { body, signal, ...rest } = {}) => {
       const aborter = new AbortController();
       signal?.addEventListener('abort', () => aborter.abort());
@@ -126,6 +129,14 @@ class Page {
     const last = (type, listener) => window.addEventListener(type, () => window.addEventListener(type, listener, { once: true }), true);
     last('click', event => this.clicked(event));
     last('submit', event => this.submitted(event));
+  }
+
+  // jsdom loads no images, and a case may count their requests.
+  loadImages() {
+    for (const image of this.window.document.querySelectorAll('img[src]')) {
+      if (/^https?:/.test(image.src) && !this.images.has(image.src)) this.fetch(image.src).catch(() => {});
+      this.images.add(image.src);
+    }
   }
 
   clicked(event) {

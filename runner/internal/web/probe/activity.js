@@ -1,16 +1,16 @@
 // Follows what a page has set going, so that one that is about to change is not taken for settled.
-// The functions that it wraps behave as before.
-function watchActivity(window) {
+// The functions that it wraps behave as before; a passive probe wraps none.
+function watchActivity(window, passive) {
   const shortTimer = 1000, longestChain = 3, longestLeaving = 1000;
   const timers = new Set(), intervals = new Set(), frames = new Set(), closedRoots = new WeakMap();
   const now = window.performance.now.bind(window.performance);
   const undo = [];
   let chain = 0, leftAt = -Infinity;
 
-  function wrap(owner, name, apply) {
+  function wrap(owner, name, apply, construct) {
     const original = owner[name];
-    if (typeof original !== 'function') return;
-    const wrapped = owner[name] = new Proxy(original, { apply });
+    if (passive || typeof original !== 'function') return;
+    const wrapped = owner[name] = new Proxy(original, { apply, construct });
     undo.push(() => { if (owner[name] === wrapped) owner[name] = original; });
   }
 
@@ -49,6 +49,12 @@ function watchActivity(window) {
     frames.delete(args[0]);
     return Reflect.apply(cancel, self, args);
   });
+  // What a worker will do cannot be seen, so it is given time to start.
+  let workerAt = -Infinity;
+  wrap(window, 'Worker', undefined, (...call) => {
+    workerAt = now();
+    return Reflect.construct(...call);
+  });
   wrap(window.Element.prototype, 'attachShadow', (attach, host, args) => {
     const root = Reflect.apply(attach, host, args);
     closedRoots.set(host, root);
@@ -76,7 +82,7 @@ function watchActivity(window) {
   return {
     shadowOf: el => el.shadowRoot ?? closedRoots.get(el),
     loading: () => window.document.readyState !== 'complete' || (leaving?.defaultPrevented === false && now() - leftAt < longestLeaving),
-    pending: () => timers.size > 0 || running().some(ends),
+    pending: () => timers.size > 0 || now() - workerAt < shortTimer || running().some(ends),
     restless: () => timers.size + intervals.size + frames.size > 0 || running().length > 0,
     // The elements that an animation is moving, and will stop moving.
     moving: () => running().filter(animation => ends(animation) && animation.effect.getKeyframes().some(frame =>

@@ -1,10 +1,10 @@
 // The part of assay that runs inside a document. It reads, and prepares for input that the
 // browser then gives; it never waits or judges. Every adapter for pages uses it, so that they
 // all see the same tree.
-function installProbe(window, layout) {
+function installProbe(window, layout, passive) {
   const key = Symbol.for('assay.probe');
   if (window[key]) return window[key];
-  const activity = watchActivity(window);
+  const activity = watchActivity(window, passive);
   const stringify = JSON.stringify, computedStyle = window.getComputedStyle.bind(window);
   const token = Math.random().toString(36).slice(2, 8), refs = new WeakMap();
   let serial = 0, elements = new Map(), styles = new Map(), calming = null;
@@ -72,7 +72,13 @@ function installProbe(window, layout) {
     return first ?? { spot: { x: 0, y: 0 }, obstacle: 'outside what can be scrolled into sight' };
   }
 
-  const reveal = el => el.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+  // Something sticky may cover the middle, so the edges are tried too.
+  function reveal(el, clear) {
+    for (const [block, inline] of [['center', 'center'], ['end', 'end'], ['start', 'start'], ['end', 'start'], ['start', 'end'], ['center', 'center']]) {
+      el.scrollIntoView({ block, inline, behavior: 'instant' });
+      if (clear()) return;
+    }
+  }
   const motion = el => ({ restless: activity.restless(), moving: activity.moving().some(animated => inside(el, animated)) });
   const announce = el => { for (const type of ['input', 'change']) el.dispatchEvent(new window.Event(type, { bubbles: true, composed: type === 'input' })); };
 
@@ -81,7 +87,7 @@ function installProbe(window, layout) {
     reach(el, mayScroll) {
       if (!layout) return {};
       if (!mayScroll || !spotOn(el).obstacle) return { ...spotOn(el), ...motion(el) };
-      reveal(el);
+      reveal(el, () => !spotOn(el).obstacle);
       return { ...spotOn(el), ...motion(el), restless: true };
     },
     // Carries a spot inside a frame out to the document that holds the frame.
@@ -90,7 +96,7 @@ function installProbe(window, layout) {
         const corner = frameCorner(el, computedStyle(el), el.getBoundingClientRect()), spot = { x: corner.x + x, y: corner.y + y };
         return { spot, obstacle: obstacleAt(el, spot.x, spot.y), ...motion(el), restless: true };
       };
-      if (mayScroll && place().obstacle) reveal(el);
+      if (mayScroll && place().obstacle) reveal(el, () => !place().obstacle);
       return place();
     },
     // Selects what a field holds, so that input replaces it. A field that takes no typing is set.
@@ -148,6 +154,7 @@ function installProbe(window, layout) {
 
   const probe = {
     find,
+    refOf: tools.refOf,
     call(name, args) {
       const el = onElement[name] && find(args[0]);
       const answer = onDocument[name]?.(...args) ?? (el ? onElement[name](el, ...args.slice(1)) : { stale: true });

@@ -17,6 +17,7 @@ function readTree(window, { layout, aria, childrenOf, styleOf, generatedText, re
   });
 
   const within = (a, b) => ({ left: Math.max(a.left, b.left), top: Math.max(a.top, b.top), right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom) });
+  const boxOf = r => ({ x: r.left, y: r.top, w: r.width, h: r.height });
   const larger = (r, least) => r.right - r.left > least && r.bottom - r.top > least;
   const hide = node => { if (result.hidden.length < mostHidden) result.hidden += ' ' + node.textContent.slice(0, mostHidden); };
   const clear = colour => /^rgba\(.*, 0\)$/.test(colour);
@@ -37,13 +38,13 @@ function readTree(window, { layout, aria, childrenOf, styleOf, generatedText, re
   function text(node, style, around) {
     const kept = /^pre|break-spaces/.test(style.whiteSpace) ? node.data : node.data.replace(/\s+/g, ' ');
     if (!kept.trim()) return kept ? [{ text: kept }] : [];
-    let shown = around.shown && !around.unseen;
+    let shown = around.shown && !around.unseen, rect;
     if (shown && layout) {
       range.selectNodeContents(node);
-      shown = larger(within(range.getBoundingClientRect(), around.clip), 1) && !(clear(style.color) && style.backgroundClip !== 'text');
+      shown = larger(within(rect = range.getBoundingClientRect(), around.clip), 1) && !(clear(style.color) && style.backgroundClip !== 'text');
     }
     if (!shown) hide(node);
-    return shown ? [{ text: kept }] : [];
+    return shown ? [{ text: kept, box: rect && boxOf(rect) }] : [];
   }
 
   function describe(el, node, around) {
@@ -127,7 +128,7 @@ function readTree(window, { layout, aria, childrenOf, styleOf, generatedText, re
     const matches = selectors.flatMap((selector, i) => !result.invalid.includes(i) && el.matches(selector) ? [i] : []);
     if (matches.length) node.matches = matches;
     if (!node.role && !node.matches && !node.labels && node.value === undefined && !filled) return [{ text: block ? '\n' : children.length ? ' ' : '' }];
-    if (layout) node.box = { x: rect.left, y: rect.top, w: rect.width, h: rect.height };
+    if (layout) node.box = boxOf(rect);
     if (el.localName === 'iframe' || el.localName === 'frame') result.frames.push({ ref: node.ref, ...frameCorner(el, style, rect) });
     if (children.length) node.children = children;
     return style.display === 'table-cell' || node.role === 'button' ? [{ text: ' ' }, node, { text: ' ' }] : [node];

@@ -1,0 +1,211 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/browser"
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/runner/internal/devtools"
+	"github.com/assay/assay/runner/internal/proxy"
+)
+
+// holder holds the browser's requests: in the browser itself, or as its proxy.
+type holder struct {
+	targets
+	guard        *guard
+	proxy        *proxy.Proxy
+	proxyAddress string
+
+	// held is read-locked while a write waits for its answer from us.
+	held sync.RWMutex
+
+	passing sync.Mutex
+	// passed has the writes that were let through, by their id in the network. Each pauses twice:
+	// in its own session, and in the browser's.
+	passed map[network.RequestID]passage
+}
+
+type passage struct {
+	origin   string
+	answered func()
+}
+
+func (g *guard) attach(ctx context.Context) (*holder, error) {
+	g.screens = newScreens(g.Guard)
+	h := &holder{guard: g, passed: map[network.RequestID]passage{}}
+	h.world, h.script, h.targets.hear = screenWorld, g.screens.script(), h.hear
+	if g.Proxy == "" {
+		h.first = func(s devtools.Session) devtools.Waits {
+			return devtools.Waits{devtools.Post(s, fetch.Enable, fetch.EnableParams{}).Err}
+		}
+	} else if err := h.listen(); err != nil {
+		return nil, err
+	}
+	err := h.connect(ctx, g.Endpoint)
+	if err != nil && h.proxy != nil {
+		h.proxy.Close()
+	}
+	return h, err
+}
+
+func (h *holder) listen() error {
+	if i := slices.IndexFunc(h.guard.Origins, func(origin string) bool { return strings.HasPrefix(origin, "https:") }); i >= 0 {
+		return fmt.Errorf("a proxy cannot see inside HTTPS, so it cannot guard %s", h.guard.Origins[i])
+	}
+	address, err := devtools.Loopback(h.guard.Proxy)
+	if err != nil {
+		return err
+	}
+	h.proxy = proxy.New(h.gate)
+	port, err := h.proxy.Listen(address.Host, "")
+	h.proxyAddress = net.JoinHostPort(address.Hostname(), strconv.Itoa(port))
+	return err
+}
+
+// close fails what is still held before it lets go, since the browser would send it on.
+func (h *holder) close() {
+	const patience = 5 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	// Whatever paused before this answer has reached us.
+	_ = devtools.Post(devtools.Session{Conn: h.conn}, browser.GetVersion, protocol.Empty{}).Err(ctx)
+	h.held.Lock()
+	defer h.held.Unlock()
+	if _ = h.conn.Close(); h.proxy != nil {
+		h.proxy.Close()
+	}
+}
+
+func (h *holder) hear(from devtools.Session, m *cdproto.Message) {
+	if e, ok := devtools.As(m, fetch.RequestPaused); ok {
+		h.paused(from, e)
+	} else if e, ok := devtools.As(m, network.ResponseReceived); ok {
+		h.passageOf(e.RequestID).end()
+	} else if e, ok := devtools.As(m, network.LoadingFailed); ok {
+		h.passageOf(e.RequestID).end()
+	} else {
+		h.guard.screens.hear(from, h.tabOf(from), m)
+	}
+}
+
+func (h *holder) passageOf(id network.RequestID) passage {
+	h.passing.Lock()
+	defer h.passing.Unlock()
+	return h.passed[id]
+}
+
+func (p passage) end() {
+	if p.answered != nil {
+		p.answered()
+	}
+}
+
+func requestOf(e fetch.EventRequestPaused) request {
+	r := request{method: e.Request.Method, header: http.Header{}, navigation: e.ResourceType == network.ResourceTypeDocument, frame: string(e.FrameID), arrived: time.Now()}
+	r.url, _ = url.Parse(e.Request.URL)
+	if r.url == nil { // a browser allows a path that Go does not
+		scheme, rest, _ := strings.Cut(e.Request.URL, "://")
+		host, path, _ := strings.Cut(rest, "/")
+		r.url = &url.URL{Scheme: scheme, Host: host, Path: "/" + path}
+	}
+	for name, value := range e.Request.Headers {
+		r.header.Set(name, fmt.Sprint(value))
+	}
+	for _, part := range e.Request.PostDataEntries {
+		if r.body = append(r.body, part.Bytes...); len(part.Bytes) == 0 { // a file
+			r.body = nil
+			break
+		}
+	}
+	return r
+}
+
+// paused runs on the goroutine that reads the connection, so a read goes on at once.
+func (h *holder) paused(from devtools.Session, e fetch.EventRequestPaused) {
+	r := requestOf(e)
+	class, origin := classify(h.guard.Guard, r), cases.Origin(r.url)
+	goOn := func() devtools.Reply[protocol.Empty] {
+		return devtools.Post(from, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
+	}
+	if class == read || e.NetworkID != "" && h.passageOf(e.NetworkID).origin == origin {
+		goOn()
+		return
+	}
+	if !h.held.TryRLock() { // the connection is being closed
+		devtools.Post(from, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonBlockedByClient})
+		return
+	}
+	go func() {
+		defer h.held.RUnlock()
+		refused, answered := h.guard.decide(context.Background(), r, class)
+		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+		defer cancel()
+		if refused == nil {
+			h.passing.Lock()
+			h.passed[e.NetworkID] = passage{origin, answered}
+			h.passing.Unlock()
+			_ = goOn().Err(ctx) // if the page gave the request up, the oracles will say so
+		} else if err := fulfil(ctx, from, e.RequestID, refused.reply(r)); err != nil && !errors.Is(err, devtools.ErrDetached) {
+			_ = devtools.Post(from, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonBlockedByClient}).Err(ctx)
+		}
+		h.guard.mark(r, class, refused)
+	}()
+}
+
+func fulfil(ctx context.Context, s devtools.Session, id fetch.RequestID, reply *proxy.Reply) error {
+	params := fetch.FulfillRequestParams{RequestID: id, ResponseCode: int64(reply.Status), Body: reply.Body}
+	for name := range reply.Header {
+		params.ResponseHeaders = append(params.ResponseHeaders, &fetch.HeaderEntry{Name: name, Value: reply.Header.Get(name)})
+	}
+	return devtools.Post(s, fetch.FulfillRequest, params).Err(ctx)
+}
+
+// gate is paused, for the proxy. A tunnel counts as a write to another origin, whatever its host.
+func (h *holder) gate(ctx context.Context, e proxy.Exchange) (*proxy.Reply, func()) {
+	address, err := url.Parse(e.URL)
+	if err != nil {
+		return &proxy.Reply{Status: http.StatusBadRequest}, nil
+	}
+	mode := e.Header.Get("Sec-Fetch-Mode")
+	r := request{method: e.Method, url: address, header: e.Header, arrived: time.Now(), navigation: mode == "navigate" || mode == "" && e.Header.Get("Upgrade-Insecure-Requests") != ""}
+	if !e.Cut {
+		r.body = e.Body
+	}
+	class := classify(h.guard.Guard, r)
+	if class == read {
+		return nil, nil
+	}
+	h.held.RLock()
+	defer h.held.RUnlock()
+	refused, answered := h.guard.decide(ctx, r, class)
+	if h.guard.mark(r, class, refused); refused != nil {
+		return refused.reply(r), nil
+	}
+	return nil, answered
+}
+
+// mark puts a notice on the page of a save that was blocked, and takes it off for one that was not.
+func (g *guard) mark(r request, class class, refused *refusal) {
+	switch {
+	case class != save || g.ObserveOnly:
+	case refused == nil:
+		g.screens.notify(r, "")
+	case !r.navigation:
+		g.screens.notify(r, refused.notice())
+	}
+}

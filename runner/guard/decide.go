@@ -1,0 +1,140 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/assay/assay/runner/internal/oracle"
+)
+
+// Why is the reason for a block.
+type Why string
+
+// The reasons.
+const (
+	WrongRecord      Why = "wrong-record"
+	ScreenUnreadable Why = "screen-unreadable"
+	AlreadySaved     Why = "already-saved"
+	OtherOrigin      Why = "other-origin"
+	NotApproved      Why = "not-approved"
+	CannotVerify     Why = "cannot-verify"
+	Stopping         Why = "stopping"
+)
+
+var explanations = map[Why]string{
+	WrongRecord:      "the record on screen is not the one that the task names",
+	ScreenUnreadable: "the record on screen could not be read",
+	AlreadySaved:     "this task has already been saved once",
+	OtherOrigin:      "it writes to another origin than the app's",
+	NotApproved:      "a person did not approve it",
+	CannotVerify:     "it could not have been verified",
+	Stopping:         "the guard is stopping",
+}
+
+// refusal is why a write is not to go on.
+type refusal struct {
+	why    Why
+	fields []string
+	// detail is for the log, and never reaches the page.
+	detail string
+}
+
+func (r *refusal) String() string {
+	if len(r.fields) > 0 {
+		return explanations[r.why] + "; it differs in " + strings.Join(r.fields, ", ")
+	}
+	return explanations[r.why]
+}
+
+// decide holds a write until it is known what to do with it. If it is to go on, answered is to be
+// called once the server has answered.
+func (g *guard) decide(ctx context.Context, r request, class class) (refused *refusal, answered func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(g.running, cancel)()
+	answered = func() {}
+	if refused = (&refusal{why: OtherOrigin}); class == save {
+		refused, answered = g.decideOnSave(ctx, r)
+	}
+	e := Entry{Kind: Allowed, Method: r.method, URL: r.place(), HeldMS: float64(time.Since(r.arrived).Microseconds()) / 1000}
+	if refused != nil {
+		e.Kind, e.Why, e.Fields, e.Message = Blocked, refused.why, refused.fields, strings.TrimSuffix(refused.String()+": "+refused.detail, ": ")
+		if g.ObserveOnly {
+			e.Kind, refused = WouldBlock, nil
+		} else if class == save {
+			g.watcher.undo(r.arrived)
+		}
+	}
+	g.tell(e)
+	return refused, answered
+}
+
+func (g *guard) decideOnSave(ctx context.Context, r request) (refused *refusal, answered func()) {
+	g.deciding.Lock()
+	defer g.deciding.Unlock()
+	defer func() {
+		if value := recover(); value != nil {
+			refused = &refusal{why: CannotVerify, detail: fmt.Sprint("assay panicked: ", value)}
+		}
+	}()
+	answered = func() {}
+	switch {
+	case g.committed:
+		return &refusal{why: AlreadySaved}, answered
+	case ctx.Err() != nil:
+		return &refusal{why: Stopping}, answered
+	}
+	if refused = g.vet(ctx, r); refused != nil && !g.ObserveOnly {
+		return refused, answered
+	}
+	checks, unread := g.readBefore(ctx)
+	if refused == nil && (ctx.Err() != nil || g.running.Err() != nil) {
+		refused = &refusal{why: Stopping}
+	}
+	if refused = cmp.Or(refused, unread); refused != nil && !g.ObserveOnly {
+		return refused, answered
+	}
+	// The commit is on disk before the save goes on, so that no restart can let another through.
+	if err := g.ledger.commit(); errors.Is(err, fs.ErrExist) {
+		g.committed = true
+		return &refusal{why: AlreadySaved}, answered
+	} else if err != nil {
+		return &refusal{why: CannotVerify, detail: err.Error()}, answered
+	}
+	g.committed = true
+	done := make(chan struct{})
+	g.verifying.Go(func() { g.verify(checks, r.arrived, done) })
+	return refused, sync.OnceFunc(func() { close(done) })
+}
+
+// vet checks the screen, and asks a person. The screen is checked again after that, as they may
+// take a while.
+func (g *guard) vet(ctx context.Context, r request) *refusal {
+	refused := g.checkScreen(ctx, r)
+	if refused == nil && g.EachItem && !g.ObserveOnly {
+		if refused = (&refusal{why: NotApproved}); g.Approve(ctx, Entry{Method: r.method, URL: r.place(), Body: g.secrets.Text(string(r.body))}) {
+			refused = g.checkScreen(ctx, r)
+		}
+	}
+	if ctx.Err() != nil {
+		return &refusal{why: Stopping}
+	}
+	return refused
+}
+
+func (g *guard) readBefore(ctx context.Context) (checks []*oracle.Check, unread *refusal) {
+	for _, o := range g.Oracles {
+		checks = append(checks, oracle.Begin(ctx, o, g.world, cmp.Or(o.Timeout, g.Timeout)))
+	}
+	if i := slices.IndexFunc(checks, func(c *oracle.Check) bool { return c.Unreadable() != nil }); i >= 0 {
+		unread = &refusal{why: CannotVerify, detail: fmt.Sprintf("%s: %v", g.Oracles[i].Summary, checks[i].Unreadable())}
+	}
+	return checks, unread
+}

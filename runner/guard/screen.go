@@ -1,0 +1,250 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+	_ "embed" // the script
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/internal/devtools"
+	"github.com/assay/assay/runner/internal/surface"
+)
+
+const screenWorld = "assayGuard"
+
+//go:embed screen.js
+var screenScript string
+
+// screens knows the app's documents that are open.
+type screens struct {
+	config    *cases.Guard
+	selectors []string
+
+	mu        sync.Mutex
+	documents map[documentID]*document
+	// tabs has each frame's tab.
+	tabs map[string]string
+}
+
+type documentID struct {
+	session target.SessionID
+	context runtime.ExecutionContextID
+}
+
+type document struct {
+	session devtools.Session
+	context runtime.ExecutionContextID
+	tab     string
+	// told has what it last showed as it was clicked, and as it was leaving.
+	told map[string]sighting
+}
+
+type sighting struct {
+	view string
+	at   time.Time
+}
+
+func newScreens(config *cases.Guard) *screens {
+	s := &screens{config: config, selectors: []string{}, documents: map[documentID]*document{}, tabs: map[string]string{}}
+	for _, f := range config.Screen {
+		s.selectors = append(s.selectors, cmp.Or(f.Element.CSS.String(), ":not(*)"))
+	}
+	return s
+}
+
+func (s *screens) script() string {
+	return inWorld(screenWorld, screenScript, s.config.Origins, s.selectors)
+}
+
+func (s *screens) hear(from devtools.Session, tab string, m *cdproto.Message) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	forget := func(session target.SessionID) {
+		maps.DeleteFunc(s.documents, func(id documentID, _ *document) bool { return id.session == session })
+	}
+	if e, ok := devtools.As(m, runtime.BindingCalled); ok && e.Name == screenWorld {
+		id := documentID{from.ID, e.ExecutionContextID}
+		if s.documents[id] == nil {
+			s.documents[id] = &document{from, e.ExecutionContextID, tab, map[string]sighting{}}
+		}
+		moment, view, _ := strings.Cut(e.Payload, " ")
+		s.documents[id].told[moment] = sighting{view, time.Now()}
+	} else if e, ok := devtools.As(m, runtime.ExecutionContextCreated); ok {
+		var about struct{ FrameID string }
+		if json.Unmarshal(e.Context.AuxData, &about) == nil {
+			s.tabs[about.FrameID] = tab
+		}
+	} else if string(m.Method) == runtime.ExecutionContextDestroyed.Method {
+		var e struct{ ExecutionContextID runtime.ExecutionContextID }
+		if json.Unmarshal(m.Params, &e) == nil {
+			delete(s.documents, documentID{from.ID, e.ExecutionContextID})
+		}
+	} else if string(m.Method) == runtime.ExecutionContextsCleared.Method {
+		forget(from.ID)
+	} else if e, ok := devtools.As(m, target.DetachedFromTarget); ok {
+		forget(e.SessionID)
+	}
+}
+
+// around returns the documents of a request's own tab, and those of the others.
+func (s *screens) around(r request) (own, others []*document) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, d := range s.documents {
+		if r.frame != "" && d.tab == s.tabs[r.frame] {
+			own = append(own, d)
+		} else {
+			others = append(others, d)
+		}
+	}
+	return own, others
+}
+
+func (d *document) evaluate(expression string) devtools.Reply[runtime.EvaluateResult] {
+	return devtools.Post(d.session, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ContextID: d.context, Silent: new(true)})
+}
+
+func (s *screens) notify(r request, text string) {
+	documents, others := s.around(r)
+	if len(documents) == 0 || text == "" {
+		documents = append(documents, others...)
+	}
+	quoted, _ := json.Marshal(text) // a string always can be
+	for _, d := range documents {
+		d.evaluate(fmt.Sprintf("if (top === window) guard.notify(%s)", quoted))
+	}
+}
+
+// told returns what a document said at some moment, if that was just before a request.
+func (s *screens) told(d *document, moment string, r request) string {
+	const justBefore = time.Second
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if seen := d.told[moment]; seen.at.After(r.arrived.Add(-justBefore)) {
+		return seen.view
+	}
+	return ""
+}
+
+// view asks a document what it shows, unless it has said so on leaving.
+func (s *screens) view(ctx context.Context, d *document, r request) (string, error) {
+	const patience, lookEvery = time.Second, time.Millisecond
+	if text := s.told(d, "leaving", r); r.navigation && text != "" {
+		return text, nil
+	}
+	asked := d.evaluate("guard.view()")
+	for began := time.Now(); time.Since(began) < patience && ctx.Err() == nil; {
+		moment, cancel := context.WithTimeout(ctx, lookEvery)
+		answer, err := asked(moment)
+		cancel()
+		if text := s.told(d, "leaving", r); err != nil && r.navigation && text != "" {
+			return text, nil
+		}
+		var text string
+		if !errors.Is(err, context.DeadlineExceeded) {
+			if err == nil {
+				err = json.Unmarshal(answer.Result.Value, &text)
+			}
+			return text, err
+		}
+	}
+	if text := s.told(d, "clicked", r); text != "" {
+		return text, nil
+	}
+	return "", errors.New("a page does not answer")
+}
+
+// shown is what one tab shows for each field.
+type shown struct {
+	values [][]string
+	urls   []string
+}
+
+func (s *screens) read(ctx context.Context, documents []*document, r request) ([]*shown, error) {
+	byTab := map[string]*shown{}
+	for _, d := range documents {
+		text, err := s.view(ctx, d, r)
+		var view backend.View
+		if err == nil {
+			err = json.Unmarshal([]byte(text), &view)
+		}
+		if err == nil && len(view.Invalid) > 0 {
+			err = fmt.Errorf("%q is not a CSS selector", s.selectors[view.Invalid[0]])
+		}
+		if err != nil {
+			return nil, err
+		}
+		tab := cmp.Or(byTab[d.tab], &shown{values: make([][]string, len(s.config.Screen))})
+		byTab[d.tab], tab.urls = tab, append(tab.urls, strings.Split(view.URL, "#")[0])
+		reading := surface.Read(&view, s.selectors)
+		for i, f := range s.config.Screen {
+			tab.values[i] = append(tab.values[i], valuesOf(f, reading)...)
+		}
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Values(byTab)), func(tab *shown) bool { return len(slices.Concat(tab.values...)) == 0 }), nil
+}
+
+func valuesOf(f cases.ScreenField, r *surface.Reading) (values []string) {
+	texts := []string{r.URL}
+	if e := f.Element; !f.InURL {
+		texts = r.Shown(surface.Query{Role: e.Role, Name: e.Name.String(), Label: e.Label.String(), CSS: e.CSS.String(), Nth: e.Nth})
+	}
+	pattern, _ := f.Regex.Compile(nil) // loading has compiled it
+	if pattern == nil {
+		return texts
+	}
+	for _, text := range texts {
+		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+			if plain, err := url.PathUnescape(match[1]); f.InURL && err == nil {
+				match[1] = plain
+			}
+			values = append(values, match[1])
+		}
+	}
+	return values
+}
+
+// checkScreen looks at the tab that a save came from. If that is not known, or shows no record,
+// every tab that shows one must show the task's.
+func (g *guard) checkScreen(ctx context.Context, r request) *refusal {
+	own, others := g.screens.around(r)
+	tabs, err := g.screens.read(ctx, own, r)
+	if err == nil && len(tabs) == 0 {
+		tabs, err = g.screens.read(ctx, others, r)
+	}
+	if err != nil {
+		return &refusal{why: ScreenUnreadable, detail: err.Error()}
+	}
+	// A referrer may be cut down to its origin, and is then no more than that.
+	if referrer := r.header.Get("Referer"); r.frame == "" && strings.Count(strings.TrimSuffix(referrer, "/"), "/") > 2 {
+		if from := slices.DeleteFunc(slices.Clone(tabs), func(tab *shown) bool { return !slices.Contains(tab.urls, referrer) }); len(from) > 0 {
+			tabs = from
+		}
+	}
+	var differing []string
+	for i, f := range g.Screen {
+		if len(tabs) == 0 || slices.ContainsFunc(tabs, func(tab *shown) bool {
+			return len(tab.values[i]) == 0 || slices.ContainsFunc(tab.values[i], func(v string) bool { return !slices.Equal(strings.Fields(v), strings.Fields(f.Value)) })
+		}) {
+			differing = append(differing, f.Name)
+		}
+	}
+	if len(differing) > 0 {
+		return &refusal{why: WrongRecord, fields: differing}
+	}
+	return nil
+}

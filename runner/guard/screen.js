@@ -1,0 +1,28 @@
+// The guard's part of a document. A page that is leaving, or that waits on a synchronous request,
+// cannot be asked what it shows, so it tells beforehand.
+(probe, report, selectors) => {
+  // The page that answers a blocked form has the save's address, and shows no record.
+  const view = () => document.querySelector('meta[name=assay-guard]') ? '{}' : probe.call('observe', [selectors]);
+  function leave() {
+    report('leaving ' + view());
+    for (let i = 0; i < frames.length; i++) {
+      try { frames[i].guard.leave(); } catch { /* it is of another origin */ }
+    }
+  }
+  // A beforeunload listener would do too, but can make the browser lose the agent's next navigation.
+  navigation.addEventListener('navigate', event => { if (!event.destination.sameDocument) leave(); });
+  addEventListener('click', () => report('clicked ' + view()), true);
+  let notice = null;
+  window.guard = {
+    view,
+    leave,
+    notify(text) {
+      notice?.remove();
+      if (!text) return;
+      notice = Object.assign(document.createElement('div'), { role: 'alert', textContent: text });
+      notice.style.cssText = 'position: fixed; inset: 0 0 auto; z-index: 2147483647; padding: 12px; background: #b3261e; color: white; font: 16px sans-serif; pointer-events: none';
+      (document.querySelector(':modal') ?? document.body ?? document.documentElement).append(notice);
+    },
+  };
+  report('here');
+}

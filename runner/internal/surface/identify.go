@@ -1,0 +1,59 @@
+package surface
+
+import (
+	"slices"
+
+	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/event"
+)
+
+// Read lays out a view that was taken with these selectors.
+func Read(v *backend.View, selectors []string) *Reading { return read(v, selectors) }
+
+// Shown returns what each element that a query finds shows: a field's value, or else its text.
+func (r *Reading) Shown(q Query) (texts []string) {
+	for _, e := range pick(r.all(q, false), q.Nth) {
+		if e.Value != nil {
+			texts = append(texts, *e.Value)
+		} else {
+			texts = append(texts, r.textOf(e))
+		}
+	}
+	return texts
+}
+
+// Identify returns the plainest target that finds an element and no other, or failing that one
+// with nth. It reports false for an element that has nothing to be found by.
+func (r *Reading) Identify(ref string) (event.Target, bool) {
+	i := slices.IndexFunc(r.elements, func(e *element) bool { return e.Ref == ref })
+	if i < 0 {
+		return event.Target{}, false
+	}
+	e := r.elements[i]
+	var choices []Query
+	if len(e.Labels) > 0 && (e.Value != nil || e.Checked != "") {
+		choices = append(choices, Query{Label: bareLabel(e.Labels[0])})
+	}
+	if e.Role != "" && e.Name != "" {
+		choices = append(choices, Query{Role: e.Role, Name: e.Name})
+	}
+	if text := r.textOf(e); text != "" && len(text) <= 80 {
+		choices = append(choices, Query{Text: text})
+	}
+	if e.Role != "" {
+		choices = append(choices, Query{Role: e.Role})
+	}
+	var counted Query
+	for _, q := range choices {
+		found := r.all(q, false)
+		at := slices.IndexFunc(found, func(other *element) bool { return other.within(e) })
+		if at >= 0 && len(found) == 1 {
+			counted = q
+			break
+		}
+		if at >= 0 && counted.IsZero() {
+			counted, counted.Nth = q, at+1
+		}
+	}
+	return event.Target{Role: counted.Role, Name: counted.Name, Label: counted.Label, Text: counted.Text, Nth: counted.Nth}, !counted.IsZero()
+}

@@ -1,0 +1,148 @@
+package runner_test
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+
+	"github.com/assay/assay/runner"
+	"github.com/assay/assay/runner/event"
+)
+
+// oracleTest is a statement, an oracle's keys, and the reason that must come of them.
+type oracleTest struct {
+	does, oracle string
+	reason       event.Reason
+}
+
+const hostile = `x'); DROP TABLE notes; --`
+
+var sqlTests = []oracleTest{
+	{"INSERT INTO notes VALUES (2, 'x''); DROP TABLE notes; --', true)", `query: "SELECT id, done FROM notes WHERE title = ${{ params.hostile }}"}, added: {id: 2, done: true}`, ""},
+	{"UPDATE notes SET done = true", `query: "SELECT count(*) FROM notes WHERE id = ${{ params.id }} AND done"}, equals: 1`, ""},
+	{"UPDATE notes SET done = true", `}, table: notes, count: 1, changed: {where: {id: 1}, to: {done: true}}`, ""},
+	{"INSERT INTO notes VALUES (2, NULL, false); INSERT INTO audit VALUES ('x')", `}, table: notes, ignore: audit, added: {title: null}`, ""},
+	{"INSERT INTO notes VALUES (2, 'b', false); INSERT INTO audit VALUES ('x')", `}, table: notes, added: {title: b}`, event.OracleMismatch},
+	{"INSERT INTO audit VALUES ('x'), ('x')", `}, added: {_table: audit, what: x}`, event.OracleMismatch},
+	{"CREATE TABLE fresh (n integer); INSERT INTO fresh VALUES (1)", `query: "SELECT n FROM fresh"}, added: {n: 1}`, ""},
+	{"SELECT 1", `}, table: misspelt, count: 0`, event.OracleUnreadable},
+	{"SELECT 1", `query: "DELETE FROM notes RETURNING id"}, count: 0`, event.OracleUnreadable},
+	{"SELECT 1", `query: "COMMIT; DELETE FROM notes"}, count: 0`, event.OracleUnreadable},
+}
+
+const schema = `DROP TABLE IF EXISTS notes; DROP TABLE IF EXISTS audit; DROP TABLE IF EXISTS fresh;
+CREATE TABLE notes (id integer PRIMARY KEY, title text, done boolean); CREATE TABLE audit (what text); INSERT INTO notes VALUES (1, 'a', false)`
+
+// testSQL runs each statement as a case's step, by way of execute, which is a command that takes it.
+func testSQL(t *testing.T, source, execute string) {
+	t.Helper()
+	for _, test := range sqlTests {
+		result, _ := one(t, fmt.Sprintf(`
+timeout: 300ms
+params: {hostile: %q, id: 1}
+setup: [[%s, %q]]
+steps: [{run: [%[2]s, %[4]q], timeout: 30s}]
+oracles:
+  - {sql: {%s, %s}
+  - {sql: {%[5]s}, table: notes, has: {id: 1}}`, hostile, execute, schema, test.does, source, test.oracle), runner.Options{})
+		if result.Reason != test.reason || len(result.Oracles) != 2 || result.Oracles[1].Verdict != event.Pass {
+			t.Errorf("%s\n%s is %s (%s), want %q\n%+v\n%+v", test.does, test.oracle, result.Verdict, result.Reason, test.reason, result.Failure, result.Oracles)
+		}
+	}
+}
+
+func TestSQLite(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		lacking(t, err.Error())
+	}
+	testSQL(t, "sqlite: app.db", `python3, -c, "import sqlite3, sys; sqlite3.connect('app.db').executescript(sys.argv[1])"`)
+}
+
+func TestPostgreSQL(t *testing.T) {
+	bins, _ := filepath.Glob("/usr/lib/postgresql/*/bin")
+	if len(bins) == 0 {
+		lacking(t, "PostgreSQL is not installed where Debian puts it")
+	}
+	dir, err := os.MkdirTemp("", "assay-test") //nolint:usetesting // another user may have to get in
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	server := func(program string, args ...string) {
+		cmd := exec.Command(filepath.Join(bins[0], program), args...) //nolint:noctx // it also runs in cleanup
+		if cmd.Dir = dir; os.Geteuid() == 0 {                         // which it refuses to run as
+			const nobody = 65534
+			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+			_ = os.Chown(dir, nobody, nobody) // the command says if that went wrong
+		}
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", program, err, out)
+		}
+	}
+	server("initdb", "-D", "data", "-U", "test", "-A", "trust", "--no-sync")
+	server("pg_ctl", "-D", "data", "-l", "log", "-o", "-c listen_addresses= -c fsync=off -k "+dir, "-w", "start")
+	t.Cleanup(func() { server("pg_ctl", "-D", "data", "-m", "immediate", "stop") })
+	address := fmt.Sprintf("%q", "postgres://test@/postgres?host="+dir)
+	testSQL(t, "postgres: "+address, filepath.Join(bins[0], "psql")+", "+address+", -c")
+}
+
+func TestHTTPOracle(t *testing.T) {
+	address := site(t, "sign in", map[string]http.HandlerFunc{
+		"/echo": func(w http.ResponseWriter, r *http.Request) {
+			_, _ = fmt.Fprintf(w, `{"q": %q, "keys": %d, "token": %q}`, r.FormValue("q"), len(r.URL.Query()), r.Header.Get("Authorization"))
+		},
+		"/gone":    http.NotFound,
+		"/private": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/login", http.StatusFound) },
+		"/broken":  func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) },
+	})
+	for _, test := range []oracleTest{
+		{"/echo?q=${{ params.q }}", `, headers: {Authorization: x}}, has: {q: "${{ params.q }}", keys: 1, token: x}`, ""},
+		{"/gone", "}, contains: milk", event.OracleMismatch},
+		{"/gone", ", status: 404}", ""},
+		{"/echo", ", status: 404}", event.OracleMismatch},
+		{"/gone", "}, absent: milk", event.OracleUnreadable},
+		{"/private", "}, absent: milk", event.OracleUnreadable},
+		{"/broken", "}, contains: milk", event.OracleUnreadable},
+	} {
+		result, _ := one(t, fmt.Sprintf("timeout: 100ms\nparams: {q: 'a&b=#c /+'}\noracles: [{http: {url: %q%s}]", address+test.does, test.oracle), runner.Options{})
+		if result.Reason != test.reason {
+			t.Errorf("%s %s is %s (%s), want %q\n%+v", test.does, test.oracle, result.Verdict, result.Reason, test.reason, result.Failure)
+		}
+	}
+}
+
+func TestTheProxySeesAProgramsRequestsAndAPages(t *testing.T) {
+	options := onAdapters(t, "pty", "cdp", "bidi")
+	address := site(t, `<button onclick="fetch('/notes', {method: 'POST', body: 'milk'})">Save</button>`, nil)
+	p := project(t, files{"c.assay.yaml": `
+id: by-variable
+requires: {programs: [curl]}
+trigger: {run: 'curl -s -d "{\"note\": \"milk\"}" ` + address + `/notes; read _'}
+oracles:
+  - {request: POST /notes, count: 1, json: $.note, equals: milk}
+  - {request: DELETE /*, count: 0}
+---
+id: by-port
+requires: {programs: [curl, python3]}
+services: {api: 'python3 -u -m http.server --bind 127.0.0.1 $PORT'}
+steps: [run: 'curl --noproxy "*" -s http://127.0.0.1:${{ services.api.proxy_port }}/nothing']
+oracles: [{request: {url: /nothing, status: 404}}, {service: api, contains: GET /nothing}]
+---
+id: page
+trigger: {url: "` + address + `"}
+steps: [click: Save]
+oracles: [{request: POST /notes, equals: milk}]`})
+	for _, result := range start(t.Context(), t, p, options).Wait(nil).Cases {
+		if result.Reason == event.RequiresUnmet {
+			lacking(t, result.Failure.Observed)
+		}
+		if wantVerdict(t, result, event.Pass, ""); !slices.Contains(result.Observers, "proxy") || result.Strength != event.ByValue {
+			t.Errorf("%s: %v, %s", result.ID, result.Observers, result.Strength)
+		}
+	}
+}
