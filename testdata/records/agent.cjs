@@ -24,5 +24,5 @@ const [executablePath, profile, ...flags] = process.argv.slice(2);
     const result = await new AsyncFunction('context', 'page', 'fillIn', 'save', line)(context, page, fillIn, save).catch(error => 'error: ' + error.message);
     console.log(JSON.stringify(String(result ?? '')));
   }
-  await context.close();
+  await context.close().catch(() => { /* a signal has closed it */ });
 })();

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/assay/assay/runner/guard"
 )
@@ -44,8 +45,9 @@ func startChild(t testing.TB, dir string, args ...string) *child {
 
 func (c *child) line() string {
 	c.Helper()
+	defer time.AfterFunc(40*time.Second, func() { _ = c.cmd.Process.Signal(syscall.SIGTERM) }).Stop()
 	if !c.lines.Scan() {
-		c.Fatalf("%s ended", c.cmd.Path)
+		c.Fatalf("%s ended, or fell silent", c.cmd.Path)
 	}
 	return c.lines.Text()
 }

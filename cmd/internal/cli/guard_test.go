@@ -105,6 +105,10 @@ func TestGuardHoldsEveryWayOfSending(t *testing.T) {
 					await tab.goto('APP/customers/%d');
 					await tab.getByRole('listitem').first().waitFor();
 					await tab.evaluate(url => { setTimeout(() => { %s }) }, 'APP/api/customers/7/notes')`, customer, send))
+				if strings.Contains(send, ".submit()") { // Chromium can lose a request to close a tab that is between pages
+					s.do(`let tab; while (!(tab = context.pages().find(t => t.url().includes('/api/')))) await new Promise(setImmediate);
+						await tab.waitForLoadState(); return tab.title()`)
+				}
 			}
 			sendFrom(8)
 			if e := g.await(guard.Blocked); !slices.Equal(e.Fields, []string{"customer", "name"}) || s.written() != 0 {
@@ -112,8 +116,10 @@ func TestGuardHoldsEveryWayOfSending(t *testing.T) {
 			}
 			sendFrom(7)
 			g.await(guard.Allowed)
-			for tick := time.Tick(5 * time.Millisecond); s.written() == 0; {
-				<-tick
+			for tick, began := time.Tick(5*time.Millisecond), time.Now(); s.written() == 0; <-tick {
+				if time.Since(began) > 30*time.Second {
+					t.Fatalf("%s: the save was allowed, and never arrived", name)
+				}
 			}
 			g.end(syscall.SIGKILL)
 		}
