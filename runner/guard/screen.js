@@ -12,6 +12,7 @@
   // A beforeunload listener would do too, but can make the browser lose the agent's next navigation.
   navigation.addEventListener('navigate', event => { if (!event.destination.sameDocument) leave(); });
   addEventListener('click', () => report('clicked ' + view()), true);
+  addEventListener('load', view); // the first look compiles the probe, which a save should not wait for
   let notice = null;
   window.guard = {
     view,
