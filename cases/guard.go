@@ -134,7 +134,7 @@ func (d *decoder) verbatim(n *node) string {
 
 func (d *decoder) settings(n *node) (all []Setting) {
 	for _, p := range d.entries(n, "a map of names to values") {
-		if all = append(all, Setting{d.name(p.key), p.value.value}); p.value.kind != scalarNode {
+		if all = append(all, Setting{d.name(p.key), p.value.value}); p.value.kind != scalarNode || p.value.null() {
 			d.wrong(p.value, "text, a number, true or false")
 		}
 	}

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -45,6 +46,18 @@ func readDocuments(path string) ([]*node, Problems) {
 	return parseDocuments(path, data)
 }
 
+// jsonEscape matches the one escape of JSON that YAML lacks, a surrogate pair, and an escaped
+// backslash so that what follows it is left alone.
+var jsonEscape = regexp.MustCompile(`\\\\|\\u(?i:d[89ab]..)\\u(?i:d[c-f]..)`)
+
+func joinSurrogates(escape []byte) []byte {
+	var text string
+	if json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &text) != nil || text == `\` {
+		return escape
+	}
+	return []byte(text)
+}
+
 func parseDocuments(path string, data []byte) ([]*node, Problems) {
 	f := yamlFile{path: path, anchored: map[*yaml.Node]*node{}}
 	// Files that were joined together have a byte order mark in the middle.
@@ -53,6 +66,9 @@ func parseDocuments(path string, data []byte) ([]*node, Problems) {
 	if !utf8.Valid(data) {
 		valid := len(bytes.SplitN(bytes.ToValidUTF8(data, []byte{0}), []byte{0}, 2)[0])
 		return nil, Problems{{Pos: f.posAt(data, valid), Message: "this is not UTF-8 or UTF-16 text", Hint: "save the file as UTF-8"}}
+	}
+	if json.Valid(data) {
+		data = jsonEscape.ReplaceAllFunc(data, joinSurrogates)
 	}
 	var docs []*node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
