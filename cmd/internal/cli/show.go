@@ -134,7 +134,11 @@ func (a *app) showCase(root string, run runs.Run, id string, options showOptions
 	if len(attempts) > 1 {
 		var marks strings.Builder
 		for i := range attempts {
-			marks.WriteString(ink.Symbol(attempts[i].Verdict))
+			if isControl(attempts[i]) {
+				marks.WriteString(ink.Faint(fmt.Sprintf(", %d is a control", attempts[i].Number)))
+			} else {
+				marks.WriteString(ink.Symbol(attempts[i].Verdict))
+			}
 		}
 		lines = append(lines, t.Field("attempt", fmt.Sprintf("%d of %d, on %s  %s", attempt.Number, len(attempts), attempt.Adapter, &marks))...)
 	}
@@ -157,11 +161,15 @@ func findResult(report event.Report, id string) (*event.Result, error) {
 	return nil, fmt.Errorf("the run %s has no case %q", runs.Short(report.Run), id)
 }
 
+func isControl(a runs.Attempt) bool {
+	return a.Disturbance != nil && a.Disturbance.Shake == event.KnownBad
+}
+
 func pickAttempt(attempts []runs.Attempt, options showOptions) (*runs.Attempt, error) {
 	i := options.attempt - 1
 	if options.attempt == 0 {
 		i = max(slices.IndexFunc(attempts, func(a runs.Attempt) bool {
-			return a.Verdict != event.Pass && (a.Disturbance == nil || a.Disturbance.Shake != event.KnownBad)
+			return a.Verdict != event.Pass && !isControl(a)
 		}), 0)
 	}
 	if i < 0 || i >= len(attempts) {

@@ -140,12 +140,9 @@ func (r *reading) tell() event.Reading {
 	case r.missing != "" || r.wrong != "":
 		return event.Reading{Summary: r.missing + r.wrong}
 	}
-	told, tables := event.Reading{Summary: plural(len(r.records), r.unit)}, map[string]bool{}
-	for _, one := range r.records {
-		tables[one.table] = true
-	}
+	told := event.Reading{Summary: plural(len(r.records), r.unit)}
 	if r.whole && r.unit == "row" {
-		told.Summary += " in " + plural(len(tables), "table")
+		told.Summary += " in all tables"
 		return told // which rows matter is for its changes to say
 	}
 	var lines []string
