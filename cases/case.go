@@ -50,7 +50,9 @@ type Case struct {
 	Priority string
 	Status   Status
 	// Quarantine is nil unless the status is Flaky, and may be so then.
-	Quarantine  *Quarantine
+	Quarantine *Quarantine
+	// Admitted is nil unless it was made live by [Admit].
+	Admitted    *Admission
 	Tags        []string
 	Covers      []string
 	Constraints []string

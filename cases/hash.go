@@ -10,7 +10,7 @@ import (
 
 // labels are the keys that say nothing about what a case does. The matrix and
 // the flows count only through the parts that the case uses.
-var labels = []string{"id", "scenario", "priority", "status", "quarantine", "tags", "covers", "constraints", "fidelity", "gave_up", "matrix", "flows"}
+var labels = []string{"id", "scenario", "priority", "status", "quarantine", "admitted", "tags", "covers", "constraints", "fidelity", "gave_up", "matrix", "flows"}
 
 // hash sums up the case that has just been read.
 func (d *decoder) hash(doc *node) string {

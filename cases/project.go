@@ -21,7 +21,8 @@ type Project struct {
 	// Nested are folders that were left out because they have their own assay.yaml.
 	Nested []string
 
-	named []string // files that were asked for by name
+	named    []string // files that were asked for by name
+	defaults *node
 }
 
 // Load reads the cases under the given files and folders, which start from dir.
@@ -48,10 +49,10 @@ func Load(dir string, paths ...string) (*Project, error) {
 	if path := configIn(p.Root); path != "" {
 		cfg = readConfig(path, &problems)
 	}
-	p.Build, p.Plugins = cfg.build, cfg.plugins
+	p.Build, p.Plugins, p.defaults = cfg.build, cfg.plugins, cfg.defaults
 	configBroken := len(problems) > 0
 	first := make(map[string]*Case)
-	for _, file := range p.readFiles(cfg.defaults) {
+	for _, file := range p.readFiles() {
 		problems = append(problems, file.problems...)
 		for _, c := range file.cases {
 			other, taken := first[c.Name]
@@ -88,14 +89,15 @@ type loadedCase struct {
 	sound bool
 }
 
-func (p *Project) readFiles(defaults *node) []loadedFile {
+func (p *Project) readFiles() []loadedFile {
 	files := make([]loadedFile, len(p.Files))
 	workers := min(runtime.GOMAXPROCS(0), len(files))
 	var wg sync.WaitGroup
 	for w := range workers {
 		wg.Go(func() {
 			for i := w; i < len(files); i += workers {
-				files[i] = p.readFile(p.Files[i], defaults)
+				docs, problems := readDocuments(p.Files[i])
+				files[i] = p.readFile(p.Files[i], docs, problems)
 			}
 		})
 	}
@@ -103,9 +105,18 @@ func (p *Project) readFiles(defaults *node) []loadedFile {
 	return files
 }
 
-func (p *Project) readFile(path string, defaults *node) loadedFile {
+// Parse reads cases as if they were in a file at path, and does not add them to the project.
+func (p *Project) Parse(path string, data []byte) (all []*Case, err error) {
+	docs, problems := parseDocuments(path, data)
+	file := p.readFile(path, docs, problems)
+	for _, c := range file.cases {
+		all = append(all, c.Case)
+	}
+	return all, file.problems.Err()
+}
+
+func (p *Project) readFile(path string, docs []*node, problems Problems) loadedFile {
 	var file loadedFile
-	docs, problems := readDocuments(path)
 	id := p.Rel(path)
 	if !filepath.IsLocal(id) {
 		id = filepath.Base(path)
@@ -122,7 +133,7 @@ func (p *Project) readFile(path string, defaults *node) loadedFile {
 			continue
 		}
 		own := doc.get("flows")
-		doc = doc.over(defaults)
+		doc = doc.over(p.defaults)
 		if own != nil {
 			checkFlows(doc.get("flows"), &problems)
 		}

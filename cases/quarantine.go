@@ -52,16 +52,9 @@ func (d *decoder) quarantine(n *node) *Quarantine {
 // SetQuarantine quarantines a case in its file, or with nil lifts its quarantine. It
 // changes nothing else there. A matrix's cases share one.
 func SetQuarantine(c *Case, q *Quarantine) error {
-	s, err := openSource(c.Pos.File)
+	s, doc, err := openCase(c)
 	if err != nil {
 		return err
-	}
-	doc := slices.IndexFunc(s.docs, func(n *node) bool { return n.pos == c.Pos })
-	if doc < 0 {
-		return errMoved
-	}
-	if id := s.docs[doc].get("id"); id != nil && id.value != c.Name && !strings.Contains(id.value, "${{") {
-		return errMoved
 	}
 	status, details := "", ""
 	if q != nil {
@@ -70,18 +63,34 @@ func SetQuarantine(c *Case, q *Quarantine) error {
 	} else if s.docs[doc].get("status") == nil { // it comes from the defaults
 		status = string(Live)
 	}
-	for _, change := range [][3]string{{"quarantine", "", ""}, {"status", status, "id"}, {"quarantine", details, "status"}} {
-		if err == nil {
-			err = s.set(s.docs[doc], change[0], change[1], change[2])
-		}
-	}
-	if err == nil {
-		err = s.save()
-	}
-	if err != nil {
+	if err := s.change(doc, [][3]string{{"quarantine", "", ""}, {"status", status, "id"}, {"quarantine", details, "status"}}); err != nil {
 		return fmt.Errorf("cannot change %s: %w; edit its status and quarantine by hand", c.Pos, err)
 	}
 	return nil
+}
+
+// openCase opens a case's file, and returns which of its documents the case is.
+func openCase(c *Case) (s *source, doc int, err error) {
+	if s, err = openSource(c.Pos.File); err != nil {
+		return nil, 0, err
+	}
+	if doc = slices.IndexFunc(s.docs, func(n *node) bool { return n.pos == c.Pos }); doc < 0 {
+		return nil, 0, errMoved
+	}
+	if id := s.docs[doc].get("id"); id != nil && id.value != c.Name && !strings.Contains(id.value, "${{") {
+		return nil, 0, errMoved
+	}
+	return s, doc, nil
+}
+
+// change sets keys of a document, each given as for set, and saves the file.
+func (s *source) change(doc int, changes [][3]string) error {
+	for _, change := range changes {
+		if err := s.set(s.docs[doc], change[0], change[1], change[2]); err != nil {
+			return err
+		}
+	}
+	return s.save()
 }
 
 // set gives a map's key a value, or with none removes it. A new key goes after another

@@ -26,6 +26,7 @@ var caseTable = table[Case]{
 		bind("priority", "P0 to P3", "How much it matters.", oneOf("priority", "P0", "P1", "P2", "P3"), func(c *Case) *string { return &c.Priority }),
 		bind("status", "live, draft, flaky or blocked", "Whether it runs and counts. The default is live.", oneOf("status", Live, Draft, Flaky, Blocked), func(c *Case) *Status { return &c.Status }),
 		bind("quarantine", "map", "Says why a case has `status: flaky`, and until when.", (*decoder).quarantine, func(c *Case) **Quarantine { return &c.Quarantine }),
+		bind("admitted", "map", "Who made it live. `assay admit` writes it.", (*decoder).admission, func(c *Case) **Admission { return &c.Admitted }),
 		bind("tags", "list", "Labels to select by.", words, func(c *Case) *[]string { return &c.Tags }),
 		bind("covers", "list of globs", "The source that it verifies.", words, func(c *Case) *[]string { return &c.Covers }),
 		bind("constraints", "list", "What it does not cover. They are repeated in its result.", words, func(c *Case) *[]string { return &c.Constraints }),

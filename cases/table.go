@@ -113,7 +113,7 @@ func (t *table[T]) section() Section {
 // Reference describes every key that a case file, assay.yaml or a guard's files may hold.
 func Reference() []Section {
 	return []Section{
-		caseTable.section(), quarantineTable.section(), requiresTable.section(), triggerTable.section(), fileTable.section(),
+		caseTable.section(), quarantineTable.section(), admissionTable.section(), requiresTable.section(), triggerTable.section(), fileTable.section(),
 		taskTable.section(), serviceTable.section(), readyTable.section(),
 		stepTable.section(), expectTable.section(), regionTable.section(), cellTable.section(),
 		snapshotTable.section(), maskTable.section(), targetTable.section(), clickTable.section(), scrollTable.section(), dragTable.section(),

@@ -209,6 +209,12 @@ func (a *attempt) reset(ctx context.Context) *halt {
 }
 
 func (a *attempt) steps(ctx context.Context) *halt {
+	if take := a.run.options.Take; take != nil {
+		if a.touched = true; a.current != nil {
+			take(ctx, Handover{Session: a.current.session, Device: a.current.device, Particulars: a.box.Particulars()})
+		}
+		return nil
+	}
 	for i, step := range a.Steps {
 		if a.holding.Load() {
 			a.hold(ctx, fmt.Sprintf("before step %d, %s", i+1, a.secrets.Whole(step.Summary)))

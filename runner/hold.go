@@ -5,9 +5,18 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cases/key"
+	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/surface"
 )
+
+// Handover is a target that has just started in its sandbox; see [Options.Take].
+type Handover struct {
+	Session *ptydriver.Session
+	Device  ptydriver.Device
+	// Particulars are the texts that will differ in another attempt, such as its folders.
+	Particulars []string
+}
 
 // order is what a person tells an attempt that is held: to press a key, or else to go on.
 type order struct{ key *key.Key }

@@ -57,6 +57,11 @@ type Options struct {
 	// HoldAtStart holds each attempt before its first step, and HoldOnFailure at a step
 	// that goes wrong; see [Run.Hold].
 	HoldAtStart, HoldOnFailure bool
+	// Unstored keeps nothing of the run: no evidence, history or candidates.
+	Unstored bool
+	// Take, if set, gets each attempt's terminal in place of the steps, until it returns. The
+	// attempt cannot pass, and the run is unstored.
+	Take func(context.Context, Handover)
 	// Env is the caller's environment. If it is nil, this process's is used.
 	Env []string
 }
@@ -168,8 +173,10 @@ func (r *Run) run(ctx context.Context) {
 	started.Revision, started.Code = revision.Of(ctx, r.project.Root)
 	started.Stress = r.options.Experiment != nil
 	r.emit(started)
-	if r.store, err = store.Create(r.project.Root, started.Run); err != nil {
-		r.notice("this run's evidence is not stored: %v", err)
+	if !r.options.Unstored && r.options.Take == nil {
+		if r.store, err = store.Create(r.project.Root, started.Run); err != nil {
+			r.notice("this run's evidence is not stored: %v", err)
+		}
 	}
 	go r.relay()
 

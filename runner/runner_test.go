@@ -135,7 +135,7 @@ func TestTheStreamIsOrderedAndIsWhatIsStored(t *testing.T) {
 		types = append(types, e.Type())
 		live, _ = event.AppendLine(live, e)
 	})
-	want := "run-started attempt-started step-started step-finished step-started step-finished activity attempt-finished case-finished run-finished"
+	want := "run-started attempt-started operation step-started operation step-finished step-started operation step-finished activity operation attempt-finished case-finished run-finished"
 	if got := strings.Join(types, " "); got != want || screens == 0 {
 		t.Errorf("events: %s, and %d screens", got, screens)
 	}

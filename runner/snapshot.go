@@ -207,6 +207,9 @@ func (a *attempt) doubtCandidates(stopped *halt) {
 // propose queues one candidate for each of a case's snapshots, the most trustworthy
 // that its attempts left, and returns what it chose.
 func (r *Run) propose(attempts []event.Attempt) []event.Snapshot {
+	if r.options.Unstored {
+		return nil
+	}
 	var chosen []event.Snapshot
 	varied := map[string]bool{}
 	for _, attempt := range attempts {

@@ -118,7 +118,7 @@ func (p *casesPage) bindings() []binding {
 		bind(cmdMark, p.mark).unless(len(row.cases) == 0, "Select a case to mark."),
 		bind(cmdFilter, p.askFilter),
 		edit.unless(row.key == "", "Select a case to edit."),
-	}, p.split.bindings(p.preview, p.sideways), p.w.triageBindings(one), []binding{
+	}, p.split.bindings(p.preview, p.sideways), p.w.triageBindings(one), p.w.draftBindings(one), []binding{
 		p.w.pickerBinding(p.chosen),
 		p.w.runBinding(cmdRunAgain, func() []*cases.Case { return p.w.notPassed(p.tree.cases) }, "None of these cases has a verdict other than pass."),
 		bind(cmdOpen, p.open).unless(row.key == "", "Select a case to open."),

@@ -49,7 +49,17 @@ func (d *helpDialog) update(msg tea.Msg) (tea.Cmd, bool) {
 		return nil, true
 	}
 	lines, box := d.content()
-	for _, b := range movement(box.H-2, func(_, dy int) { d.view.Move(0, dy, lines, box.Inside()) }) {
+	return scroll(&d.view, key, lines, box)
+}
+
+func (d *helpDialog) draw(window []string, width int) []string {
+	lines, box := d.content()
+	return overlay(window, width, "Keys", &d.view, lines, box, "")
+}
+
+// scroll moves through a dialog's lines. Any other key closes it.
+func scroll(view *widget.View, key tea.KeyPressMsg, lines []string, box widget.Box) (cmd tea.Cmd, open bool) {
+	for _, b := range movement(box.H-2, func(_, dy int) { view.Move(0, dy, lines, box.Inside()) }) {
 		if b.command == commandFor(key.String()) {
 			return b.do(), true
 		}
@@ -57,11 +67,11 @@ func (d *helpDialog) update(msg tea.Msg) (tea.Cmd, bool) {
 	return nil, false
 }
 
-func (d *helpDialog) draw(window []string, width int) []string {
-	lines, box := d.content()
-	shown, more := d.view.Draw(lines, box.Inside())
-	body := widget.Overlay(window[:len(window)-1], width, widget.Pane{Title: "Keys", Position: more, Focused: true}.Draw(box, shown))
-	return append(body, ink.Fit(" "+ink.Accent("j/k")+" scroll  "+ink.Accent("esc")+" close", width))
+// overlay draws a dialog's lines over the window, with its own keys first in the footer.
+func overlay(window []string, width int, title string, view *widget.View, lines []string, box widget.Box, keys string) []string {
+	shown, more := view.Draw(lines, box.Inside())
+	body := widget.Overlay(window[:len(window)-1], width, widget.Pane{Title: title, Position: more, Focused: true}.Draw(box, shown))
+	return append(body, ink.Fit(" "+keys+ink.Accent("j/k")+" scroll  "+ink.Accent("esc")+" close", width))
 }
 
 // promptDialog asks for a line of text, in the footer's place.

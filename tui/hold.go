@@ -49,22 +49,18 @@ func (d *keyboardDialog) update(msg tea.Msg) (tea.Cmd, bool) {
 	if !d.run.active() || !d.seat.held.On {
 		return nil, false
 	}
-	var text string
 	switch msg := msg.(type) {
 	case tea.PasteMsg:
-		text = msg.Content
+		for _, r := range msg.Content {
+			d.run.handle.Press(d.seat.Case, key.Typing(r))
+		}
 	case tea.KeyPressMsg:
 		if msg.String() == leaveKeyboard {
 			return nil, false
 		}
-		if text = msg.Text; text == "" {
-			if k, err := key.Parse(msg.Keystroke()); err == nil {
-				d.run.handle.Press(d.seat.Case, k)
-			}
+		for _, k := range keysOf(msg) {
+			d.run.handle.Press(d.seat.Case, k)
 		}
-	}
-	for _, r := range text {
-		d.run.handle.Press(d.seat.Case, key.Typing(r))
 	}
 	return nil, true
 }

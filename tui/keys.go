@@ -67,6 +67,8 @@ var (
 	cmdContinue   = &command{"c", "continue", "Let the held case go on"}
 	cmdKeyboard   = &command{"i", "type", "Type into the held program, until ctrl+]; the attempt then cannot pass"}
 	cmdAdapters   = &command{"a", "adapter", "Pick the adapter and the observers, and run"}
+	cmdRecord     = &command{"+", "record", "Record a new case, by using a program"}
+	cmdAdmit      = &command{"L", "admit", "Show a draft or a repaired case, run it, and make it live"}
 	cmdPicture    = &command{"o", "open image", "Open the real image in a viewer"}
 	cmdFlakes     = &command{"4", "", "Go to Flakes"}
 	cmdReview     = &command{"3", "", "Go to Review"}
@@ -78,7 +80,7 @@ var (
 
 	commands = []*command{
 		cmdUp, cmdDown, cmdLeft, cmdRight, cmdTop, cmdBottom, cmdPageUp, cmdPageDown, cmdPane, cmdOpen, cmdZoom,
-		cmdFilter, cmdMark, cmdRun, cmdRunAll, cmdRunAgain, cmdAdapters, cmdEdit, cmdCancel, cmdStop, cmdPicture,
+		cmdFilter, cmdMark, cmdRun, cmdRunAll, cmdRunAgain, cmdAdapters, cmdEdit, cmdCancel, cmdStop, cmdPicture, cmdRecord, cmdAdmit,
 		cmdApprove, cmdReject, cmdSkip, cmdUndo, cmdView, cmdFlip, cmdNext, cmdPrevious, cmdHistory, cmdBaselines, cmdStability, cmdMask,
 		cmdStress, cmdCompare, cmdTimeline, cmdQuarantine, cmdPlay, cmdRewind, cmdOlder, cmdNewer,
 		cmdRunHeld, cmdHold, cmdAutoHold, cmdStep, cmdContinue, cmdKeyboard,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/ptydriver/screen"
@@ -20,6 +21,9 @@ import (
 // run is the run in progress, or the last one, as its events have told it.
 // Methods that the workbench calls without a run allow a nil one.
 type run struct {
+	// candidate is the case that it was started to admit, if any.
+	candidate *draft.Candidate
+
 	handle *runner.Run
 	cancel context.CancelFunc
 	ids    []string
@@ -175,7 +179,7 @@ func (m eventsMsg) apply(w *workbench) tea.Cmd {
 	if w.page == w.live && w.status == "" && slices.ContainsFunc(r.finished, hasCandidate) {
 		w.status = ink.Accent("Snapshots wait for a decision. Press " + cmdReview.key() + " to review them.")
 	}
-	return tea.Batch(w.review.load(), w.recall())
+	return tea.Batch(w.review.load(), w.recall(), w.admit(r))
 }
 
 func hasCandidate(r event.Result) bool {

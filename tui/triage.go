@@ -60,22 +60,23 @@ func (w *workbench) quarantine(c *cases.Case) tea.Cmd {
 		ctx, root := w.ctx, w.project.root()
 		return w.background(func() tea.Msg {
 			if lift {
-				return quarantinedMsg{"It counts again.", cases.SetQuarantine(c, nil)}
+				return rewrittenMsg{"It counts again.", cases.SetQuarantine(c, nil)}
 			}
 			q := &cases.Quarantine{Reason: reason, Owner: review.Who(ctx, root), Expires: time.Now().UTC().AddDate(0, 0, cases.QuarantineDays)}
-			return quarantinedMsg{"It still runs, but does not count for " + days + ".", cases.SetQuarantine(c, q)}
+			return rewrittenMsg{"It still runs, but does not count for " + days + ".", cases.SetQuarantine(c, q)}
 		})
 	}
 	w.open(prompt)
 	return nil
 }
 
-type quarantinedMsg struct {
+// rewrittenMsg says how a change to a case's file went.
+type rewrittenMsg struct {
 	done string
 	err  error
 }
 
-func (m quarantinedMsg) apply(w *workbench) tea.Cmd {
+func (m rewrittenMsg) apply(w *workbench) tea.Cmd {
 	if w.status = ink.Accent(m.done); m.err != nil {
 		w.say("%v", m.err)
 	}

@@ -26,21 +26,23 @@ type Draft struct {
 	// Params are put in place of their values, wherever a whole text or a part of an address is one.
 	Params  []cases.Setting
 	Secrets []string
+	Setup   []string
 	Trigger []string
 	Steps   []string
 	Oracles []string
 }
 
 // Literal spells text so that nothing in it is filled in.
-func Literal(text string) string { return cases.Spell(escape(text)) }
+func Literal(text string) string { return cases.Spell(Escape(text)) }
 
-func escape(text string) string { return strings.ReplaceAll(text, "${{", "$${{") }
+// Escape keeps anything in text from being filled in.
+func Escape(text string) string { return strings.ReplaceAll(text, "${{", "$${{") }
 
 func (d *Draft) withParam(text, otherwise string) string {
 	if i := slices.IndexFunc(d.Params, func(p cases.Setting) bool { return p.Value == text && text != "" }); i >= 0 {
 		return "${{ params." + d.Params[i].Name + " }}"
 	}
-	return escape(otherwise)
+	return Escape(otherwise)
 }
 
 // Text spells text, or the parameter that it is.
@@ -119,6 +121,7 @@ func (d *Draft) String() string {
 	}
 	section("params", "  ", params)
 	section("secrets", "  - ", d.Secrets)
+	section("setup", "  - ", d.Setup)
 	section("trigger", "  ", d.Trigger)
 	section("steps", "  - ", d.Steps)
 	section("oracles", "  - ", d.Oracles)

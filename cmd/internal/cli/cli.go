@@ -138,11 +138,11 @@ func (a *app) rootCommand() *cobra.Command {
 		id, title string
 		commands  []*cobra.Command
 	}{
-		{groupStart, "Getting started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.doctorCommand()}},
+		{groupStart, "Getting started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.recordCommand(), a.doctorCommand()}},
 		{groupCases, "Cases:", []*cobra.Command{a.runCommand(), a.listCommand(), a.checkCommand(), a.planCommand()}},
 		{groupBaselines, "Baselines:", []*cobra.Command{a.reviewCommand(), a.baselineCommand()}},
 		{groupFlakes, "Flakes:", []*cobra.Command{a.stressCommand(), a.flakesCommand(), a.quarantineCommand()}},
-		{groupAgents, "For agents:", []*cobra.Command{a.guardCommand()}},
+		{groupAgents, "For agents:", []*cobra.Command{a.guardCommand(), a.admitCommand()}},
 		{groupEvidence, "Evidence:", []*cobra.Command{a.showCommand(), a.renderCommand(), a.gcCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})

@@ -1,0 +1,147 @@
+// Package record turns a person's use of a terminal program into a draft case.
+package record
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/draft"
+	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/runner"
+	"github.com/assay/assay/runner/event"
+)
+
+// Options says what to record.
+type Options struct {
+	// Dir is where the draft goes, and where the command's paths start.
+	Dir string
+	// Command is the program and its arguments, or one line for the shell.
+	Command []string
+	// ID defaults to the program's name.
+	ID string
+	// Here runs the program in Dir, and not in a fresh folder.
+	Here bool
+	Size screen.Size
+}
+
+// Recording is one use of a program.
+type Recording struct {
+	project *cases.Project
+	dir     string
+	draft   draft.Draft
+	tape    *tape
+}
+
+// New prepares a recording.
+func New(options Options) (*Recording, error) {
+	project, err := runner.Load(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if rel, _ := filepath.Rel(project.Root, options.Dir); !filepath.IsLocal(rel) { // a nested project, which the draft will be no part of
+		project = &cases.Project{Root: options.Dir}
+	}
+	line, words := strings.Join(options.Command, " "), options.Command
+	if len(words) == 1 {
+		words = strings.Fields(line)
+	}
+	if len(words) == 0 {
+		return nil, errors.New("there is no command to record")
+	}
+	r := &Recording{project: project, dir: options.Dir}
+	id := cmp.Or(options.ID, cmp.Or(nameOf(filepath.Base(words[0])), "recording"))
+	r.draft = draft.Draft{ID: id, Scenario: "A recorded use of " + filepath.Base(words[0])}
+	for n := 2; slices.ContainsFunc(project.Cases, func(c *cases.Case) bool { return c.Name == r.draft.ID }); n++ {
+		if r.draft.ID = fmt.Sprint(id, "-", n); options.ID != "" {
+			return nil, fmt.Errorf("the id %q is taken", id)
+		}
+	}
+	run := list(words...)
+	if len(options.Command) == 1 && strings.ContainsAny(line, "|&;<>()$`\\\"'*?[#~=\n") {
+		run = draft.Literal(line)
+	}
+	if r.draft.Trigger = []string{"run: " + run, fmt.Sprintf("size: %dx%d", options.Size.Cols, options.Size.Rows)}; options.Here {
+		r.draft.Trigger = append(r.draft.Trigger, "cwd: .")
+	} else {
+		r.draft.Setup = copies(options.Dir, words[1:])
+	}
+	_, err = r.parse([]string{"expect: {idle: true}"})
+	return r, err
+}
+
+// nameOf makes text fit for an id or a snapshot.
+func nameOf(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !isAlphanumeric(r) }), "-")
+}
+
+func list(words ...string) string {
+	spelt := make([]string, len(words))
+	for i, word := range words {
+		spelt[i] = draft.Literal(word)
+	}
+	return "[" + strings.Join(spelt, ", ") + "]"
+}
+
+// copies returns the setup that brings the files which arguments name into the fresh folder.
+func copies(dir string, args []string) (setup []string) {
+	for i, name := range args {
+		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || !info.Mode().IsRegular() || !filepath.IsLocal(name) || slices.Contains(args[:i], name) {
+			continue
+		}
+		if name = filepath.Clean(name); filepath.Dir(name) != "." {
+			setup = append(setup, list("mkdir", "-p", "./"+filepath.Dir(name)))
+		}
+		setup = append(setup, fmt.Sprintf("[cp, %s, %s]", cases.Spell("${{ dir }}/"+draft.Escape(name)), draft.Literal("./"+name)))
+	}
+	return setup
+}
+
+func (r *Recording) parse(steps []string) ([]cases.Selected, error) {
+	d := r.draft
+	d.Steps = steps
+	all, err := r.project.Parse(filepath.Join(r.dir, "draft"+cases.Suffix), []byte(d.String()))
+	if err != nil {
+		return nil, err
+	}
+	return []cases.Selected{{Case: all[0], Named: true}}, nil
+}
+
+func (r *Recording) run(ctx context.Context, steps []string, options runner.Options) (event.Result, error) {
+	selected, err := r.parse(steps)
+	if err != nil {
+		return event.Result{}, err
+	}
+	run, err := runner.Start(ctx, r.project, selected, options)
+	if err != nil {
+		return event.Result{}, err
+	}
+	return run.Wait(nil).Cases[0], nil
+}
+
+// Play starts the program as a case would, gives it the inputs and shows its screens, until it
+// exits, inputs is closed or ctx ends.
+func (r *Recording) Play(ctx context.Context, inputs <-chan Input, show func(*screen.Frame)) error {
+	result, err := r.run(ctx, []string{"expect: {idle: true}"}, runner.Options{Take: func(ctx context.Context, target runner.Handover) {
+		if target.Device.Observe().Frame != nil {
+			r.tape = listen(ctx, target, inputs, show)
+		}
+	}})
+	if err == nil && r.tape == nil {
+		why := "the project's defaults give it no terminal"
+		if f := result.Failure; result.Reason != event.Touched && f != nil {
+			why = f.Observed
+			for _, log := range f.Logs {
+				why += "\n" + log.Text
+			}
+		}
+		err = errors.New("cannot start the program: " + why)
+	}
+	return err
+}

@@ -1,0 +1,191 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/cases/key"
+	"github.com/assay/assay/internal/draft"
+	"github.com/assay/assay/ptydriver/screen"
+)
+
+// step is one of a draft's. It is either written, or the first of some guesses.
+type step struct {
+	written string
+	guesses []condition
+}
+
+// script is a tape in the terms of a case.
+type script struct {
+	tape  *tape
+	steps []step
+	// secrets are in the order of their names.
+	secrets   []string
+	snapshots []string
+}
+
+func secretName(i int) string {
+	if i == 0 {
+		return "PASSWORD"
+	}
+	return fmt.Sprint("PASSWORD_", i+1)
+}
+
+// spell writes text for a case file, with the name of any secret in place of its value.
+func (s *script) spell(text string) string {
+	order := slices.SortedFunc(slices.Values(s.secrets), func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, secret := range order {
+		pairs = append(pairs, draft.Escape(secret), "${{ secrets."+secretName(slices.Index(s.secrets, secret))+" }}")
+	}
+	return cases.Spell(strings.NewReplacer(pairs...).Replace(draft.Escape(text)))
+}
+
+// move is the takes that make one step.
+type move struct {
+	takes []take
+	// typed is set if they are text.
+	typed         string
+	before, after *scene
+}
+
+func scriptOf(t *tape) *script {
+	s := &script{tape: t}
+	moves := s.moves()
+	s.guess(move{before: newScene(screen.NewFrame(t.opening.Size)), after: t.opening}, moves)
+	for i, m := range moves {
+		s.steps = append(s.steps, step{written: s.write(m)})
+		s.guess(m, moves[i+1:])
+	}
+	if t.exit != nil {
+		s.steps = append(s.steps, step{written: "expect: {exit: " + t.exit.String() + deadline(t.exitAfter) + "}"})
+	}
+	return s
+}
+
+// guess adds a condition for what a move changed, unless the person's own check comes next.
+func (s *script) guess(m move, rest []move) {
+	if len(rest) > 0 && rest[0].takes[0].Kind == Check {
+		return
+	}
+	if guesses := s.conditions(m, len(rest) == 0 && s.tape.exit != nil); len(guesses) > 0 {
+		s.steps = append(s.steps, step{guesses: guesses})
+	}
+}
+
+func (s *script) moves() (moves []move) {
+	before := s.tape.opening
+	for rest := s.tape.takes; len(rest) > 0; {
+		n, typed := typing(before, rest)
+		if n > 0 && rest[0].hidden() {
+			if secret := strings.TrimSuffix(typed, "\n"); secret != "" && !slices.Contains(s.secrets, secret) {
+				s.secrets = append(s.secrets, secret)
+			}
+		}
+		if n == 0 { // a key goes with the next if it is the same, or if it showed nothing
+			for n = 1; n < len(rest) && rest[0].Kind == Press && rest[n].Kind == Press; n++ {
+				if more, _ := typing(rest[n-1].after, rest[n:]); more > 0 || rest[n].Key != rest[n-1].Key && !rest[n-1].after.SameCells(before.Frame) {
+					break
+				}
+			}
+			moves = append(moves, move{rest[:n], "", before, rest[n-1].after})
+		} else if typed != "" {
+			moves = append(moves, move{rest[:n], typed, before, rest[n-1].after})
+		}
+		before, rest = rest[n-1].after, rest[n:]
+	}
+	return moves
+}
+
+// character returns what a key types, or "".
+func character(k key.Key) string {
+	switch {
+	case k.Mods&^key.Shift != 0 || k.Code >= key.Up || !unicode.IsGraphic(rune(k.Code)):
+		return ""
+	case k.Mods != 0:
+		return string(unicode.ToUpper(rune(k.Code)))
+	}
+	return string(rune(k.Code))
+}
+
+// typing returns how many takes at the start are the typing of a line, and its text as corrected.
+// Outside line mode a letter may be a command, so text begins with one that is drawn as typed.
+func typing(before *scene, takes []take) (n int, text string) {
+	plain := func(code key.Code) key.Key { return key.Key{Code: code} }
+	for ; n < len(takes) && takes[n].hidden() == takes[0].hidden(); before, n = takes[n].after, n+1 {
+		t, runes := takes[n], []rune(text)
+		switch char := character(t.Key); {
+		case t.Kind == Paste && t.hidden():
+			if text += strings.ReplaceAll(t.Text, "\r", "\n"); strings.HasSuffix(text, "\n") {
+				return n + 1, text
+			}
+		case t.Kind != Press:
+			return n, text
+		case char != "" && (n > 0 || t.line.Canonical || drawn(char, before, t.after)):
+			text += char
+		case t.Key == plain(key.Enter) && n > 0:
+			return n + 1, text + "\n"
+		case t.Key == plain(key.Backspace) && len(runes) > 0 && (t.line.Canonical || len(runes) > 1):
+			text = string(runes[:len(runes)-1])
+		case t.Key == key.Key{Code: 'u', Mods: key.Ctrl} && t.line.Canonical && n > 0:
+			text = ""
+		default:
+			return n, text
+		}
+	}
+	return n, text
+}
+
+// drawn reports whether a character has appeared before the cursor, be that the terminal's or a painted one.
+func drawn(char string, before, after *scene) bool {
+	for at := range after.changes {
+		next := screen.Point{Row: at.Row, Col: at.Col + screen.RuneWidth([]rune(char)[0])}
+		painted := after.At(next).Style.Attrs&^after.At(at).Style.Attrs&screen.Inverse != 0
+		if after.At(at).Text == char && before.At(at).Text != char && (after.Cursor == next || painted) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *script) write(m move) string {
+	first := m.takes[0]
+	cell := fmt.Sprintf("at: {row: %d, col: %d}", first.At.Row+1, first.At.Col+1)
+	switch {
+	case m.typed != "":
+		return "type: " + s.spell(m.typed)
+	case first.Kind == Paste:
+		return "paste: " + s.spell(first.Text)
+	case first.Kind == Click:
+		if text := s.wordAt(m.before, first.At); text != "" {
+			return "click: " + s.spell(text)
+		}
+		return "click: {" + cell + "}"
+	case first.Kind == ScrollUp:
+		return "scroll: {direction: up, " + cell + "}"
+	case first.Kind == ScrollDown:
+		return "scroll: {direction: down, " + cell + "}"
+	case first.Kind == Check:
+		return "expect: " + s.spell(first.Text)
+	case first.Kind == Snapshot:
+		stem := cmp.Or(nameOf(first.Text), "screen")
+		name := stem
+		for n := 2; slices.Contains(s.snapshots, name); n++ {
+			name = fmt.Sprint(stem, "-", n)
+		}
+		s.snapshots = append(s.snapshots, name)
+		return "snapshot: " + cases.Spell(name)
+	}
+	var keys []string
+	for _, t := range m.takes {
+		keys = append(keys, t.Key.String())
+	}
+	if len(keys) == 1 {
+		return "press: " + draft.Literal(keys[0])
+	}
+	return "press: " + list(keys...)
+}

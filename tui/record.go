@@ -1,0 +1,181 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/term"
+
+	"github.com/assay/assay/cases/key"
+	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/record"
+	"github.com/assay/assay/ptydriver/screen"
+)
+
+// ErrDiscarded says that the person threw a recording away.
+var ErrDiscarded = errors.New("the recording was discarded")
+
+// Record lets the person use a program on this process's terminal, drawn on standard error, and
+// saves that as a draft. A size that is left out is 80x24, or as much of that as there is room for.
+func Record(ctx context.Context, options record.Options) (record.Saved, error) {
+	cols, rows, err := term.GetSize(os.Stderr.Fd())
+	if err != nil || !term.IsTerminal(os.Stdin.Fd()) {
+		return record.Saved{}, errors.New("recording needs a terminal")
+	}
+	if options.Size == (screen.Size{}) {
+		options.Size = screen.Size{Cols: min(cols, 80), Rows: min(rows-1, 24)}
+	} else if options.Size.Cols > cols || options.Size.Rows >= rows {
+		return record.Saved{}, fmt.Errorf("this terminal has room for %dx%d at most", cols, rows-1)
+	}
+	recording, err := record.New(options)
+	if err != nil {
+		return record.Saved{}, err
+	}
+	const typeAhead = 1 << 14
+	inputs, played := make(chan record.Input, typeAhead), make(chan error, 1)
+	view := &recorder{inputs: inputs, frame: screen.NewFrame(options.Size), width: cols}
+	program := tea.NewProgram(view, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithOutput(os.Stderr), tea.WithColorProfile(ink.Profile(os.Stderr, os.Environ())))
+	go func() {
+		played <- recording.Play(ctx, inputs, func(f *screen.Frame) { program.Send(f) })
+		program.Quit()
+	}()
+	_, _ = program.Run() // however it ended, what was recorded is kept
+	close(inputs)
+	if err := <-played; err != nil {
+		return record.Saved{}, err
+	}
+	if view.discarded {
+		return record.Saved{}, ErrDiscarded
+	}
+	fmt.Fprintln(os.Stderr, "Replaying the draft to prove it…")
+	return recording.Save(ctx)
+}
+
+// recorder shows a program, with a line of its own below.
+type recorder struct {
+	inputs chan<- record.Input
+	frame  *screen.Frame
+	width  int
+	// inMenu says that the hot key was the last one pressed.
+	inMenu    bool
+	prompt    *promptDialog
+	said      string
+	discarded bool
+}
+
+func (r *recorder) Init() tea.Cmd { return nil }
+
+func (r *recorder) give(input record.Input) {
+	select {
+	case r.inputs <- input:
+	default:
+		r.said = ink.Bad("The program is not taking input.")
+	}
+}
+
+func (r *recorder) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case *screen.Frame:
+		r.frame = msg
+		return r, nil
+	case tea.WindowSizeMsg:
+		r.width = msg.Width
+	}
+	if prompt := r.prompt; prompt != nil {
+		r.prompt = nil
+		if _, open := prompt.update(msg); open {
+			r.prompt = prompt
+		}
+		return r, nil
+	}
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		return r, r.press(msg)
+	case tea.PasteMsg:
+		r.give(record.Input{Kind: record.Paste, Text: msg.Content})
+	case tea.MouseClickMsg, tea.MouseWheelMsg:
+		mouse := msg.(tea.MouseMsg).Mouse() //nolint:errcheck // both are
+		kinds := map[tea.MouseButton]record.Kind{tea.MouseLeft: record.Click, tea.MouseWheelUp: record.ScrollUp, tea.MouseWheelDown: record.ScrollDown}
+		if kind, known := kinds[mouse.Button]; known && mouse.X < r.frame.Size.Cols && mouse.Y < r.frame.Size.Rows {
+			r.give(record.Input{Kind: kind, At: screen.Point{Row: mouse.Y, Col: mouse.X}})
+		}
+	}
+	return r, nil
+}
+
+func (r *recorder) press(msg tea.KeyPressMsg) tea.Cmd {
+	name, inMenu := msg.String(), r.inMenu
+	r.inMenu, r.said = !inMenu && name == leaveKeyboard, ""
+	switch {
+	case r.inMenu:
+	case !inMenu || name == leaveKeyboard:
+		for _, k := range keysOf(msg) {
+			r.give(record.Input{Kind: record.Press, Key: k})
+		}
+	case name == "c":
+		r.ask("Check that the screen shows: ", record.Check)
+	case name == "s":
+		r.ask("Name the snapshot: ", record.Snapshot)
+	case name == "q" || name == "X":
+		r.discarded = name == "X"
+		return tea.Quit
+	}
+	return nil
+}
+
+func (r *recorder) ask(label string, kind record.Kind) {
+	prompt := newPrompt(label, "", "enter marks, esc cancels")
+	prompt.done = func(text string, accepted bool) tea.Cmd {
+		switch {
+		case !accepted:
+		case kind == record.Check && (text == "" || len(r.frame.Find(text, screen.Rect{})) == 0):
+			prompt.hint, r.prompt = "that is not on the screen", prompt
+		default:
+			r.give(record.Input{Kind: kind, Text: text})
+			r.said = ink.Good("Marked.")
+		}
+		return nil
+	}
+	r.prompt = prompt
+}
+
+func (r *recorder) View() tea.View {
+	lines := make([]string, len(r.frame.Rows)+1)
+	for i, row := range r.frame.Rows {
+		lines[i] = row.ANSI()
+	}
+	keys := [][2]string{{leaveKeyboard, "check, snapshot or finish"}}
+	if r.inMenu {
+		keys = [][2]string{{"c", "check"}, {"s", "snapshot"}, {"q", "finish"}, {"X", "discard"}, {leaveKeyboard, "send it"}, {"esc", "back"}}
+	}
+	footer := ink.Inverse(" recording ")
+	for _, k := range keys {
+		footer += " " + ink.Accent(k[0]) + " " + k[1] + " "
+	}
+	if lines[len(lines)-1] = ink.Clip(footer+" "+r.said, r.width); r.prompt != nil {
+		lines = r.prompt.draw(lines, r.width)
+	}
+	view := tea.NewView(strings.Join(lines, "\n"))
+	if view.AltScreen = true; r.prompt == nil && !r.frame.Modes.Has(screen.CursorHidden) {
+		view.Cursor = tea.NewCursor(r.frame.Cursor.Col, r.frame.Cursor.Row)
+	}
+	if r.frame.Modes.Has(screen.MouseTracking) {
+		view.MouseMode = tea.MouseModeCellMotion
+	}
+	return view
+}
+
+// keysOf returns the keys that a press stands for, which for composed text may be several.
+func keysOf(msg tea.KeyPressMsg) (keys []key.Key) {
+	for _, r := range msg.Text {
+		keys = append(keys, key.Typing(r))
+	}
+	if k, err := key.Parse(msg.Keystroke()); msg.Text == "" && err == nil {
+		keys = append(keys, k)
+	}
+	return keys
+}
