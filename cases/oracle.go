@@ -64,6 +64,9 @@ type Source struct {
 // Record is values that a record must have. A nested value's name has dots in it.
 type Record []Variable
 
+// Null is the value in a Record that is null, and not the text "null".
+const Null = "\x00null"
+
 // TableField names, in a record of a whole database, the table that it is in.
 const TableField = "_table"
 

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -116,6 +117,14 @@ func (d *decoder) oracle(n *node) Oracle {
 		d.fail(n.get("exists"), "write count, or contains", "exists is for a file, an address or a JSON path")
 	case o.Changes != nil && slices.Contains(o.Changes.Ignore, "*"):
 		d.fail(n.get("ignore"), "", "ignoring everything leaves nothing to check")
+	case o.Changes != nil && slices.ContainsFunc(o.Changes.Ignore, func(glob string) bool { _, err := path.Match(glob, ""); return err != nil }):
+		d.fail(n.get("ignore"), "close its bracket, or put a backslash before it", "this is not a pattern")
+	case o.Changes != nil && slices.ContainsFunc(slices.Concat(o.Changes.Added...), func(v Variable) bool { return slices.Contains(o.Changes.Ignore, v.Name) }):
+		d.fail(n.get("ignore"), "leave it out of one of them", "a field that is ignored cannot be checked under added")
+	case o.Source.Kind == HTTPSource && strings.HasPrefix(o.Source.Place.String(), "/"):
+		d.fail(n.get("http"), "begin it with http://HOST", "an oracle needs a whole address")
+	case o.Source.Kind == RequestSource && n.get("request").has("since"):
+		d.fail(n.get("request"), "write since: STEP beside request", "an oracle's requests start from a step")
 	case n.has("table"):
 		o.inTable(d.text(n.get("table")))
 	}
@@ -181,7 +190,7 @@ func (d *decoder) jsonPath(n *node) Text {
 // record reads values by name. A list stands for its items and its length.
 func (d *decoder) record(n *node) (r Record) {
 	if n.kind != mapNode || len(n.pairs) == 0 {
-		d.fail(n, "write one such as {title: buy milk}", "expected a record with at least one value, found %s", n.describe())
+		d.fail(n, "write one such as {title: buy milk}", "a record is a map with at least one value")
 		return nil
 	}
 	var add func(name string, n *node)
@@ -197,7 +206,11 @@ func (d *decoder) record(n *node) (r Record) {
 				add(name+"."+strconv.Itoa(i), item)
 			}
 		default:
-			r = append(r, Variable{name, d.maybeText(n)})
+			if n.null() && !n.empty() {
+				r = append(r, Variable{name, Literal(Null)})
+			} else {
+				r = append(r, Variable{name, d.maybeText(n)})
+			}
 		}
 	}
 	add("", n)

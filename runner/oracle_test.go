@@ -61,6 +61,21 @@ func TestSQLite(t *testing.T) {
 		lacking(t, err.Error())
 	}
 	testSQL(t, "sqlite: app.db", `python3, -c, "import sqlite3, sys; sqlite3.connect('app.db').executescript(sys.argv[1])"`)
+	for _, test := range []oracleTest{
+		{"insert into t values ('2031-02-01T10:00:00Z')", `}, table: t, added: {at: "2031-02-01T10:00:00Z"}`, ""},
+		{"update t set at = '2031-01-01 10:00:00+09:00'", "}, unchanged: true", event.OracleMismatch},
+		{"drop table empty", "}, unchanged: true", event.OracleMismatch},
+		{"", `, query: "select at from t group by at having count(*) >= ${{ params.n }};"}, count: 0`, event.OracleMismatch},
+		{"", `, query: "select * from t; select * from empty"}, count: 0`, event.OracleUnreadable},
+		{"", `, query: 'select * from t where "ta" is null'}, count: 0`, event.OracleUnreadable},
+	} {
+		result, _ := one(t, fmt.Sprintf(`{timeout: 2s, params: {n: 1}, oracles: [{timeout: 100ms, sql: {sqlite: db%s}],
+  setup: [[%[3]s, "create table empty(a); create table t(at datetime); insert into t values ('2031-01-01 10:00:00+00:00')"]], steps: [run: [%[3]s, %[2]q]]}`,
+			test.oracle, test.does+";", `python3, -c, "import sqlite3, sys; sqlite3.connect('db').executescript(sys.argv[1])"`), runner.Options{})
+		if result.Reason != test.reason {
+			t.Errorf("%s %s is %s (%s), want %q\n%+v", test.does, test.oracle, result.Verdict, result.Reason, test.reason, result.Failure)
+		}
+	}
 }
 
 func TestPostgreSQL(t *testing.T) {

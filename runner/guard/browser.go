@@ -18,6 +18,7 @@ import (
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/target"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/internal/devtools"
@@ -60,7 +61,30 @@ func (g *guard) attach(ctx context.Context) (*holder, error) {
 	if err != nil && h.proxy != nil {
 		h.proxy.Close()
 	}
+	if err == nil && h.proxy == nil && !g.ObserveOnly {
+		if err = h.noEarlierWorker(ctx); err != nil {
+			h.close()
+		}
+	}
 	return h, err
+}
+
+// noEarlierWorker is an error if the app has a shared worker already, since Chromium never pauses
+// the requests of one that started first. One whose tabs have just closed gets a moment to end.
+func (h *holder) noEarlierWorker(ctx context.Context) error {
+	const patience, lookEvery = 2 * time.Second, 20 * time.Millisecond
+	for began := time.Now(); ; time.Sleep(lookEvery) {
+		found, err := devtools.Post(devtools.Session{Conn: h.conn}, target.GetTargets, target.GetTargetsParams{})(ctx)
+		if err != nil || !slices.ContainsFunc(found.TargetInfos, func(t *target.Info) bool {
+			address, err := url.Parse(strings.TrimPrefix(t.URL, "blob:"))
+			return t.Type == "shared_worker" && (err != nil || address.Host == "" || slices.Contains(h.guard.Origins, cases.Origin(address)))
+		}) {
+			return err
+		}
+		if time.Since(began) > patience {
+			return errors.New("the app's shared worker is already running, so its requests cannot be held; close the app's tabs and start the guard first, or use --proxy")
+		}
+	}
 }
 
 func (h *holder) listen() error {

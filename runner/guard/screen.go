@@ -38,6 +38,8 @@ type screens struct {
 	documents map[documentID]*document
 	// tabs has each frame's tab.
 	tabs map[string]string
+	// past has the latest views that any document told, oldest first.
+	past []string
 }
 
 type documentID struct {
@@ -83,6 +85,10 @@ func (s *screens) hear(from devtools.Session, tab string, m *cdproto.Message) {
 		}
 		moment, view, _ := strings.Cut(e.Payload, " ")
 		s.documents[id].told[moment] = sighting{view, time.Now()}
+		if view != "" {
+			const mostKept = 16
+			s.past = append(s.past[max(len(s.past)-mostKept, 0):], view)
+		}
 	} else if e, ok := devtools.As(m, runtime.ExecutionContextCreated); ok {
 		var about struct{ FrameID string }
 		if json.Unmarshal(e.Context.AuxData, &about) == nil {
@@ -174,28 +180,89 @@ type shown struct {
 	urls   []string
 }
 
+// show adds a view to what a tab shows.
+func (s *screens) show(tab *shown, text string) error {
+	var view backend.View
+	if err := json.Unmarshal([]byte(text), &view); err != nil {
+		return err
+	}
+	if len(view.Invalid) > 0 {
+		return fmt.Errorf("%q is not a CSS selector", s.selectors[view.Invalid[0]])
+	}
+	if tab.urls = append(tab.urls, strings.Split(view.URL, "#")[0]); tab.values == nil {
+		tab.values = make([][]string, len(s.config.Screen))
+	}
+	reading := surface.Read(&view, s.selectors)
+	for i, f := range s.config.Screen {
+		tab.values[i] = append(tab.values[i], valuesOf(f, reading)...)
+	}
+	return nil
+}
+
+// read returns what each tab shows, and what it showed at a click just before the request.
 func (s *screens) read(ctx context.Context, documents []*document, r request) ([]*shown, error) {
 	byTab := map[string]*shown{}
 	for _, d := range documents {
+		byTab[d.tab] = cmp.Or(byTab[d.tab], &shown{})
 		text, err := s.view(ctx, d, r)
-		var view backend.View
 		if err == nil {
-			err = json.Unmarshal([]byte(text), &view)
+			err = s.show(byTab[d.tab], text)
 		}
-		if err == nil && len(view.Invalid) > 0 {
-			err = fmt.Errorf("%q is not a CSS selector", s.selectors[view.Invalid[0]])
+		if clicked := s.told(d, "clicked", r); err == nil && clicked != "" && clicked != text {
+			err = s.show(byTab[d.tab], clicked)
 		}
 		if err != nil {
 			return nil, err
 		}
-		tab := cmp.Or(byTab[d.tab], &shown{values: make([][]string, len(s.config.Screen))})
-		byTab[d.tab], tab.urls = tab, append(tab.urls, strings.Split(view.URL, "#")[0])
-		reading := surface.Read(&view, s.selectors)
-		for i, f := range s.config.Screen {
-			tab.values[i] = append(tab.values[i], valuesOf(f, reading)...)
+	}
+	return slices.Collect(maps.Values(byTab)), nil
+}
+
+func withRecords(tabs []*shown) []*shown {
+	return slices.DeleteFunc(slices.Clone(tabs), func(tab *shown) bool { return len(slices.Concat(tab.values...)) == 0 })
+}
+
+func at(tabs []*shown, address string) []*shown {
+	return slices.DeleteFunc(slices.Clone(tabs), func(tab *shown) bool { return !slices.Contains(tab.urls, address) })
+}
+
+// lastAt returns what was last seen at an address, if anything.
+func (s *screens) lastAt(address string) []*shown {
+	s.mu.Lock()
+	past := slices.Clone(s.past)
+	s.mu.Unlock()
+	for _, text := range slices.Backward(past) {
+		if tab := new(shown); s.show(tab, text) == nil && tab.urls[0] == address {
+			return []*shown{tab}
 		}
 	}
-	return slices.DeleteFunc(slices.Collect(maps.Values(byTab)), func(tab *shown) bool { return len(slices.Concat(tab.values...)) == 0 }), nil
+	return nil
+}
+
+// behind returns the screens that a save is judged by: that of the tab it came from. If that is not
+// known, or shows no record, it is every tab that shows one. A page that sent it on its way out
+// is judged as it was last seen.
+func (s *screens) behind(ctx context.Context, r request) ([]*shown, error) {
+	own, others := s.around(r)
+	tabs, err := s.read(ctx, own, r)
+	if err == nil && len(withRecords(tabs)) == 0 {
+		var more []*shown
+		more, err = s.read(ctx, others, r)
+		tabs = append(tabs, more...)
+	}
+	// A referrer may be cut down to its origin, and is then no more than that.
+	if referrer := r.header.Get("Referer"); strings.Count(strings.TrimSuffix(referrer, "/"), "/") > 2 {
+		from := at(tabs, referrer)
+		if len(from) == 0 {
+			from = s.lastAt(referrer)
+		} else if r.frame != "" {
+			from = nil
+		}
+		if len(withRecords(from)) > 0 {
+			tabs = from
+		}
+	}
+	return withRecords(tabs), err
 }
 
 func valuesOf(f cases.ScreenField, r *surface.Reading) (values []string) {
@@ -218,22 +285,10 @@ func valuesOf(f cases.ScreenField, r *surface.Reading) (values []string) {
 	return values
 }
 
-// checkScreen looks at the tab that a save came from. If that is not known, or shows no record,
-// every tab that shows one must show the task's.
 func (g *guard) checkScreen(ctx context.Context, r request) *refusal {
-	own, others := g.screens.around(r)
-	tabs, err := g.screens.read(ctx, own, r)
-	if err == nil && len(tabs) == 0 {
-		tabs, err = g.screens.read(ctx, others, r)
-	}
+	tabs, err := g.screens.behind(ctx, r)
 	if err != nil {
 		return &refusal{why: ScreenUnreadable, detail: err.Error()}
-	}
-	// A referrer may be cut down to its origin, and is then no more than that.
-	if referrer := r.header.Get("Referer"); r.frame == "" && strings.Count(strings.TrimSuffix(referrer, "/"), "/") > 2 {
-		if from := slices.DeleteFunc(slices.Clone(tabs), func(tab *shown) bool { return !slices.Contains(tab.urls, referrer) }); len(from) > 0 {
-			tabs = from
-		}
 	}
 	var differing []string
 	for i, f := range g.Screen {

@@ -10,9 +10,11 @@
     }
   }
   // A beforeunload listener would do too, but can make the browser lose the agent's next navigation.
-  navigation.addEventListener('navigate', event => { if (!event.destination.sameDocument) leave(); });
+  navigation.addEventListener('navigate', event => { if (event.destination.sameDocument) report('seen ' + view()); else leave(); });
   addEventListener('click', () => report('clicked ' + view()), true);
-  addEventListener('load', view); // the first look compiles the probe, which a save should not wait for
+  addEventListener('input', () => report('clicked '), true); // what follows is no longer that click's doing
+  // The first look also compiles the probe, which a save should not wait for.
+  for (const moment of ['load', 'pagehide']) addEventListener(moment, () => report('seen ' + view()));
   let notice = null;
   window.guard = {
     view,

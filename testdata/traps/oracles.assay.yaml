@@ -128,3 +128,73 @@ tags: [oracle-unreadable]
 timeout: 200ms
 steps: [run: "true"]
 oracles: [{request: DELETE /notes, count: 0}]
+---
+id: unobserved/a-misspelt-path-counts-nothing
+tags: [oracle-unreadable]
+timeout: 200ms
+files: {out.json: '{"errors": [1]}'}
+oracles: [{file: out.json, json: "$.erors[*]", count: 0}]
+---
+id: pass/an-empty-list-counts-nothing
+files: {out.json: '{"errors": []}'}
+oracles: [{file: out.json, json: "$.errors[*]", count: 0}]
+---
+id: unobserved/an-empty-file-has-no-list
+tags: [oracle-unreadable]
+timeout: 200ms
+files: {out.json: ""}
+oracles: [{file: out.json, json: "$[*]", count: 0}]
+---
+id: fail/the-list-went-with-the-record
+tags: [oracle-mismatch]
+timeout: 200ms
+files: {out.json: '{"notes": [{"id": 1}]}'}
+steps: [run: "echo {} >out.json"]
+oracles: [{file: out.json, json: "$.notes[*]", removed: {id: 1}}]
+---
+id: fail/a-number-in-a-path
+tags: [oracle-mismatch]
+timeout: 200ms
+params: {id: 7}
+files: {out.json: '[{"id": 7}]'}
+oracles: [{file: out.json, json: "$[?@.id == ${{ params.id }}]", count: 0}]
+---
+id: fail/the-only-json-line-is-an-error
+tags: [oracle-mismatch]
+timeout: 200ms
+steps: [run: 'echo ''{"level": "error"}'' >out']
+oracles: [{file: out, json: "$[?@.level == 'error']", count: 0}]
+---
+id: unobserved/json-cut-short-is-no-line
+tags: [oracle-unreadable]
+timeout: 200ms
+files: {notes: '[{"title": "buy mi'}
+oracles: [{file: notes, count: 1}]
+---
+id: unobserved/a-log-that-was-rewritten
+tags: [oracle-unreadable]
+timeout: 200ms
+files: {app.log: "start\nsaved\n"}
+steps: [run: echo saved >app.log]
+oracles: [{log: app.log, contains: saved}]
+---
+id: fail/changes-that-leave-the-records-alone
+tags: [oracle-mismatch]
+timeout: 200ms
+matrix: {change: [chmod 777 d/notes.json, mkdir d/new, rmdir d/empty, echo >d/notes.json, rm -r d]}
+files: {d/notes.json: "[]", d/empty/: ""}
+steps: [run: 'eval ${{ matrix.change }}']
+oracles: [{file: d, unchanged: true, ignore: notes}]
+---
+id: fail/lines-in-another-order
+tags: [oracle-mismatch]
+timeout: 200ms
+files: {f: "b\na\n"}
+steps: [run: sort -o f f]
+oracles: [{file: f, unchanged: true}]
+---
+id: fail/the-text-null
+tags: [oracle-mismatch]
+timeout: 200ms
+files: {f: '{"title": "null"}'}
+oracles: [{file: f, has: {title: null}}]

@@ -98,6 +98,7 @@ func TestGuardHoldsEveryWayOfSending(t *testing.T) {
 		for name, send := range senders {
 			t.Log(name, flags)
 			s.newTask("")
+			s.do("for (const other of context.pages().slice(1)) await other.close()")
 			g := s.guard(flags...)
 			sendFrom := func(customer int) {
 				s.do(fmt.Sprintf(`for (const other of context.pages().slice(1)) await other.close();
@@ -123,6 +124,33 @@ func TestGuardHoldsEveryWayOfSending(t *testing.T) {
 			}
 			g.end(syscall.SIGKILL)
 		}
+	}
+}
+
+func TestASaveIsJudgedByTheScreenThatItLeft(t *testing.T) {
+	s := newShop(t)
+	const onLeaving = `await fillIn('APP/customers/7'); const tab = await context.newPage(); await tab.goto('APP/customers/8'); await tab.getByRole('listitem').first().waitFor();
+		await tab.evaluate(() => addEventListener('pagehide', () => navigator.sendBeacon('/api/customers/8/notes', 'text=x')));`
+	for name, script := range map[string]string{
+		"save and next": `await fillIn('APP/customers/8'); await page.evaluate(() => addEventListener('submit', () => {
+			history.pushState(0, '', '/customers/7'); document.querySelector('h1').textContent = 'Acme' })); await save()`,
+		"closing": onLeaving + "await tab.close({runBeforeUnload: true})",
+		"leaving": onLeaving + "await tab.goto('APP/login')",
+	} {
+		s.newTask("")
+		g := s.guard()
+		s.do(script)
+		if g.await(guard.Blocked); g.end(os.Interrupt) != 3 || s.written() != 0 {
+			t.Errorf("%s: it was let through", name)
+		}
+	}
+
+	s.do(`await page.evaluate(() => new Promise(started => {
+		(window.worker = new SharedWorker(URL.createObjectURL(new Blob(['onconnect = e => e.ports[0].postMessage(1)'])))).port.onmessage = started }))`)
+	late := exec.CommandContext(t.Context(), "assay", "guard", "--cdp", s.endpoint)
+	late.Dir = s.dir
+	if out, _ := late.CombinedOutput(); late.ProcessState.ExitCode() != 4 || !strings.Contains(string(out), "shared worker is already running") {
+		t.Errorf("beside an earlier shared worker: %s", out)
 	}
 }
 

@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -31,19 +32,26 @@ func (d difference) String() string {
 	}
 	var words []string
 	for _, name := range d.fields() {
-		was, _ := d.before.get(name)
-		now, _ := d.after.get(name)
-		words = append(words, fmt.Sprintf("%s %s to %s", name, was, now))
+		was, had := d.before.get(name)
+		switch now, has := d.after.get(name); {
+		case !has:
+			words = append(words, fmt.Sprintf("%s %s removed", name, was))
+		case !had:
+			words = append(words, fmt.Sprintf("%s %s added", name, now))
+		default:
+			words = append(words, fmt.Sprintf("%s %s to %s", name, was, now))
+		}
 	}
 	identity := *d.before
 	identity.fields = slices.DeleteFunc(slices.Clone(identity.fields), func(f field) bool { return !slices.Contains(identity.key, f.name) })
 	return "~ " + identity.String() + ": " + strings.Join(words, ", ")
 }
 
-func ignored(patterns []string, name string) bool {
+// ignored reports whether a pattern matches a name, or what the name is within.
+func ignored(patterns []string, name, separator string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name) // a bad pattern ignores nothing
-		return matched || strings.HasPrefix(name, pattern+".") || strings.HasPrefix(name, pattern+"/")
+		matched, _ := path.Match(pattern, name) // loading has checked it
+		return matched || strings.HasPrefix(name, strings.TrimSuffix(pattern, "/")+separator)
 	})
 }
 
@@ -51,7 +59,7 @@ func ignored(patterns []string, name string) bool {
 func compared(r *reading, changes *cases.Changes) []record {
 	var kept []record
 	for _, one := range r.records {
-		if one.table != "" && ignored(changes.Ignore, one.table) || r.unit == "file" && ignored(changes.Ignore, one.text) {
+		if one.table != "" && ignored(changes.Ignore, one.table, ".") || r.unit == "file" && ignored(changes.Ignore, one.text, "/") {
 			continue
 		}
 		lacks := func(name string) bool { _, has := one.get(name); return !has }
@@ -62,12 +70,38 @@ func compared(r *reading, changes *cases.Changes) []record {
 		}
 		if len(changes.Ignore) > 0 && r.unit != "file" {
 			one.fields = slices.DeleteFunc(slices.Clone(one.fields), func(f field) bool {
-				return !slices.Contains(one.key, f.name) && (ignored(changes.Ignore, f.name) || ignored(changes.Ignore, one.table+"."+f.name))
+				return !slices.Contains(one.key, f.name) && (ignored(changes.Ignore, f.name, ".") || ignored(changes.Ignore, one.table+"."+f.name, "."))
 			})
 		}
 		kept = append(kept, one)
 	}
 	return kept
+}
+
+// emptyParts lists the empty tables or folders that have gone. New ones count only where nothing
+// is to change, as a program's first save may make them.
+func emptyParts(before, after *reading, changes *cases.Changes) (all []difference) {
+	only := func(in, notIn *reading) (records []*record) {
+		what, separator := "empty table", "."
+		if in.unit == "file" {
+			what, separator = "empty folder", "/"
+		}
+		for _, name := range slices.Sorted(maps.Keys(in.parts)) {
+			if _, inBoth := notIn.parts[name]; in.parts[name] && !inBoth && !ignored(changes.Ignore, name, separator) {
+				records = append(records, &record{fields: []field{{what, value{text: name}}}})
+			}
+		}
+		return records
+	}
+	for _, r := range only(before, after) {
+		all = append(all, difference{before: r})
+	}
+	if len(changes.Added)+len(changes.Changed)+len(changes.Removed) == 0 {
+		for _, r := range only(after, before) {
+			all = append(all, difference{after: r})
+		}
+	}
+	return all
 }
 
 // differences sets aside the records that are the same on both sides, as often as they are, and

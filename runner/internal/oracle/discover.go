@@ -14,7 +14,7 @@ import (
 // path to the objects like it, and for each of its fields the name of the value that it holds. The
 // path is empty if there is none.
 func (w World) Discover(ctx context.Context, source cases.Source, values []cases.Setting) (path string, fields map[string]string) {
-	d, err := parseJSON(w.read(ctx, cases.Oracle{Source: source}, nil).text)
+	d, _, err := parseJSON(w.read(ctx, cases.Oracle{Source: source}, nil).text)
 	if err != nil {
 		return "", nil
 	}

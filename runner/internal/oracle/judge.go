@@ -109,10 +109,10 @@ func (c claim) weigh(r *reading) (*Miss, map[string]string) {
 		return wrong(r.wrong, "the status %d", c.Source.Status), nil
 	case denies && r.missing == "":
 		return wrong("it does", "not to exist"), nil
-	case denies && (c.JSON.IsZero() || r.missing == nothingPicked):
+	case denies && (c.JSON.IsZero() || r.missing == nothingPicked || r.missing == noSuchPlace):
 		return nil, nil
 	case r.missing == nothingPicked && (c.Count != nil && *c.Count == 0 || c.Changes != nil):
-	case r.missing != "" && c.affirms() && (c.Source.Kind != cases.RequestSource || r.missing == nothingPicked):
+	case r.missing != "" && c.affirms() && (c.Source.Kind != cases.RequestSource || r.missing == nothingPicked || r.missing == noSuchPlace):
 		return wrong(r.missing, "to be there"), nil
 	case r.missing != "":
 		return unreadable("%s, which proves nothing", r.missing), nil
@@ -128,7 +128,7 @@ func (c claim) weigh(r *reading) (*Miss, map[string]string) {
 func (c claim) weighContent(r *reading, all []record) (*Miss, map[string]string) {
 	for _, w := range c.has {
 		if !slices.ContainsFunc(all, w.matches) {
-			miss := wrong("none of its "+plural(len(all), r.unit)+" is one", "a record %s", w)
+			miss := wrong("there is none among its "+plural(len(all), r.unit), "a record %s", w)
 			if len(all) > 0 {
 				nearest := slices.MinFunc(all, func(a, b record) int { return len(w.differs(a)) - len(w.differs(b)) })
 				miss.Nearest = lacking(w, &nearest)

@@ -2,6 +2,7 @@
 package oracle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,8 +72,8 @@ func (c *Check) Finish(ctx context.Context, timeout time.Duration) (Finding, err
 		}
 		found := c.differences(after)
 		miss, groups := claim.weigh(after)
-		if miss == nil && c.oracle.Changes != nil {
-			miss = claim.weighChanges(c.before, found)
+		if c.oracle.Changes != nil {
+			miss = cmp.Or(c.lost(after), miss, c.unkeyed(after), claim.weighChanges(c.before, found), c.reordered(claim, after))
 		}
 		// What was true and no longer is has shown its answer.
 		lapsed := miss != nil && miss.Reason == event.OracleMismatch && !trueSince.IsZero() && c.oracle.Hold > 0
@@ -104,7 +105,33 @@ func (c *Check) differences(after *reading) []difference {
 		return nil
 	}
 	single := after.unit != "line" && after.unit != "row" && len(c.before.records) == 1 && len(after.records) == 1 && len(changes.Changed) > 0
-	return differences(compared(c.before, changes), compared(after, changes), single)
+	return append(differences(compared(c.before, changes), compared(after, changes), single), emptyParts(c.before, after, changes)...)
+}
+
+// lost is a miss if what had records is no longer there at all.
+func (c *Check) lost(after *reading) *Miss {
+	if after.missing == "" || after.missing == nothingPicked || len(c.before.records) == 0 {
+		return nil
+	}
+	return wrong(after.missing, "to be there still")
+}
+
+func (c *Check) unkeyed(after *reading) *Miss {
+	all := slices.Concat(c.before.records, after.records)
+	for _, name := range c.oracle.Changes.Key {
+		if len(all) > 0 && !slices.ContainsFunc(all, func(r record) bool { _, has := r.get(name); return has }) {
+			return unreadable("no record has the key %q", name)
+		}
+	}
+	return nil
+}
+
+// reordered is a miss if a text that is to be unchanged has its lines in another order.
+func (c *Check) reordered(claim claim, after *reading) *Miss {
+	if kind := c.oracle.Source.Kind; kind != cases.FileSource || after.unit != "line" || len(claim.expected)+len(c.oracle.Changes.Ignore) > 0 || after.text == c.before.text {
+		return nil
+	}
+	return wrong("its lines have another order, or other endings", "nothing to change")
 }
 
 func (c *Check) finding(claim claim, after *reading, found []difference, miss *Miss) Finding {

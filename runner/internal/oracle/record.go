@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,9 +33,15 @@ type value struct {
 
 var null = value{"null", nullValue}
 
+// number matches a number in its one plain spelling, so not 007 or 1.50.
+var number = regexp.MustCompile(`^(0|-?[1-9]\d{0,17}|-?(0|[1-9]\d{0,8})\.\d{0,5}[1-9])$`)
+
 // is reports whether a value is what a case wrote. Text must be the same; a number may be spelt
 // otherwise, and 1 and 0 answer to true and false, as SQLite has no others.
 func (v value) is(written string) bool {
+	if written == cases.Null || v == null {
+		return written == cases.Null && v == null
+	}
 	if v.text == written || v.kind != numberValue {
 		return v.text == written
 	}
@@ -99,6 +106,8 @@ func (w wanted) String() string {
 	for _, want := range w {
 		if want.Name == cases.TableField {
 			r.table = want.Value
+		} else if want.Value == cases.Null {
+			r.fields = append(r.fields, field{want.Name, null})
 		} else {
 			r.fields = append(r.fields, field{want.Name, value{text: want.Value}})
 		}
@@ -125,8 +134,8 @@ func lineRecords(text string) (records []record) {
 // document is any JSON value, as encoding/json and the JSON path library have it.
 type document = any
 
-// parseJSON reads one value, or several in a row as a list of them.
-func parseJSON(text string) (document, error) {
+// parseJSON reads one value, or several in a row as a list of them, and counts them.
+func parseJSON(text string) (document, int, error) {
 	decoder := json.NewDecoder(strings.NewReader(strings.TrimPrefix(text, "\ufeff")))
 	decoder.UseNumber()
 	var all []document
@@ -135,14 +144,14 @@ func parseJSON(text string) (document, error) {
 		if err := decoder.Decode(&one); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, fmt.Errorf("it is not JSON: %w", err)
+			return nil, 0, fmt.Errorf("it is not JSON: %w", err)
 		}
 		all = append(all, one)
 	}
 	if len(all) == 1 {
-		return all[0], nil
+		return all[0], 1, nil
 	}
-	return all, nil
+	return all, len(all), nil
 }
 
 func jsonRecord(d document) record {

@@ -1,9 +1,11 @@
 package oracle
 
 import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,9 +15,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
-
-	"github.com/theory/jsonpath"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/ptydriver"
@@ -82,7 +83,10 @@ type reading struct {
 	unit  string
 	whole bool
 	// raw is all of a log, and passed counts the exchanges so far.
-	raw    string
+	raw     string
+	written time.Time
+	// parts has each table or folder, and whether it is empty.
+	parts  map[string]bool
 	passed int
 }
 
@@ -123,62 +127,21 @@ func (w World) read(ctx context.Context, o cases.Oracle, before *reading) *readi
 	}
 	if kind := o.Source.Kind; kind == cases.LogSource || kind == cases.ServiceSource {
 		if r.raw, r.text = r.text, ""; before != nil {
-			r.err, r.text = before.err, strings.TrimPrefix(r.raw, before.raw) // a log that was rotated is all new
+			var grew bool
+			if r.text, grew = strings.CutPrefix(r.raw, before.raw); !grew || r.text == "" && r.raw != "" && !r.written.Equal(before.written) {
+				r.err = errors.New("it was rewritten or rotated, so what is new cannot be told")
+			}
+			r.err = cmp.Or(before.err, r.err)
 		}
 	}
 	if r.err == nil {
-		r.err = w.shape(o, r)
+		r.err = w.shape(o, r, before)
 	}
 	if len(r.records) > maxRecords {
 		r.err = errTooLarge
 	}
 	return r
 }
-
-// shape makes records of text: the values that a path picks, a JSON list's items, or lines.
-func (w World) shape(o cases.Oracle, r *reading) error {
-	if o.JSON.IsZero() {
-		if r.unit != "line" {
-			return nil
-		}
-		counts := o.Count != nil && len(o.Match.Contains) == 0 && o.Match.Regex.IsZero()
-		trimmed := strings.TrimLeft(r.text, "\ufeff \t\r\n")
-		if (counts || o.Changes != nil || len(o.Has) > 0) && strings.IndexAny(trimmed, "[{") == 0 {
-			if d, err := parseJSON(r.text); err == nil {
-				r.records, r.unit = jsonRecords([]document{d}), "record"
-				return nil
-			}
-		}
-		r.records = lineRecords(r.text)
-		return nil
-	}
-	written, err := o.JSON.FillQuoted(w.Values, func(text string) string {
-		quoted, _ := json.Marshal(text) // a string always can be
-		return string(quoted)
-	})
-	if err != nil {
-		return err
-	}
-	path, err := jsonpath.Parse(written)
-	if err != nil {
-		return err
-	}
-	d, err := parseJSON(r.text)
-	if err != nil {
-		return err
-	}
-	picked := path.Select(d)
-	if r.records, r.unit, r.whole = jsonRecords(picked), "value", false; len(picked) == 0 {
-		r.missing = nothingPicked
-	}
-	r.text = joined(r.records)
-	if len(picked) == 1 {
-		r.text = jsonRecord(picked[0]).text
-	}
-	return nil
-}
-
-const nothingPicked = "the JSON path picks nothing"
 
 func joined(records []record) string {
 	var b strings.Builder
@@ -215,16 +178,25 @@ func (w World) readFile(s cases.Source, r *reading) ([]byte, error) {
 	case info.Size() > maxBytes:
 		return nil, errTooLarge
 	}
+	r.written = info.ModTime()
 	return os.ReadFile(path)
 }
 
 // readFolder makes a record of each file, whose text is its path. Links are not followed.
 func readFolder(root string, r *reading) error {
-	r.unit, r.whole = "file", true
+	r.unit, r.whole, r.parts = "file", true, map[string]bool{}
 	defer func() { r.text = joined(r.records) }()
 	folder := os.DirFS(root)
 	return fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil || path == "." {
+			return err
+		}
+		if r.parts[filepath.Dir(path)] = false; entry.IsDir() {
+			r.parts[path] = true
+			return nil
+		}
+		info, err := entry.Info()
+		if err != nil {
 			return err
 		}
 		content := entry.Type().String()
@@ -233,7 +205,7 @@ func readFolder(root string, r *reading) error {
 		} else if target, linkErr := fs.ReadLink(folder, path); linkErr == nil {
 			content = "link to " + target
 		}
-		r.records = append(r.records, record{fields: []field{{"path", value{text: path}}, {"content", value{text: content}}}, key: []string{"path"}, text: path})
+		r.records = append(r.records, record{fields: []field{{"path", value{text: path}}, {"content", value{text: content}}, {"mode", value{text: fmt.Sprintf("%o", info.Mode().Perm())}}}, key: []string{"path"}, text: path})
 		if len(r.records) > maxRecords {
 			return errTooLarge
 		}
@@ -319,6 +291,9 @@ func (w World) readRequests(wanted cases.Request, r, before *reading) error {
 		if e.Cut {
 			return errTooLarge
 		}
+		if e.Body, err = decoded(e); err != nil {
+			return err
+		}
 		found := record{text: string(e.Body), fields: []field{
 			{"method", value{text: e.Method}}, {"url", value{text: e.URL}}, {"status", value{strconv.Itoa(e.Status), numberValue}}, {"body", value{text: string(e.Body)}},
 		}}
@@ -326,4 +301,19 @@ func (w World) readRequests(wanted cases.Request, r, before *reading) error {
 	}
 	r.text = joined(r.records)
 	return nil
+}
+
+func decoded(e proxy.Exchange) ([]byte, error) {
+	switch encoding := strings.ToLower(e.Header.Get("Content-Encoding")); encoding {
+	case "", "identity":
+		return e.Body, nil
+	case "gzip":
+		plain, err := gzip.NewReader(bytes.NewReader(e.Body))
+		if err != nil {
+			return nil, err
+		}
+		return readAtMost(plain)
+	default:
+		return nil, fmt.Errorf("a request's body is encoded as %s", encoding)
+	}
 }

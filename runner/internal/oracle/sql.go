@@ -70,11 +70,13 @@ func (w World) readSQL(ctx context.Context, s cases.Source, r *reading) error {
 	if name := s.Place.String(); err == nil && name != "" && !slices.ContainsFunc(tables, func(t record) bool { return t.fields[0].text == name }) {
 		return fmt.Errorf("the table %s %w", name, errNotYet)
 	}
+	r.parts = map[string]bool{}
 	for _, table := range tables {
 		rows, err := db.query(ctx, "SELECT * FROM "+table.fields[1].text)
 		if err != nil {
 			return err
 		}
+		r.parts[table.fields[0].text] = len(rows) == 0
 		key := strings.FieldsFunc(table.fields[2].text, func(r rune) bool { return r == ',' })
 		for _, row := range rows {
 			row.table, row.key = table.fields[0].text, key
@@ -119,7 +121,7 @@ func (w World) openSQLite(ctx context.Context, s cases.Source) (database, error)
 	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("the database %w", errNotYet)
 	}
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&_pragma=query_only(1)&_pragma=busy_timeout(1000)"}).String())
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&_dqs=0&_pragma=query_only(1)&_pragma=busy_timeout(1000)"}).String())
 	if err != nil {
 		return nil, err
 	}
@@ -138,20 +140,28 @@ func (d sqliteDatabase) close() {
 func (d sqliteDatabase) query(ctx context.Context, text string, args ...string) ([]record, error) {
 	bound := make([]any, len(args))
 	for i, arg := range args {
-		bound[i] = arg
-	}
-	found, err := d.tx.QueryContext(ctx, text, bound...)
-	if err != nil {
-		if _, table, is := strings.Cut(err.Error(), "no such table: "); is {
-			err = fmt.Errorf("the table %s %w", strings.TrimSuffix(table, " (1)"), errNotYet)
+		bound[i] = arg // outside a column's affinity, text never equals a number
+		if whole, err := strconv.ParseInt(arg, 10, 64); err == nil && number.MatchString(arg) {
+			bound[i] = whole
+		} else if number.MatchString(arg) {
+			bound[i], _ = strconv.ParseFloat(arg, 64)
 		}
+	}
+	names, err := d.columns(ctx, text, bound)
+	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = found.Close() }()
-	names, err := found.Columns()
-	if err == nil && len(names) == 0 {
-		err = errors.New("the statement is not a query")
+	// The driver rewrites the text of a column that is declared as a time. A plus hides the declaration.
+	aliases := make([]string, len(names))
+	for i := range aliases {
+		aliases[i] = fmt.Sprint("c", i)
 	}
+	text = fmt.Sprintf("WITH assay_query(%s) AS (%s\n) SELECT +%s FROM assay_query", strings.Join(aliases, ", "), strings.TrimRight(text, "; \t\r\n"), strings.Join(aliases, ", +"))
+	found, err := d.tx.QueryContext(ctx, text, bound...)
+	if err != nil {
+		return nil, fmt.Errorf("it is not one SELECT: %w", err)
+	}
+	defer func() { _ = found.Close() }()
 	var all rows
 	for err == nil && found.Next() {
 		values, into := make([]value, len(names)), make([]any, len(names))
@@ -165,6 +175,22 @@ func (d sqliteDatabase) query(ctx context.Context, text string, args ...string) 
 	return all.records, errors.Join(err, found.Err())
 }
 
+func (d sqliteDatabase) columns(ctx context.Context, text string, bound []any) ([]string, error) {
+	found, err := d.tx.QueryContext(ctx, text, bound...)
+	if err != nil {
+		if _, table, is := strings.Cut(err.Error(), "no such table: "); is {
+			err = fmt.Errorf("the table %s %w", strings.TrimSuffix(table, " (1)"), errNotYet)
+		}
+		return nil, err
+	}
+	defer func() { _ = found.Close() }()
+	names, err := found.Columns()
+	if err == nil && len(names) == 0 {
+		err = errors.New("the statement is not a query")
+	}
+	return names, errors.Join(err, found.Err())
+}
+
 // Scan implements sql.Scanner.
 func (v *value) Scan(from any) error {
 	switch from := from.(type) {
@@ -174,10 +200,6 @@ func (v *value) Scan(from any) error {
 		*v = value{strconv.FormatInt(from, 10), numberValue}
 	case float64:
 		*v = value{strconv.FormatFloat(from, 'f', -1, 64), numberValue}
-	case time.Time: // the driver parses a column that is declared so
-		if v.text = from.Format("2006-01-02 15:04:05.999999999"); from.Equal(from.Truncate(24 * time.Hour)) {
-			v.text = from.Format(time.DateOnly)
-		}
 	case []byte:
 		if v.text = string(from); !utf8.Valid(from) {
 			v.text = `\x` + hex.EncodeToString(from)
