@@ -135,6 +135,11 @@ func TestTheProxySeesAProgramsRequestsAndAPages(t *testing.T) {
 	options := onAdapters(t, "pty", "cdp", "bidi")
 	address := site(t, `<button onclick="fetch('/notes', {method: 'POST', body: 'milk'})">Save</button>`, nil)
 	p := project(t, files{"c.assay.yaml": `
+id: compressed
+requires: {programs: [curl]}
+trigger: {run: 'echo milk | gzip | curl -s -H "Content-Encoding: gzip" --data-binary @- ` + address + `/notes; read _'}
+oracles: [{request: POST /notes, contains: milk, regex: "^milk"}]
+---
 id: by-variable
 requires: {programs: [curl]}
 trigger: {run: 'curl -s -d "{\"note\": \"milk\"}" ` + address + `/notes; read _'}

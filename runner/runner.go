@@ -115,7 +115,10 @@ func Start(ctx context.Context, project *cases.Project, selected []cases.Selecte
 			r.secretNames[name] = true
 		}
 	}
-	for _, c := range selected {
+	for _, c := range selected { // which need not be among the project's
+		for _, name := range c.Secrets {
+			r.secretNames[name] = true
+		}
 		r.plans = append(r.plans, r.newPlan(c))
 	}
 	go r.run(ctx)

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,7 +71,7 @@ func (s *script) phrases(in *scene) (all []phrase) {
 		}
 	}
 	for row := range in.Size.Rows {
-		line, end := words(in.Frame, row), -2
+		line, end := words(in.Frame, row), math.MinInt
 		for i, w := range line {
 			before, after := line[max(i-1, 0)].text, line[min(i+1, len(line)-1)].text
 			switch {
@@ -162,7 +163,7 @@ func (s *script) conditions(m move, last bool) (all []condition) {
 			}
 		}
 		switch {
-		case shows(before.Frame, p.text) == 0:
+		case shows(before.Frame, p.text) == 0 || last && before.Modes.Has(screen.AltScreen):
 			if c.score, c.written = c.score+newText, s.spell(p.text); deadline(took) != "" {
 				c.written = "{text: " + c.written + deadline(took) + "}"
 			}

@@ -59,9 +59,9 @@ func (r *Recording) Save(ctx context.Context) (Saved, error) {
 		outcome = event.Outcome{Verdict: event.Blocked, Reason: event.Internal, Failure: &event.Failure{Observed: "the draft has a mistake; assay check shows it"}}
 	}
 	saved := Saved{Replay: outcome, Secrets: r.draft.Secrets, Snapshots: s.snapshots}
-	r.draft.Remarks = []string{fmt.Sprintf("Recorded by assay record, and replayed %d times. Its checks are what the program did, right or wrong.", Replays)}
+	r.draft.Remarks = []string{fmt.Sprintf("Recorded, and replayed %d times. Its checks are what the program did, right or wrong.", Replays)}
 	if outcome.Verdict != event.Pass {
-		steps, r.draft.Remarks = s.steps, []string{fmt.Sprintf("Recorded by assay record, and NOT proved: its replay gave %s (%s).", outcome.Verdict, outcome.Reason)}
+		steps, r.draft.Remarks = s.steps, []string{fmt.Sprintf("Recorded, and NOT proved: its replay gave %s (%s).", outcome.Verdict, outcome.Reason)}
 	} else if saved.Dropped = len(s.steps) - len(steps); saved.Dropped > 0 {
 		r.draft.Remarks = append(r.draft.Remarks, "It lacks "+ink.Count(saved.Dropped, "check")+" where a replay showed nothing that the recording had.")
 	}

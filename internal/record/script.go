@@ -127,7 +127,7 @@ func typing(before *scene, takes []take) (n int, text string) {
 			return n, text
 		case char != "" && (n > 0 || t.line.Canonical || drawn(char, before, t.after)):
 			text += char
-		case t.Key == plain(key.Enter) && n > 0:
+		case t.Key == plain(key.Enter) && n > 0 && (t.line.Canonical || !answered(takes[:n])):
 			return n + 1, text + "\n"
 		case t.Key == plain(key.Backspace) && len(runes) > 0 && (t.line.Canonical || len(runes) > 1):
 			text = string(runes[:len(runes)-1])
@@ -138,6 +138,17 @@ func typing(before *scene, takes []take) (n int, text string) {
 		}
 	}
 	return n, text
+}
+
+// answered reports whether typing changed more than its own row, as it does in a list that it filters.
+func answered(takes []take) bool {
+	rows := map[int]bool{}
+	for _, t := range takes {
+		for at := range t.after.changes {
+			rows[at.Row] = true
+		}
+	}
+	return len(rows) > 1
 }
 
 // drawn reports whether a character has appeared before the cursor, be that the terminal's or a painted one.

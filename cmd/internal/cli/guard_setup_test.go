@@ -73,6 +73,9 @@ type shop struct {
 
 func newShop(t testing.TB, browserFlags ...string) *shop {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it needs a browser")
+	}
 	browser, err := exec.LookPath("chromium-headless-shell")
 	if _, missing := os.Stat(repository + "/testdata/node_modules/playwright-core"); err != nil || missing != nil {
 		if os.Getenv("CI") != "" {

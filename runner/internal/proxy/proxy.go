@@ -118,7 +118,7 @@ func (p *Proxy) record(e Exchange) func(status int) {
 		return func(int) {}
 	}
 	i := len(p.exchanges)
-	e.Header = nil
+	e.Header = http.Header{"Content-Encoding": e.Header.Values("Content-Encoding")} // the rest may hold credentials
 	p.exchanges, p.kept = append(p.exchanges, e), p.kept+len(e.Body)
 	return func(status int) {
 		p.mu.Lock()
