@@ -115,12 +115,6 @@ func (d *decoder) oracle(n *node) Oracle {
 		d.fail(n.get("exists"), "keep one of them", "what does not exist cannot be checked further")
 	case o.Exists != nil && o.JSON.IsZero() && o.Source.Kind != FileSource && o.Source.Kind != HTTPSource:
 		d.fail(n.get("exists"), "write count, or contains", "exists is for a file, an address or a JSON path")
-	case o.Changes != nil && slices.Contains(o.Changes.Ignore, "*"):
-		d.fail(n.get("ignore"), "", "ignoring everything leaves nothing to check")
-	case o.Changes != nil && slices.ContainsFunc(o.Changes.Ignore, func(glob string) bool { _, err := path.Match(glob, ""); return err != nil }):
-		d.fail(n.get("ignore"), "close its bracket, or put a backslash before it", "this is not a pattern")
-	case o.Changes != nil && slices.ContainsFunc(slices.Concat(o.Changes.Added...), func(v Variable) bool { return slices.Contains(o.Changes.Ignore, v.Name) }):
-		d.fail(n.get("ignore"), "leave it out of one of them", "a field that is ignored cannot be checked under added")
 	case o.Source.Kind == HTTPSource && strings.HasPrefix(o.Source.Place.String(), "/"):
 		d.fail(n.get("http"), "begin it with http://HOST", "an oracle needs a whole address")
 	case o.Source.Kind == RequestSource && n.get("request").has("since"):
@@ -128,7 +122,21 @@ func (d *decoder) oracle(n *node) Oracle {
 	case n.has("table"):
 		o.inTable(d.text(n.get("table")))
 	}
+	if o.Changes != nil && n.has("ignore") {
+		d.checkIgnore(n.get("ignore"), o.Changes)
+	}
 	return o
+}
+
+func (d *decoder) checkIgnore(n *node, c *Changes) {
+	switch {
+	case slices.Contains(c.Ignore, "*"):
+		d.fail(n, "", "ignoring everything leaves nothing to check")
+	case slices.ContainsFunc(c.Ignore, func(glob string) bool { _, err := path.Match(glob, ""); return err != nil }):
+		d.fail(n, "close its bracket, or put a backslash before it", "this is not a pattern")
+	case slices.ContainsFunc(slices.Concat(c.Added...), func(v Variable) bool { return slices.Contains(c.Ignore, v.Name) }):
+		d.fail(n, "leave it out of one of them", "a field that is ignored cannot be checked under added")
+	}
 }
 
 // inTable puts in a table the records that name none.

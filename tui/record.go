@@ -152,11 +152,11 @@ func (r *recorder) View() tea.View {
 	if r.inMenu {
 		keys = [][2]string{{"c", "check"}, {"s", "snapshot"}, {"q", "finish"}, {"X", "discard"}, {leaveKeyboard, "send it"}, {"esc", "back"}}
 	}
-	footer := ink.Inverse(" recording ")
+	footer := []string{ink.Inverse(" recording ")}
 	for _, k := range keys {
-		footer += " " + ink.Accent(k[0]) + " " + k[1] + " "
+		footer = append(footer, ink.Accent(k[0])+" "+k[1])
 	}
-	if lines[len(lines)-1] = ink.Clip(footer+" "+r.said, r.width); r.prompt != nil {
+	if lines[len(lines)-1] = ink.Clip(strings.Join(append(footer, r.said), "  "), r.width); r.prompt != nil {
 		lines = r.prompt.draw(lines, r.width)
 	}
 	view := tea.NewView(strings.Join(lines, "\n"))

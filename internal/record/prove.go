@@ -87,7 +87,7 @@ func (r *Recording) prove(ctx context.Context, steps []step, env []string) ([]st
 			continue
 		}
 		f := result.Failure
-		if changes++; changes > mostChanges || ctx.Err() != nil || f == nil || f.Step == 0 || f.Screen == nil || steps[f.Step-1].written != "" {
+		if changes++; changes > mostChanges || result.Reason == event.Interrupted || f == nil || f.Step == 0 || f.Screen == nil || steps[f.Step-1].written != "" {
 			return nil, result.Outcome, nil
 		}
 		failed := &steps[f.Step-1]

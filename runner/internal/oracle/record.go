@@ -104,11 +104,12 @@ func (w wanted) matches(r record) bool { return len(w.differs(r)) == 0 }
 func (w wanted) String() string {
 	var r record
 	for _, want := range w {
-		if want.Name == cases.TableField {
+		switch {
+		case want.Name == cases.TableField:
 			r.table = want.Value
-		} else if want.Value == cases.Null {
+		case want.Value == cases.Null:
 			r.fields = append(r.fields, field{want.Name, null})
-		} else {
+		default:
 			r.fields = append(r.fields, field{want.Name, value{text: want.Value}})
 		}
 	}
