@@ -67,7 +67,7 @@ func TestMistakesInSteps(t *testing.T) {
 func TestMistakesInCases(t *testing.T) {
 	bomb := "x-0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
 	for _, n := range "1234567" {
-		bomb += "x-" + string(n) + ": &a" + string(n) + " [" + strings.Repeat("*a"+string(n-1)+", ", 10) + "]\n"
+		bomb += "x-" + string(n) + ": &a" + string(n) + " [" + strings.Repeat("*a"+string(n-1)+", ", 10) + "]\n" //nolint:modernize // a few short pieces
 	}
 	for content, want := range map[string]string{
 		"id: a\n" + trivial + "---\nid: a\n" + trivial:          `4:1: the id "a" is already used on line 1; give each case its own id`,

@@ -90,7 +90,7 @@ func TestEscalationReportsBothAndHidesNoFail(t *testing.T) {
 	for _, r := range start(t.Context(), t, p, options).Wait(nil).Cases {
 		line := fmt.Sprint(r.Verdict, " on ", r.Adapter)
 		for _, leg := range r.Legs {
-			line += fmt.Sprint(", ", leg.Plane, " ", leg.Verdict)
+			line += fmt.Sprint(", ", leg.Plane, " ", leg.Verdict) //nolint:modernize // a few short pieces
 		}
 		got = append(got, line)
 	}

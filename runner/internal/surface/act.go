@@ -121,7 +121,7 @@ func (w *watch) weighTarget(ctx context.Context, a aim) (sighting, *Miss, error)
 	case len(found) != 1:
 		return sighting{}, w.last.ambiguous(a.Query, all), nil
 	}
-	stuck := func(why string) (sighting, *Miss, error) {
+	stuck := func(why string) (sighting, *Miss, error) { //nolint:unparam // its results are the caller's
 		return sighting{}, &Miss{Reason: event.NotActionable, Observed: w.last.describe(found[0]) + " is " + why}, nil
 	}
 	if a.unfit != nil && a.unfit(found[0]) != "" {
