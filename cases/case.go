@@ -73,6 +73,14 @@ type Case struct {
 	// Masks apply to every snapshot, and to settling.
 	Masks []Mask
 
+	// Params are those of its parameters that are plain text.
+	Params []Setting
+	// Model, Budget, Vocabulary and Tools are for its act and judge steps.
+	Model      Model
+	Budget     Budget
+	Vocabulary []Setting
+	Tools      []Tool
+
 	Sandbox  Sandbox
 	Secrets  []string
 	Setup    []Task
@@ -82,7 +90,12 @@ type Case struct {
 	Oracles  []Oracle
 	Controls []Control
 	Cleanup  []Task
+	// Checks has each of its checks and controls on a line, in full, to tell whether one has changed.
+	Checks []string
 }
+
+// Counts reports whether the case's verdict is part of a run's now, on a machine that can run it.
+func (c *Case) Counts() bool { return c.Status != Draft && !c.Quarantined(time.Now()) }
 
 // Dir is the folder of the case's file.
 func (c *Case) Dir() string { return filepath.Dir(c.Pos.File) }
@@ -116,7 +129,7 @@ func (c *Case) AllOracles() []Oracle {
 	return append(all, c.Oracles...)
 }
 
-// Setting is one matrix value, or one parameter of a task.
+// Setting is a name with its text, such as a matrix value or a parameter.
 type Setting struct{ Name, Value string }
 
 func matrixSuffix(settings []Setting) string {

@@ -37,6 +37,10 @@ var configTable = table[config]{what: ConfigName, fields: []field[config]{
 func readConfig(path string, problems *Problems) config {
 	docs, found := readDocuments(path)
 	*problems = append(*problems, found...)
+	return configOf(docs, problems)
+}
+
+func configOf(docs []*node, problems *Problems) config {
 	d := &decoder{problems: problems, holes: []string{"root", "bin"}}
 	if len(docs) > 1 {
 		d.fail(docs[1], "cases go in files named *"+Suffix, "%s holds one document", ConfigName)

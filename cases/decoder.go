@@ -25,8 +25,10 @@ type decoder struct {
 	inFlows   []string
 	usedFlows []*node
 	terminals []string
+	tools     *node
 	snapshots map[string]Pos
 	stepCount int
+	checks    []string
 	// hasPage says that the trigger opens a page, and onPage that the steps are turned to it.
 	hasPage, onPage bool
 }

@@ -12,11 +12,12 @@ import (
 // the flows count only through the parts that the case uses.
 var labels = []string{"id", "scenario", "priority", "status", "quarantine", "admitted", "tags", "covers", "constraints", "fidelity", "gave_up", "matrix", "flows"}
 
-// hash sums up the case that has just been read.
-func (d *decoder) hash(doc *node) string {
+// hash sums up the case that has just been read. The keys for models count only if it uses one.
+func (d *decoder) hash(doc *node, usesModel bool) string {
 	data := make([]byte, 0, 1024)
 	for _, p := range doc.pairs {
-		if !slices.Contains(labels, p.key.value) {
+		unused := !usesModel && slices.ContainsFunc(modelFields, func(f field[Case]) bool { return f.Name == p.key.value })
+		if !unused && !slices.Contains(labels, p.key.value) {
 			data = p.value.appendTo(p.key.appendTo(data))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -69,6 +70,18 @@ func Load(dir string, paths ...string) (*Project, error) {
 		}
 	}
 	return p, problems.Err()
+}
+
+// Secrets lists the names that the defaults or any case list as secrets.
+func (p *Project) Secrets() (names []string) {
+	if listed := p.defaults.get("secrets"); listed != nil {
+		names = words(&decoder{problems: new(Problems)}, listed)
+	}
+	for _, c := range p.Cases {
+		names = append(names, c.Secrets...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Rel returns a path as seen from the root, with forward slashes.

@@ -42,12 +42,12 @@ var caseTable = table[Case]{
 		elsewhere[Case]("flows", "map of step lists", "Named lists of steps, for `use`."),
 		{Key{"secrets", "list", "Environment variables whose values can be used as `${{ secrets.NAME }}` and are never stored."}, (*decoder).secrets},
 		{Key{"services", "map", "Programs that run in the background, by name, started in order after `setup`."}, (*decoder).services},
-	}, within(sandboxFields, func(c *Case) *Sandbox { return &c.Sandbox }), []field[Case]{
+	}, within(sandboxFields, func(c *Case) *Sandbox { return &c.Sandbox }), modelFields, []field[Case]{
 		bind("mask", "list of masks", "Hidden in every snapshot, and not counted as change while the screen settles.", listOf((*decoder).mask), func(c *Case) *[]Mask { return &c.Masks }),
 		bind("setup", "list of commands", "Run before the services and the trigger.", listOf((*decoder).task), func(c *Case) *[]Task { return &c.Setup }),
 		{Key{"trigger", "map", "Starts the target."}, (*decoder).trigger},
 		bind("steps", "list of steps", "What to do and to check, in order.", (*decoder).steps, func(c *Case) *[]Step { return &c.Steps }),
-		bind("oracles", "list of oracles", "Checks, after the steps, on evidence that does not come from the driver.", listOf((*decoder).oracle), func(c *Case) *[]Oracle { return &c.Oracles }),
+		bind("oracles", "list of oracles", "Checks, after the steps, on evidence that does not come from the driver.", listOf((*decoder).ownOracle), func(c *Case) *[]Oracle { return &c.Oracles }),
 		elsewhere[Case]("controls", "map", "Shows that the case can tell good from bad."),
 		bind("cleanup", "list of commands", "Run last, whatever happened.", listOf((*decoder).task), func(c *Case) *[]Task { return &c.Cleanup }),
 	}),
@@ -115,11 +115,12 @@ var triggerTable = table[Case]{
 // readCase decodes one document, for one combination of its matrix.
 func (d *decoder) readCase(doc *node, defaultID string) *Case {
 	c := &Case{
-		Name: defaultID, Pos: doc.pos, Status: Live, Timeout: DefaultTimeout,
+		Name: defaultID, Pos: doc.pos, Status: Live, Timeout: DefaultTimeout, Budget: defaultBudget,
 		Trigger: Trigger{Size: Size{Cols: 80, Rows: 24}, Grace: DefaultGrace, Page: Page{Viewport: defaultViewport, Locale: defaultLocale, TimeZone: defaultTimeZone}},
 	}
 	d.flows, d.holes = doc.get("flows"), []string{"work", "dir", "root", "home", "handle", "bin"}
 	began := d.known
+	c.Params = d.params(doc.get("params"))
 	d.known = d.bindAll(d.known, "params.", d.entries(doc.get("params"), "a map of parameters"))
 	known := caseTable.read(d, doc, c)
 
@@ -127,19 +128,25 @@ func (d *decoder) readCase(doc *node, defaultID string) *Case {
 	if stop := trigger.get("stop"); stop != nil { // read last, as it may use what the steps captured
 		d.onPage = d.hasPage
 		c.Trigger.Stop = d.stop(stop)
+		d.noModelIn(stop, "trigger.stop", c.Trigger.Stop)
 	}
 	if c.Quarantine != nil && c.Status != Flaky && c.Status != "" && !d.lenient {
 		d.fail(doc.get("quarantine"), "add that, or remove this", "a quarantine needs status: flaky")
 	}
 	d.placeOracles(c)
 	c.Proxied = doc.mentions(".proxy_port") || slices.ContainsFunc(c.AllOracles(), func(o Oracle) bool { return o.Source.Kind == RequestSource })
-	if c.Hash = d.hash(doc); known {
+	if c.Hash = d.hash(doc, c.UsesModel()); known {
 		d.controls(doc, c, began)
 	}
-	if known && !d.lenient && !doc.has("steps", "oracles") && len(d.terminals) == 0 {
+	if c.Checks = d.checks; known && !d.lenient && !doc.has("steps", "oracles") && len(d.terminals) == 0 {
 		d.fail(doc, "give it a trigger and steps", "the case does nothing")
 	}
 	return c
+}
+
+func (d *decoder) ownOracle(n *node) Oracle {
+	d.noteCheck("oracle", n)
+	return d.oracle(n)
 }
 
 func (d *decoder) id(n *node) string {
@@ -222,5 +229,6 @@ func (d *decoder) trigger(n *node, c *Case) {
 	}
 	if reset := n.get("reset"); reset != nil && (len(d.terminals) > 0 || d.lenient) {
 		c.Trigger.Session.Reset, c.Trigger.Session.HasReset = d.reset(reset), true
+		d.noModelIn(reset, "trigger.reset", c.Trigger.Session.Reset)
 	}
 }

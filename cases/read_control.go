@@ -41,6 +41,7 @@ func (d *decoder) controls(doc *node, c *Case, known map[string]binding) {
 		if controlTable.need(d, n, "fails_at"); len(n.without("fails_at", "name").pairs) == 0 {
 			d.fail(n, "add env, files, setup, trigger or services", "the control breaks nothing")
 		}
+		d.noteCheck("control", n)
 		again := &decoder{problems: d.problems, known: maps.Clone(known)}
 		control.Case = again.readCase(n.without("fails_at", "name", "env", "files", "setup").over(doc.without("controls")), c.Name)
 		again.addBreakage(n, control.Case)

@@ -42,7 +42,10 @@ var stepTable = table[Step]{
 		action("signal", "name", "Signals the processes in the foreground: `TERM`, `HUP`, `USR1`.", func(d *decoder, n *node) Action { return Signal{Signal: d.signal(n)} }),
 		action("snapshot", "name or map", "Holds the screen, once it has settled, to a baseline.", func(d *decoder, n *node) Action { return d.snapshot(n) }),
 		action("run", "command or map", "Runs a command through pipes, to its end, and checks that it exits 0.", (*decoder).run),
+		{Key{"tool", "name or map", "Runs one of the case's `tools`, as a `run` step."}, func(d *decoder, n *node, s *Step) { s.Kind, s.Action = "run", d.toolStep(n) }},
 		action("oracle", "oracle", "Checks evidence that does not come from the driver, in the middle of a case.", func(d *decoder, n *node) Action { return d.oracle(n) }),
+		action("act", "goal or map", "Lets a model work towards a goal, within a budget.", (*decoder).act),
+		action("judge", "rubric or map", "Asks a model whether the screen, or a picture of the page, meets a rubric.", (*decoder).judge),
 		action("start", "map", "Starts another program on a terminal of its own, and turns to it.", (*decoder).start),
 		action("switch", "name", "Turns to another terminal or tab. The trigger's is `main`; further tabs are `tab2`, `tab3`.", (*decoder).switchTo),
 		elsewhere[Step]("use", "name or map", "Runs a flow."),
@@ -125,13 +128,37 @@ func (d *decoder) step(n *node) []Step {
 	if s.Kind == "start" || s.Kind == "switch" {
 		s.OnPage = d.onPage
 	}
-	s.Summary = s.Kind + " " + d.summary(value, s.Kind == "expect" || s.Kind == "type" || s.Kind == "paste" || s.Kind == "click")
+	s.Summary = actions[0].key.value + " " + d.summary(value, s.Kind == "expect" || s.Kind == "type" || s.Kind == "paste" || s.Kind == "click" || s.UsesModel())
+	if slices.Contains([]string{"expect", "snapshot", "run", "oracle", "judge"}, s.Kind) {
+		d.noteCheck(s.Kind, value)
+	}
 	return []Step{s}
 }
 
-// summary puts a value on one line, with what is known filled in.
+// noteCheck adds to the case's Checks. A deadline or a name does not change what is checked.
+func (d *decoder) noteCheck(kind string, n *node) {
+	if n = n.without("timeout"); kind == "oracle" || kind == "control" {
+		n = n.without("name")
+	}
+	slices.SortFunc(n.pairs, func(a, b pair) int { return strings.Compare(a.key.value, b.key.value) })
+	if len(n.pairs) == 1 && (n.has("text") && kind == "expect" || n.has("name") && kind == "snapshot") {
+		n = n.pairs[0].value
+	}
+	d.checks = append(d.checks, kind+" "+d.inline(n, kind == "expect"))
+}
+
+// summary puts a value on one short line.
 func (d *decoder) summary(n *node, quote bool) string {
 	const longest = 200
+	text := d.inline(n, quote)
+	if len(text) > longest {
+		return strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return text
+}
+
+// inline puts a value on one line, with what is known filled in.
+func (d *decoder) inline(n *node, quote bool) string {
 	var b strings.Builder
 	n.inline(&b, func(scalar *node) string {
 		text := scalar.value
@@ -145,9 +172,6 @@ func (d *decoder) summary(n *node, quote bool) string {
 		}
 		return text
 	})
-	if runes := b.String(); len(runes) > longest {
-		return strings.ToValidUTF8(runes[:longest], "") + "…"
-	}
 	return b.String()
 }
 

@@ -25,6 +25,15 @@ type Selected struct {
 	Named bool
 }
 
+// Of returns the cases of a selection.
+func Of(selected []Selected) []*Case {
+	all := make([]*Case, len(selected))
+	for i, c := range selected {
+		all[i] = c.Case
+	}
+	return all
+}
+
 // Select returns the cases that a filter matches. It fails if an id or a tag
 // matches nothing, so that a typing mistake cannot pass for a clean run.
 func (p *Project) Select(f Filter) ([]Selected, error) {

@@ -27,7 +27,7 @@ type Step struct {
 	OnPage bool
 }
 
-// Action is what a step does: one of the types in this file.
+// Action is what a step does: one of the types in this package that has such a key.
 type Action interface{ action() }
 
 // Type types text.

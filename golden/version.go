@@ -172,3 +172,6 @@ func (f *folder) history(b *Baseline) []Version {
 func (v *Version) fileName(stem string, serial int, suffix string) string {
 	return filepath.Join(stem+historySuffix, fmt.Sprintf("%04d-%s%s", serial, digest(v.encode()), suffix))
 }
+
+// Path returns the file that holds a version of a baseline.
+func (v Version) Path(ref Ref) string { return filepath.Join(ref.Dir, v.file.name) }

@@ -89,6 +89,7 @@ func (w *worker) attempt(ctx context.Context, p *leg, number int, d *event.Distu
 	stopped := guarded(func() *halt { return a.play(ctx) })
 	a.judge(stopped)
 	a.weighEvidence()
+	a.weighModels()
 	a.doubtCandidates(stopped)
 	ctx, end := a.operation(ctx, teardownOperation)
 	if err := phases.Do(ctx, event.Cleanup, event.InRunner, func() error { return guarded(func() *halt { return a.windDown(ctx) }).err() }); err != nil {
@@ -148,6 +149,9 @@ func (a *attempt) play(ctx context.Context) *halt {
 		a.showLast(ctx, h)
 		a.holdAfter(ctx, h)
 		return h
+	}
+	if a.UsesModel() && !a.isControl && a.deferred == nil {
+		return a.unchecked()
 	}
 	if a.checks == 0 {
 		return &halt{reason: event.NoCheck, failure: event.Failure{Observed: "the case checks nothing, so it proves nothing", Detail: "add an expect, snapshot or run step, or an oracle"}}

@@ -45,7 +45,7 @@ func (r *Run) build(ctx context.Context) *halt {
 // secrets returns the values of the project's secrets that are set and wanted.
 func (r *Run) secrets(wanted func(name string) bool) map[string]string {
 	values := map[string]string{}
-	for name := range r.secretNames {
+	for _, name := range r.secretNames {
 		if value := r.caller.Get(name); value != "" && wanted(name) {
 			values[name] = value
 		}

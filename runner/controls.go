@@ -10,20 +10,31 @@ import (
 )
 
 // runControls runs the known-bad controls of a case that passed, and takes the pass away unless
-// each fails where it must. Their attempts are numbered after the others.
-func (w *worker) runControls(ctx context.Context, l *leg, result *event.Result, before int) {
+// each fails where it must. Their attempts are numbered on from last, and it returns the new last.
+func (w *worker) runControls(ctx context.Context, l *leg, result *event.Result, last int) int {
+	runs := l.mayRerun()
+	script := &replay{}
+	if result.Verdict == event.Pass && runs && slices.ContainsFunc(l.Steps, func(s cases.Step) bool { return s.Kind == "act" }) {
+		last++
+		script = w.rehearse(ctx, l, result, last)
+	}
 	for _, c := range l.Controls {
 		if result.Verdict != event.Pass {
-			return
+			break
 		}
 		control := event.Control{Name: c.Name, Location: w.run.locate(c.Pos), FailsAt: c.FailsAt, Observed: "it was not run, as the session is an existing one and trigger.rerun is not set"}
 		reason := event.ControlNotFailed
-		if !l.existing || l.Trigger.Session.Rerun {
+		if runs {
 			broken := *l
-			broken.plan = &plan{Case: c.Case}
-			control.Attempt = before + len(result.Controls) + 1
-			trial := w.attempt(ctx, &broken, control.Attempt, &event.Disturbance{Shake: event.KnownBad})
-			result.DurationMS += trial.DurationMS
+			if broken.plan, broken.isControl = (&plan{Case: c.Case}), true; script != nil {
+				broken.replay = &replay{goals: script.goals}
+				if c.Step > 0 && l.Steps[c.Step-1].Kind == "judge" {
+					broken.replay.askAt = c.Step
+				}
+			}
+			last++
+			trial := w.attempt(ctx, &broken, last, &event.Disturbance{Shake: event.KnownBad})
+			control.Attempt, result.DurationMS = last, result.DurationMS+trial.DurationMS
 			if control.Failed, control.Observed = failedAt(c, trial.Outcome); trial.Reason == event.Interrupted {
 				reason = event.Interrupted
 			}
@@ -33,9 +44,13 @@ func (w *worker) runControls(ctx context.Context, l *leg, result *event.Result, 
 			result.Failure = &event.Failure{Location: control.Location, Expected: "the known-bad control to fail at " + c.FailsAt, Observed: control.Observed}
 		}
 	}
+	return last
 }
 
 func failedAt(c cases.Control, o event.Outcome) (bool, string) {
+	if i := slices.IndexFunc(o.Goals, func(g event.Goal) bool { return g.Step == c.Step && g.Objected }); i >= 0 {
+		return true, fmt.Sprintf("the model objected at step %d: %s", c.Step, o.Goals[i].Said)
+	}
 	if o.Verdict == event.Pass {
 		return false, "it passed, so the case cannot tell good from bad"
 	}

@@ -24,6 +24,8 @@ type halt struct {
 	failure event.Failure
 	// nearRow is the row of the screen that came nearest, counting from 1.
 	nearRow int
+	// handOver says that a model has given out, and a person could go on from here.
+	handOver bool
 }
 
 func (h *halt) Error() string { return h.failure.Observed }

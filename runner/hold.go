@@ -57,7 +57,7 @@ func (p *plan) tell(o order) {
 // holdAfter holds an attempt that has gone wrong, if that was asked for. Its verdict is
 // settled, so the target can be explored without changing it.
 func (a *attempt) holdAfter(ctx context.Context, h *halt) {
-	if !a.run.holdOnFailure.Load() && !a.holding.Load() || h.reason == event.Interrupted || h.reason == event.Internal {
+	if !a.run.holdOnFailure.Load() && !a.holding.Load() && (!h.handOver || !a.run.options.HandOver) || h.reason == event.Interrupted || h.reason == event.Internal {
 		return
 	}
 	touched, disturbance := a.touched, a.outcome.Disturbance

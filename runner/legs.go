@@ -24,8 +24,7 @@ func (w *worker) runLegs(ctx context.Context, p *plan) event.Result {
 		}
 		made := w.attempts(ctx, l, numbered)
 		result := l.conclude(made)
-		w.runControls(ctx, l, &result, numbered+len(made))
-		numbered += len(made) + len(result.Controls)
+		numbered = w.runControls(ctx, l, &result, numbered+len(made))
 		attempts, results = append(attempts, made...), append(results, result)
 		if slices.ContainsFunc(attempts, func(a event.Attempt) bool { return a.Reason == event.OutcomeUnknown }) && i >= len(p.legs)-1 {
 			break

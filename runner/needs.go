@@ -121,6 +121,12 @@ func stepNeeds(step cases.Step) []backend.Capability {
 		w.add(true, backend.Signals)
 	case cases.Switch:
 		w.add(onPage && a.To != cases.MainTerminal, backend.Tabs)
+	case cases.Act:
+		w.add(true, backend.Typing)
+		w.add(onPage, backend.Structure)
+		w.add(onPage && a.Pixels, backend.Pixels)
+	case cases.Judge:
+		w.add(onPage, backend.Pixels)
 	case cases.Snapshot:
 		w.snapshot(a, onPage)
 	case cases.Expect:

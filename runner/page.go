@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,6 +68,12 @@ func (a *attempt) address(text cases.Text, base *url.URL) (*url.URL, error) {
 		return nil, &halt{reason: event.Unreachable, failure: event.Failure{Observed: err.Error()}}
 	}
 	return u, nil
+}
+
+// destination is where a goto leads.
+func (a *attempt) destination(text cases.Text) (*url.URL, error) {
+	here, _ := url.Parse(a.page.session.Last().URL)
+	return a.address(text, cmp.Or(a.page.base, here, &url.URL{}))
 }
 
 // openPage acquires the trigger's page, and opens its address.

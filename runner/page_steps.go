@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strconv"
 	"strings"
 
@@ -155,8 +154,7 @@ func (f *filler) prepareInput(action cases.Action) func(context.Context) error {
 		return give(backend.Action{Kind: backend.Resize, To: backend.Spot{X: float64(action.Viewport.Width), Y: float64(action.Viewport.Height)}})
 	case cases.Goto:
 		f.given(action.URL)
-		here, _ := url.Parse(s.Last().URL)
-		address, err := f.address(action.URL, cmp.Or(f.page.base, here, &url.URL{}))
+		address, err := f.destination(action.URL)
 		f.err = errors.Join(f.err, err)
 		return func(ctx context.Context) error { return s.Goto(ctx, address.String(), false) }
 	case cases.Click:

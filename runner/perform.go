@@ -41,6 +41,9 @@ func (a *attempt) perform(ctx context.Context, step cases.Step) (d done, err err
 		a.letSettle(ctx, true)
 		return done{}, a.consult(ctx, cmp.Or(step.Timeout, a.Timeout))
 	}
+	if step.UsesModel() {
+		return a.pursue(ctx, step)
+	}
 	if !step.OnPage {
 		return a.performOnTerminal(ctx, step.Action, timeout)
 	}
@@ -125,6 +128,9 @@ func (a *attempt) enter(ctx context.Context, text cases.Text, give func(context.
 		return err
 	}
 	if a.secrets.Holds(filled) {
+		if a.page != nil { // the program may pass it on
+			a.page.secretGiven = true
+		}
 		a.secrets.Typing(a.current.device.Observe().Frame)
 		defer a.current.cast.Hush(a.secrets.Text(filled))()
 	}

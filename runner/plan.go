@@ -42,7 +42,13 @@ type leg struct {
 	existing    bool
 	// refusal, if set, is why it will not run.
 	refusal *halt
+	// replay, if set, takes the model's place. isControl says that the target has been broken on purpose.
+	replay    *replay
+	isControl bool
 }
+
+// mayRerun reports whether the case may run again without having been asked to.
+func (l *leg) mayRerun() bool { return !l.existing || l.Trigger.Session.Rerun }
 
 func (r *Run) newPlan(c cases.Selected) *plan {
 	p := &plan{Case: c.Case, named: c.Named, strict: r.options.Strict}
@@ -91,6 +97,12 @@ func (r *Run) newLeg(p *plan, route route) *leg {
 		refuse(event.MarkedBlocked, c.Pos, "the case is marked as blocked")
 	default:
 		refuse(r.chooser.refusal(c, route))
+	}
+	if i := slices.IndexFunc(c.Steps, cases.Step.UsesModel); i >= 0 {
+		l.info.DecidedBy = event.Model
+		if _, _, err := r.pilotFor(c, nil); err != nil && l.refusal == nil {
+			refuse(event.NoModel, c.Steps[i].Pos, err.Error())
+		}
 	}
 	return l
 }

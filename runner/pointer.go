@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/ptydriver"
@@ -51,12 +52,21 @@ func (a *attempt) point(ctx context.Context, action cases.Action) (d done, err e
 	return d, err
 }
 
-// The levels at which a target is found. The third is byCoordinates.
-const bySelector, byText = "selector", "text"
+// The levels at which a target is found.
+const bySelector, byText, byPlace = "selector", "text", "coordinates"
+
+// weakest returns the level that rests on least.
+func weakest(a, b string) string {
+	levels := []string{bySelector, byText, byPlace}
+	if slices.Index(levels, a) > slices.Index(levels, b) {
+		return a
+	}
+	return b
+}
 
 func (a *attempt) byCoordinates() string {
 	a.constrain("A target was found by its coordinates, not by what is there")
-	return "coordinates"
+	return byPlace
 }
 
 func (a *attempt) find(ctx context.Context, target cases.Target, d *done) (screen.Point, error) {

@@ -19,6 +19,7 @@ import (
 	"github.com/assay/assay/runner/internal/revision"
 	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/store"
+	"github.com/assay/assay/runner/pilot"
 )
 
 // Options says how to run. The zero Options runs each case once, on as many
@@ -57,6 +58,10 @@ type Options struct {
 	// HoldAtStart holds each attempt before its first step, and HoldOnFailure at a step
 	// that goes wrong; see [Run.Hold].
 	HoldAtStart, HoldOnFailure bool
+	// HandOver holds an attempt whose act step ends early, so that a person can go on.
+	HandOver bool
+	// Pilot, if set, decides every act and judge step in place of the case's model.
+	Pilot pilot.Pilot
 	// Unstored keeps nothing of the run: no evidence, history or candidates.
 	Unstored bool
 	// Take, if set, gets each attempt's terminal in place of the steps, until it returns. The
@@ -74,7 +79,7 @@ type Run struct {
 	caller  sandbox.Env
 	chooser chooser
 	// secretNames holds every name that any case lists as a secret.
-	secretNames map[string]bool
+	secretNames []string
 	plans       []*plan
 	store       *store.Run
 	scratch     *sandbox.Scratch
@@ -107,22 +112,24 @@ func Start(ctx context.Context, project *cases.Project, selected []cases.Selecte
 	if options.Experiment != nil {
 		options.Workers = 1
 	}
+	options.Unstored = options.Unstored || options.Take != nil
 	r := &Run{project: project, options: options, chooser: ch, caller: ch.host.Env, in: newQueue(), out: newQueue()}
 	r.holdOnFailure.Store(options.HoldOnFailure)
-	r.secretNames = map[string]bool{}
-	for _, c := range project.Cases {
-		for _, name := range c.Secrets {
-			r.secretNames[name] = true
-		}
-	}
+	r.secretNames = project.Secrets()
 	for _, c := range selected { // which need not be among the project's
-		for _, name := range c.Secrets {
-			r.secretNames[name] = true
-		}
-		r.plans = append(r.plans, r.newPlan(c))
+		r.secretNames, r.plans = append(r.secretNames, c.Secrets...), append(r.plans, r.newPlan(c))
 	}
+	slices.Sort(r.secretNames)
+	r.secretNames = slices.Compact(r.secretNames)
 	go r.run(ctx)
 	return r, nil
+}
+
+// Code returns a digest of a project's files as they are now, or "" if that cannot be told; see
+// [event.RunStarted].
+func Code(ctx context.Context, root string) string {
+	_, code := revision.Of(ctx, root)
+	return code
 }
 
 // Next waits for the events that have come since the last call. After the last
@@ -176,7 +183,7 @@ func (r *Run) run(ctx context.Context) {
 	started.Revision, started.Code = revision.Of(ctx, r.project.Root)
 	started.Stress = r.options.Experiment != nil
 	r.emit(started)
-	if !r.options.Unstored && r.options.Take == nil {
+	if !r.options.Unstored {
 		if r.store, err = store.Create(r.project.Root, started.Run); err != nil {
 			r.notice("this run's evidence is not stored: %v", err)
 		}

@@ -63,7 +63,7 @@ func (w *worker) runCase(runCtx context.Context, p *plan) event.Result {
 // attempts repeats and retries a case on one adapter. Their numbers go on from those made before.
 func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []event.Attempt) {
 	options := w.run.options
-	if l.existing && !l.Trigger.Session.Rerun {
+	if !l.mayRerun() {
 		options.Retries = 0
 	}
 	for repeats, retries := max(options.Repeat, 1), options.Retries; repeats > 0; {
@@ -94,7 +94,7 @@ func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []e
 // worthRetrying leaves out what another attempt cannot change, and what must not
 // happen twice because we do not know how it ended.
 func worthRetrying(o event.Outcome) bool {
-	settled := []event.Reason{event.NoCheck, event.NoBaseline, event.BaselineEdited, event.InputImpossible, event.Touched, event.Internal, event.OutcomeUnknown, event.Interrupted, event.ControlNotFailed}
+	settled := []event.Reason{event.NoCheck, event.NoBaseline, event.BaselineEdited, event.InputImpossible, event.Touched, event.Internal, event.OutcomeUnknown, event.Interrupted, event.ControlNotFailed, event.ModelUnchecked}
 	return (o.Verdict == event.Fail || o.Verdict == event.Unobserved) && !slices.Contains(settled, o.Reason)
 }
 

@@ -45,7 +45,7 @@ func (w *workbench) askToRecord() {
 type recordedMsg struct {
 	ctx     context.Context
 	options record.Options
-	saved   record.Saved
+	saved   draft.Saved
 	err     error
 }
 

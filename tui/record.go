@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/assay/assay/cases/key"
+	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/record"
 	"github.com/assay/assay/ptydriver/screen"
@@ -21,19 +22,19 @@ var ErrDiscarded = errors.New("the recording was discarded")
 
 // Record lets the person use a program on this process's terminal, drawn on standard error, and
 // saves that as a draft. A size that is left out is 80x24, or as much of that as there is room for.
-func Record(ctx context.Context, options record.Options) (record.Saved, error) {
+func Record(ctx context.Context, options record.Options) (draft.Saved, error) {
 	cols, rows, err := term.GetSize(os.Stderr.Fd())
 	if err != nil || !term.IsTerminal(os.Stdin.Fd()) {
-		return record.Saved{}, errors.New("recording needs a terminal")
+		return draft.Saved{}, errors.New("recording needs a terminal")
 	}
 	if options.Size == (screen.Size{}) {
 		options.Size = screen.Size{Cols: min(cols, 80), Rows: min(rows-1, 24)}
 	} else if options.Size.Cols > cols || options.Size.Rows >= rows {
-		return record.Saved{}, fmt.Errorf("this terminal has room for %dx%d at most", cols, rows-1)
+		return draft.Saved{}, fmt.Errorf("this terminal has room for %dx%d at most", cols, rows-1)
 	}
 	recording, err := record.New(options)
 	if err != nil {
-		return record.Saved{}, err
+		return draft.Saved{}, err
 	}
 	const typeAhead = 1 << 14
 	inputs, played := make(chan record.Input, typeAhead), make(chan error, 1)
@@ -46,10 +47,10 @@ func Record(ctx context.Context, options record.Options) (record.Saved, error) {
 	_, _ = program.Run() // however it ended, what was recorded is kept
 	close(inputs)
 	if err := <-played; err != nil {
-		return record.Saved{}, err
+		return draft.Saved{}, err
 	}
 	if view.discarded {
-		return record.Saved{}, ErrDiscarded
+		return draft.Saved{}, ErrDiscarded
 	}
 	fmt.Fprintln(os.Stderr, "Replaying the draft to prove it…")
 	return recording.Save(ctx)

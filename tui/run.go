@@ -54,8 +54,10 @@ type run struct {
 // seat is one attempt as it runs.
 type seat struct {
 	event.Ref
-	steps   int
-	step    event.Step
+	steps int
+	step  event.Step
+	// move is the latest of a model's, within the step.
+	move    string
 	since   time.Time
 	screens []event.Screen
 	verdict event.Verdict
@@ -111,7 +113,7 @@ func selecting(all []*cases.Case) []cases.Selected {
 
 func (w *workbench) start(selected []cases.Selected, options runner.Options) tea.Cmd {
 	stress := options.Experiment != nil
-	options.Screens, options.HoldOnFailure = true, w.holdOnFailure && !stress
+	options.Screens, options.HoldOnFailure, options.HandOver = true, w.holdOnFailure && !stress, len(selected) == 1 && !stress
 	ctx, cancel := context.WithCancel(w.ctx)
 	handle, err := runner.Start(ctx, w.project.loaded, selected, options)
 	if err != nil {
@@ -209,7 +211,9 @@ func (r *run) take(e event.Event) {
 		r.building = ""
 	case event.StepStarted:
 		s := r.seat(e.Ref)
-		s.step, s.since = e.Step, time.Now()
+		s.step, s.since, s.move = e.Step, time.Now(), ""
+	case event.Moved:
+		r.seat(e.Ref).move = e.String()
 	case event.Screen:
 		s := r.seat(e.Ref)
 		if i := slices.IndexFunc(s.screens, func(o event.Screen) bool { return o.Terminal == e.Terminal }); i >= 0 {
@@ -263,6 +267,9 @@ func rank(r *event.Result) event.Verdict {
 func (s *seat) progress() string {
 	if s.step.Number == 0 {
 		return "starting"
+	}
+	if s.move != "" {
+		return fmt.Sprintf("%d/%d act: %s", s.step.Number, s.steps, s.move)
 	}
 	return fmt.Sprintf("%d/%d %s", s.step.Number, s.steps, s.step.Summary)
 }

@@ -27,7 +27,7 @@ func replay(a history.Attempt) (*take, error) {
 
 func passed(a history.Attempt) bool { return a.Verdict == event.Pass }
 
-func isControl(a history.Attempt) bool { return a.Disturbance == string(event.KnownBad) }
+func isControl(a history.Attempt) bool { return event.Shake(a.Disturbance).Controls() }
 
 // openTimeline opens a case's last attempt, or to compare, the failure that its diagnosis
 // rests on or else its last one.

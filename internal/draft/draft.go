@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -30,6 +31,10 @@ type Draft struct {
 	Trigger []string
 	Steps   []string
 	Oracles []string
+	// Kept are keys that are written out already. Each takes the place of the field of that name.
+	Kept []cases.Part
+	// Values are those of an attempt, by reference, which is put in their place.
+	Values map[string]string
 }
 
 // Literal spells text so that nothing in it is filled in.
@@ -42,7 +47,11 @@ func (d *Draft) withParam(text, otherwise string) string {
 	if i := slices.IndexFunc(d.Params, func(p cases.Setting) bool { return p.Value == text && text != "" }); i >= 0 {
 		return "${{ params." + d.Params[i].Name + " }}"
 	}
-	return Escape(otherwise)
+	pairs := []string{"${{", "$${{"}
+	for _, ref := range slices.SortedFunc(maps.Keys(d.Values), func(a, b string) int { return cmp.Compare(len(d.Values[b]), len(d.Values[a])) }) {
+		pairs = append(pairs, d.Values[ref], "${{ "+ref+" }}")
+	}
+	return strings.NewReplacer(pairs...).Replace(otherwise)
 }
 
 // Text spells text, or the parameter that it is.
@@ -70,38 +79,20 @@ func (d *Draft) Secret(name string) string {
 
 // Add adds a deed as a step.
 func (d *Draft) Add(deed event.Deed) {
-	var keys []string
-	t := deed.Target
-	for _, part := range [][2]string{{"role", t.Role}, {"name", t.Name}, {"label", t.Label}, {"text", t.Text}, {"css", t.CSS}} {
-		if part[1] != "" {
-			keys = append(keys, part[0]+": "+d.Text(part[1]))
-		}
-	}
-	if t.Nth > 0 {
-		keys = append(keys, fmt.Sprint("nth: ", t.Nth))
-	}
+	d.Steps = append(d.Steps, d.step(deed))
+}
+
+func (d *Draft) step(deed event.Deed) string {
 	value := d.Text(deed.Value)
-	if deed.Secret {
+	switch {
+	case deed.Secret:
 		value = d.Secret(deed.Value)
-	}
-	switch deed.Kind {
-	case "goto":
+	case deed.Kind == "goto" && d.Values == nil:
 		value = d.Address(deed.Value)
-	case "press":
+	case deed.Kind == "press" || deed.Kind == "tool":
 		value = Literal(deed.Value)
-	case "fill":
-		keys = append(keys, "with: "+value)
-	case "select":
-		keys = append(keys, "option: "+value)
-	case "check":
-		if deed.Value == "false" {
-			keys = append(keys, "checked: false")
-		}
 	}
-	if len(keys) > 0 {
-		value = "{" + strings.Join(keys, ", ") + "}"
-	}
-	d.Steps = append(d.Steps, deed.Kind+": "+value)
+	return deed.Written(d.Text, value)
 }
 
 func (d *Draft) String() string {
@@ -109,22 +100,37 @@ func (d *Draft) String() string {
 	for _, remark := range d.Remarks {
 		b.WriteString("# " + strings.Join(strings.Fields(ink.Safe(remark)), " ") + "\n")
 	}
-	fmt.Fprintf(&b, "id: %s\nscenario: %s\nstatus: draft\n", Literal(d.ID), Literal(d.Scenario))
-	section := func(key, lead string, lines []string) {
-		if len(lines) > 0 {
-			b.WriteString(key + ":\n" + lead + strings.Join(lines, "\n"+lead) + "\n")
+	if b.WriteString("id: " + Literal(d.ID) + "\n"); d.Scenario != "" {
+		b.WriteString("scenario: " + Literal(d.Scenario) + "\n")
+	}
+	b.WriteString("status: draft\n")
+	section := func(key, lead string, items []string) {
+		if len(items) > 0 && !slices.ContainsFunc(d.Kept, func(p cases.Part) bool { return p.Key == key }) {
+			b.WriteString(key + ":\n")
+			for _, item := range items {
+				b.WriteString(lead + strings.ReplaceAll(item, "\n", "\n    ") + "\n")
+			}
+		}
+	}
+	kept := func(late bool) {
+		for _, p := range d.Kept {
+			if slices.Contains([]string{"oracles", "controls", "cleanup"}, p.Key) == late {
+				b.WriteString(p.YAML + "\n")
+			}
 		}
 	}
 	var params []string
 	for _, p := range d.Params {
-		params = append(params, p.Name+": "+Literal(p.Value))
+		params = append(params, Literal(p.Name)+": "+Literal(p.Value))
 	}
 	section("params", "  ", params)
 	section("secrets", "  - ", d.Secrets)
+	kept(false)
 	section("setup", "  - ", d.Setup)
 	section("trigger", "  ", d.Trigger)
 	section("steps", "  - ", d.Steps)
 	section("oracles", "  - ", d.Oracles)
+	kept(true)
 	return b.String()
 }
 

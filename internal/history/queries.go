@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -87,6 +88,15 @@ func (x *Index) Latest(stress bool) (map[string]Past, error) {
 				}
 			}, at, func() bool { return latest[id].Run == "" })
 		})
+	return latest, err
+}
+
+// LatestOf returns each case's last result from ordinary runs, in the project at root.
+func LatestOf(ctx context.Context, root string) (latest map[string]Past, err error) {
+	err = Use(ctx, root, func(x *Index) (err error) {
+		latest, err = x.Latest(false)
+		return err
+	})
 	return latest, err
 }
 

@@ -4,22 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
-// condition is something that came true, and that a step could wait for.
+// condition is a guess, and how telling it is.
 type condition struct {
-	written string
-	// text is what it needs on the screen, if anything.
-	text  string
-	score int
+	written, text string
+	score         int
 }
 
 // phrase is a word, or some that are side by side.
@@ -28,17 +26,7 @@ type phrase struct {
 	cells []screen.Point
 }
 
-var (
-	// volatile matches a word that is likely to differ next time: a time, a date, a duration, a
-	// rate, a long number, a hash, a version, a temporary path or a spinner.
-	volatile = regexp.MustCompile(`\d:\d\d|\d[-/]\d+[-/]\d|\d([nµum]?s|m|h)\b|\d\S*/s|\d{4}|\b[0-9a-f]{7,}\b|\d\.\d+\.\d|/tmp/|[\x{2800}-\x{28ff}]`)
-	calendar = regexp.MustCompile(`^(Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|AM|PM|(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|January|February|March|April|June|July|August|(Septem|Octo|Novem|Decem)ber),?$`)
-	unit     = regexp.MustCompile(`^([nµum]?s|secs?|mins?|(second|minute|hour|day)s?)\W*$`)
-)
-
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
 // words splits a row at blanks, lines and blocks, and leaves out the terminal's echo.
 func words(f *screen.Frame, row int) (all []phrase) {
@@ -75,9 +63,7 @@ func (s *script) phrases(in *scene) (all []phrase) {
 		for i, w := range line {
 			before, after := line[max(i-1, 0)].text, line[min(i+1, len(line)-1)].text
 			switch {
-			case volatile.MatchString(w.text) && (hasDigit(w.text) || !strings.ContainsFunc(w.text, unicode.IsLetter) || strings.Contains(w.text, "/")),
-				calendar.MatchString(w.text) && (hasDigit(before+after) || calendar.MatchString(after) && after != w.text),
-				hasDigit(w.text) && (in.restless(w) || unit.MatchString(after) || calendar.MatchString(before) || calendar.MatchString(after)),
+			case draft.Varies(before, w.text, after), strings.ContainsFunc(w.text, unicode.IsDigit) && in.restless(w),
 				slices.ContainsFunc(w.cells, func(at screen.Point) bool { return barred[at] }),
 				slices.ContainsFunc(s.secrets, func(secret string) bool { return sharesPiece(w.text, secret) }):
 				continue
@@ -143,7 +129,8 @@ func gained(was, is screen.Style) string {
 
 // conditions lists what a move made true, the most telling first: new text, a highlight that
 // moved, text that went, and the cursor's place. last says that the program then exited.
-func (s *script) conditions(m move, last bool) (all []condition) {
+func (s *script) conditions(m move, last bool) (guesses []draft.Guess) {
+	var all []condition
 	const newText, restyled, gone, late = 3000, 2000, 1000, 100 * time.Millisecond
 	before, after, typed := m.before, m.after, strings.TrimSpace(m.typed)
 	for _, p := range s.phrases(after) {
@@ -187,5 +174,8 @@ func (s *script) conditions(m move, last bool) (all []condition) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b condition) int { return cmp.Compare(b.score, a.score) })
-	return all
+	for _, c := range all {
+		guesses = append(guesses, draft.Guess{Written: c.written, Text: c.text})
+	}
+	return guesses
 }

@@ -33,10 +33,9 @@ type Options struct {
 
 // Recording is one use of a program.
 type Recording struct {
-	project *cases.Project
-	dir     string
-	draft   draft.Draft
-	tape    *tape
+	bench draft.Bench
+	draft draft.Draft
+	tape  *tape
 }
 
 // New prepares a recording.
@@ -55,13 +54,9 @@ func New(options Options) (*Recording, error) {
 	if len(words) == 0 {
 		return nil, errors.New("there is no command to record")
 	}
-	r := &Recording{project: project, dir: options.Dir}
-	id := cmp.Or(options.ID, cmp.Or(nameOf(filepath.Base(words[0])), "recording"))
-	r.draft = draft.Draft{ID: id, Scenario: "A recorded use of " + filepath.Base(words[0])}
-	for n := 2; slices.ContainsFunc(project.Cases, func(c *cases.Case) bool { return c.Name == r.draft.ID }); n++ {
-		if r.draft.ID = fmt.Sprint(id, "-", n); options.ID != "" {
-			return nil, fmt.Errorf("the id %q is taken", id)
-		}
+	r := &Recording{bench: draft.Bench{Project: project, Dir: options.Dir}, draft: draft.Draft{Scenario: "A recorded use of " + filepath.Base(words[0])}}
+	if r.draft.ID, err = draft.FreeID(project, options.ID, cmp.Or(nameOf(filepath.Base(words[0])), "recording")); err != nil {
+		return nil, err
 	}
 	run := list(words...)
 	if len(options.Command) == 1 && strings.ContainsAny(line, "|&;<>()$`\\\"'*?[#~=\n") {
@@ -72,7 +67,7 @@ func New(options Options) (*Recording, error) {
 	} else {
 		r.draft.Setup = copies(options.Dir, words[1:])
 	}
-	_, err = r.parse([]string{"expect: {idle: true}"})
+	_, err = r.bench.Parse(r.draft, waitForInput)
 	return r, err
 }
 
@@ -103,32 +98,12 @@ func copies(dir string, args []string) (setup []string) {
 	return setup
 }
 
-func (r *Recording) parse(steps []string) ([]cases.Selected, error) {
-	d := r.draft
-	d.Steps = steps
-	all, err := r.project.Parse(filepath.Join(r.dir, "draft"+cases.Suffix), []byte(d.String()))
-	if err != nil {
-		return nil, err
-	}
-	return []cases.Selected{{Case: all[0], Named: true}}, nil
-}
-
-func (r *Recording) run(ctx context.Context, steps []string, options runner.Options) (event.Result, error) {
-	selected, err := r.parse(steps)
-	if err != nil {
-		return event.Result{}, err
-	}
-	run, err := runner.Start(ctx, r.project, selected, options)
-	if err != nil {
-		return event.Result{}, err
-	}
-	return run.Wait(nil).Cases[0], nil
-}
+const waitForInput = "expect: {idle: true}"
 
 // Play starts the program as a case would, gives it the inputs and shows its screens, until it
 // exits, inputs is closed or ctx ends.
 func (r *Recording) Play(ctx context.Context, inputs <-chan Input, show func(*screen.Frame)) error {
-	result, err := r.run(ctx, []string{"expect: {idle: true}"}, runner.Options{Take: func(ctx context.Context, target runner.Handover) {
+	result, err := r.bench.Run(ctx, r.draft, []string{waitForInput}, runner.Options{Take: func(ctx context.Context, target runner.Handover) {
 		if target.Device.Observe().Frame != nil {
 			r.tape = listen(ctx, target, inputs, show)
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/assay/assay/cases/key"
+	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/internal/record"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/event"
@@ -16,7 +17,7 @@ import (
 
 // use records a command. Each of what the person does is "see TEXT", "type TEXT", "press KEY", "paste
 // TEXT", "check TEXT" or "finish". Without the last, the program must end by itself.
-func use(t *testing.T, dir, command string, does ...string) record.Saved {
+func use(t *testing.T, dir, command string, does ...string) draft.Saved {
 	t.Helper()
 	r, err := record.New(record.Options{Dir: dir, Command: []string{command}, Size: screen.Size{Cols: 60, Rows: 10}})
 	if err != nil {
@@ -73,7 +74,7 @@ func folder(t *testing.T, files map[string]string) string {
 	return dir
 }
 
-func wantDraft(t *testing.T, saved record.Saved, verdict event.Verdict, has, lacks []string) {
+func wantDraft(t *testing.T, saved draft.Saved, verdict event.Verdict, has, lacks []string) {
 	t.Helper()
 	data, err := os.ReadFile(saved.Path)
 	if err != nil || saved.Replay.Verdict != verdict {

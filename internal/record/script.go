@@ -13,16 +13,10 @@ import (
 	"github.com/assay/assay/ptydriver/screen"
 )
 
-// step is one of a draft's. It is either written, or the first of some guesses.
-type step struct {
-	written string
-	guesses []condition
-}
-
 // script is a tape in the terms of a case.
 type script struct {
 	tape  *tape
-	steps []step
+	steps []draft.Step
 	// secrets are in the order of their names.
 	secrets   []string
 	snapshots []string
@@ -58,11 +52,11 @@ func scriptOf(t *tape) *script {
 	moves := s.moves()
 	s.guess(move{before: newScene(screen.NewFrame(t.opening.Size)), after: t.opening}, moves)
 	for i, m := range moves {
-		s.steps = append(s.steps, step{written: s.write(m)})
+		s.steps = append(s.steps, draft.Step{Written: s.write(m)})
 		s.guess(m, moves[i+1:])
 	}
 	if t.exit != nil {
-		s.steps = append(s.steps, step{written: "expect: {exit: " + t.exit.String() + deadline(t.exitAfter) + "}"})
+		s.steps = append(s.steps, draft.Step{Written: "expect: {exit: " + t.exit.String() + deadline(t.exitAfter) + "}"})
 	}
 	return s
 }
@@ -73,7 +67,7 @@ func (s *script) guess(m move, rest []move) {
 		return
 	}
 	if guesses := s.conditions(m, len(rest) == 0 && s.tape.exit != nil); len(guesses) > 0 {
-		s.steps = append(s.steps, step{guesses: guesses})
+		s.steps = append(s.steps, draft.Step{Guesses: guesses})
 	}
 }
 

@@ -120,6 +120,16 @@ func readLine(r *bufio.Reader) ([]byte, error) {
 	return line, err
 }
 
+// Code returns the digest of the files that the run was of, or "" if that is not known.
+func (r Run) Code() (code string) {
+	read := false
+	_ = r.Scan(func(e event.Event, _ int64) { // a run that cannot be read is of no known code
+		started, _ := e.(event.RunStarted)
+		code, read = started.Code, true
+	}, 0, func() bool { return !read })
+	return code
+}
+
 // Report reads the run's verdicts.
 func (r Run) Report() (event.Report, error) {
 	var tally event.Tally

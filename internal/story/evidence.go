@@ -14,6 +14,13 @@ import (
 // itself. Unless in full, an oracle that held takes one line.
 func (t Teller) Evidence(r *event.Result, inFull bool) []string {
 	var lines []string
+	for _, g := range r.Goals {
+		told := fmt.Sprintf("%s, in step %d: %s, %s", g.Model, g.Step, ink.Count(g.Actions, "action"), ink.Count(g.Calls, "call"))
+		if g.Said != "" {
+			told += fmt.Sprintf("\nit said %q", g.Said)
+		}
+		lines = append(lines, t.Field("model", told)...)
+	}
 	for _, o := range r.Oracles {
 		lines = append(lines, t.Oracle(o, inFull)...)
 	}

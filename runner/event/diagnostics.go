@@ -137,13 +137,13 @@ func (r Reason) Category() Category {
 		return CategoryAmbiguous
 	case NotActionable, MouseOff:
 		return CategoryNotActionable
-	case StillBusy, StillDrawing, StillWaiting, InputUnread, UpdateOpen:
+	case StillBusy, StillDrawing, StillWaiting, InputUnread, UpdateOpen, TimeSpent:
 		return CategoryTimeout
 	case InputImpossible, OutputLost, ViewPartial, NoCheck, UnsupportedStep, SessionRefused:
 		return CategoryUnsupported
-	case MissingProgram, MissingSecret, AdapterMissing, SetupFailed, ServiceFailed, ResetFailed, SystemRefused, NoBaseline, BaselineEdited, BaselineDamaged:
+	case MissingProgram, MissingSecret, AdapterMissing, SetupFailed, ServiceFailed, ResetFailed, SystemRefused, NoBaseline, BaselineEdited, BaselineDamaged, NoModel:
 		return CategoryUnavailable
-	case Unreachable, OracleUnreadable:
+	case Unreachable, OracleUnreadable, ModelFailed:
 		return CategoryUnreachable
 	case AdapterFailed, OutcomeUnknown:
 		return CategoryDisconnected

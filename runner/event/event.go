@@ -96,6 +96,13 @@ type StepFinished struct {
 	Logs []Log `json:"logs,omitempty"`
 }
 
+// Moved tells of one call of a model's, within an act step.
+type Moved struct {
+	Ref
+	Step int `json:"step"`
+	Move
+}
+
 // Activity tells what a terminal's program was seen doing, once its attempt is over.
 type Activity struct {
 	Ref
@@ -195,3 +202,6 @@ func (Held) Type() string { return "held" }
 
 // Type implements Event.
 func (Operation) Type() string { return "operation" }
+
+// Type implements Event.
+func (Moved) Type() string { return "moved" }

@@ -55,6 +55,8 @@ func ParseLine(line []byte) (Event, error) {
 		return parseAs[StepStarted](line)
 	case StepFinished{}.Type():
 		return parseAs[StepFinished](line)
+	case Moved{}.Type():
+		return parseAs[Moved](line)
 	case Activity{}.Type():
 		return parseAs[Activity](line)
 	case Operation{}.Type():

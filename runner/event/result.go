@@ -139,6 +139,8 @@ type Outcome struct {
 	// Oracles has those that were read, and Strength is that of the strongest that held.
 	Oracles  []Oracle `json:"oracles,omitempty"`
 	Strength Strength `json:"strength,omitempty"`
+	// Goals has what a model did in each of its steps.
+	Goals []Goal `json:"goals,omitempty"`
 	// Observed holds the logs that observers were asked for.
 	Observed    []Log       `json:"observed,omitempty"`
 	Diagnostics Diagnostics `json:"diagnostics"`

@@ -30,9 +30,14 @@ const (
 	Prelude Shake = "prelude"
 	// KnownBad marks the attempt of a control.
 	KnownBad Shake = "known-bad"
+	// Replayed marks the attempt that repeats what a model did, before the controls.
+	Replayed Shake = "replayed"
 	// Hand marks an attempt that a person held.
 	Hand Shake = "held"
 )
+
+// Controls reports whether it marks an attempt that tests the case, and not the target.
+func (s Shake) Controls() bool { return s == KnownBad || s == Replayed }
 
 // Disturbance is exactly how an attempt was disturbed. The same one disturbs another
 // attempt in the same way.

@@ -81,6 +81,16 @@ const (
 	RequiresUnmet    Reason = "requires-unmet"
 	Internal         Reason = "internal"
 
+	ModelUnchecked Reason = "model-unchecked"
+	ModelGaveUp    Reason = "model-gave-up"
+	ModelObjected  Reason = "model-objected"
+	ActionsSpent   Reason = "actions-spent"
+	CallsSpent     Reason = "calls-spent"
+	TimeSpent      Reason = "time-spent"
+	CallRepeated   Reason = "call-repeated"
+	CallsCycling   Reason = "calls-cycling"
+	CallsFailing   Reason = "calls-failing"
+
 	MissingProgram  Reason = "missing-program"
 	MissingSecret   Reason = "missing-secret"
 	BuildFailed     Reason = "build-failed"
@@ -95,6 +105,8 @@ const (
 	BaselineDamaged Reason = "baseline-damaged"
 	MarkedBlocked   Reason = "marked-blocked"
 	SystemRefused   Reason = "system-refused"
+	NoModel         Reason = "no-model"
+	ModelFailed     Reason = "model-failed"
 )
 
 // ReasonInfo describes a reason.
@@ -105,6 +117,11 @@ type ReasonInfo struct {
 	// Advice says what to try, where the failure itself does not.
 	Advice string
 }
+
+const (
+	splitGoal = "split the goal into several act steps, or raise the budget"
+	addWords  = "if the program is right, say how it works under vocabulary"
+)
 
 var reasons = []ReasonInfo{
 	{Mismatch, Fail, "The program or page is idle and the condition is false.", ""},
@@ -139,6 +156,16 @@ var reasons = []ReasonInfo{
 	{RequiresUnmet, Unobserved, "The machine lacks what the case `requires`. With `--strict` this is `blocked`.", ""},
 	{Internal, Unobserved, "assay itself went wrong.", "this is a fault in assay and says nothing about the target; please report it"},
 
+	{ModelUnchecked, Unobserved, "A model acted or judged, and the case lacks an independent oracle or a known-bad control.", ""},
+	{ModelGaveUp, Unobserved, "The model said that its goal was not achieved.", ""},
+	{ModelObjected, Unobserved, "The model said that a rubric was not met.", ""},
+	{ActionsSpent, Unobserved, "The model wanted more actions than its budget.", splitGoal},
+	{CallsSpent, Unobserved, "The model used all the calls of its budget.", splitGoal},
+	{TimeSpent, Unobserved, "The model used all the time of its budget.", splitGoal},
+	{CallRepeated, Unobserved, "The model made the same call three times on the same screen.", addWords},
+	{CallsCycling, Unobserved, "The model went three times round the same few calls and screens.", addWords},
+	{CallsFailing, Unobserved, "Four of the model's calls in a row were refused or went wrong.", addWords},
+
 	{MissingProgram, Blocked, "A program is missing or cannot be executed.", ""},
 	{MissingSecret, Blocked, "A variable named under `secrets` is not set.", ""},
 	{BuildFailed, Blocked, "The project's `build` failed.", ""},
@@ -153,6 +180,8 @@ var reasons = []ReasonInfo{
 	{BaselineDamaged, Blocked, "A baseline's file cannot be read.", ""},
 	{MarkedBlocked, Blocked, "The case has `status: blocked`.", ""},
 	{SystemRefused, Blocked, "The system refused a terminal, a process or a folder.", ""},
+	{NoModel, Blocked, "A step needs a model, and none is set or its key is not.", ""},
+	{ModelFailed, Blocked, "The model cannot be reached, refuses the request, or breaks its protocol.", ""},
 }
 
 // Reasons lists every reason.

@@ -142,7 +142,7 @@ func (a *app) rootCommand() *cobra.Command {
 		{groupCases, "Cases:", []*cobra.Command{a.runCommand(), a.listCommand(), a.checkCommand(), a.planCommand()}},
 		{groupBaselines, "Baselines:", []*cobra.Command{a.reviewCommand(), a.baselineCommand()}},
 		{groupFlakes, "Flakes:", []*cobra.Command{a.stressCommand(), a.flakesCommand(), a.quarantineCommand()}},
-		{groupAgents, "For agents:", []*cobra.Command{a.guardCommand(), a.admitCommand()}},
+		{groupAgents, "For agents:", []*cobra.Command{a.mcpCommand(), a.gateCommand(), a.guardCommand(), a.compileCommand(), a.admitCommand()}},
 		{groupEvidence, "Evidence:", []*cobra.Command{a.showCommand(), a.renderCommand(), a.gcCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})

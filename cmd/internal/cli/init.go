@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/cmd/internal/gate"
 	"github.com/assay/assay/internal/ink"
 )
 
@@ -33,13 +37,46 @@ steps:
 `
 
 func (a *app) initCommand() *cobra.Command {
-	return &cobra.Command{
+	var hook string
+	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Start a project here, with a first case",
-		Long:  "Writes " + cases.ConfigName + " and a first case in the current folder. It never changes a file that exists.",
-		Args:  takes(0, 0),
-		RunE:  func(*cobra.Command, []string) error { return a.initProject() },
+		Long: "Writes " + cases.ConfigName + " and a first case in the current folder. It never changes a file that exists.\n" +
+			"With --hook it only adds assay gate to a coding agent's settings, and keeps all that they hold.",
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("hook") {
+				return a.installHook(cmd.Context(), hook)
+			}
+			return a.initProject()
+		},
 	}
+	cmd.Flags().StringVar(&hook, "hook", "", "have `AGENT` pass the gate before it stops: "+strings.Join(gate.HookNames(), ", "))
+	return cmd
+}
+
+func (a *app) installHook(ctx context.Context, name string) error {
+	hook, err := gate.FindHook(name)
+	if err != nil {
+		return usageError{err}
+	}
+	root, err := a.root()
+	if err != nil {
+		return err
+	}
+	path, added, err := hook.Install(ctx, root)
+	if err != nil {
+		return err
+	}
+	if added {
+		a.stdout.lines(ink.Good("added the gate to ") + ink.Plain(a.shown(path)))
+	} else {
+		a.stdout.lines(ink.Plain(a.shown(path) + " has the gate already"))
+	}
+	if _, err := exec.LookPath("assay"); err != nil {
+		a.stderr.lines("assay: it is not on PATH, and until it is, the hook stops nothing")
+	}
+	return nil
 }
 
 func (a *app) initProject() error {

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/record"
 	"github.com/assay/assay/internal/story"
@@ -55,13 +57,18 @@ func (a *app) record(options record.Options, asJSON bool) error {
 		return err
 	case err != nil:
 		return err
-	case asJSON:
+	}
+	return a.reportSaved(ctx, saved, asJSON)
+}
+
+func (a *app) reportSaved(ctx context.Context, saved draft.Saved, asJSON bool) (err error) {
+	if asJSON {
 		err = a.stdout.json(struct {
 			Verdict event.Verdict `json:"verdict"`
 			Version int           `json:"version"`
-			record.Saved
+			draft.Saved
 		}{saved.Replay.Verdict, event.Version, saved})
-	default:
+	} else {
 		a.stdout.lines(a.tellSaved(saved)...)
 	}
 	switch {
@@ -73,13 +80,13 @@ func (a *app) record(options record.Options, asJSON bool) error {
 	return exitFor(saved.Replay.Verdict)
 }
 
-func (a *app) tellSaved(saved record.Saved) []string {
+func (a *app) tellSaved(saved draft.Saved) []string {
 	t, lines, file := a.teller(a.dir), append(sourceLines(saved.Source), ""), story.Quote(a.shown(saved.Path))
 	if saved.Replay.Verdict != event.Pass {
 		lines = append(lines, ink.Word(saved.Replay.Verdict)+" "+ink.Plain("Wrote "+file+", but it does not replay."))
 		return append(lines, t.Failure(&saved.Replay)...)
 	}
-	lines = append(lines, ink.Word(event.Pass)+" "+ink.Plain(fmt.Sprintf("Wrote %s, which replayed %d times.", file, record.Replays)))
+	lines = append(lines, ink.Word(event.Pass)+" "+ink.Plain(fmt.Sprintf("Wrote %s, which replayed %d times.", file, draft.Replays)))
 	if len(saved.Secrets) > 0 {
 		lines = append(lines, t.Field("set", strings.Join(saved.Secrets, ", ")+", in the environment")...)
 	}

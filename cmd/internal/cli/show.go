@@ -162,7 +162,7 @@ func findResult(report event.Report, id string) (*event.Result, error) {
 }
 
 func isControl(a runs.Attempt) bool {
-	return a.Disturbance != nil && a.Disturbance.Shake == event.KnownBad
+	return a.Disturbance != nil && a.Disturbance.Shake.Controls()
 }
 
 func pickAttempt(attempts []runs.Attempt, options showOptions) (*runs.Attempt, error) {

@@ -66,7 +66,7 @@ func (r *Reporter) Tell(result *event.Result) []string {
 		return slices.Concat(lines, t.Evidence(result, false), t.Remarks(&result.Outcome))
 	case result.Reason == event.BuildFailed && r.told[f.Location]:
 		return lines
-	case result.Reason == event.BuildFailed:
+	case result.Reason == event.BuildFailed && r.told != nil:
 		r.told[f.Location] = true
 	}
 	lines = slices.Concat(lines, t.Failure(&result.Outcome), t.Evidence(result, false), t.Remarks(&result.Outcome))

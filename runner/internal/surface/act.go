@@ -55,14 +55,18 @@ func (w *watch) ready() bool {
 // candidates finds a target. Text that is only part of an element's is not taken until the page
 // has settled, as the element that has just that text may be on its way.
 func (w *watch) candidates(a aim) []*element {
+	return w.last.candidates(a, w.settled() || time.Since(w.start) > min(lingering, w.Timeout/2))
+}
+
+func (r *Reading) candidates(a aim, orPart bool) []*element {
 	if a.field && !a.IsElement() {
-		if found := w.last.all(Query{Label: a.Text}, false); len(found) > 0 {
+		if found := r.all(Query{Label: a.Text}, false); len(found) > 0 {
 			return found
 		}
 	}
-	found := w.last.all(a.Query, false)
-	if len(found) == 0 && a.Text != "" && (w.settled() || time.Since(w.start) > min(lingering, w.Timeout/2)) {
-		return w.last.all(a.Query, true)
+	found := r.all(a.Query, false)
+	if len(found) == 0 && a.Text != "" && orPart {
+		return r.all(a.Query, true)
 	}
 	return found
 }

@@ -57,3 +57,33 @@ func (r *Reading) Identify(ref string) (event.Target, bool) {
 	}
 	return event.Target{Role: counted.Role, Name: counted.Name, Label: counted.Label, Text: counted.Text, Nth: counted.Nth}, !counted.IsZero()
 }
+
+// Resolve says why a query does not find one element in this view, if it does not. With field,
+// text alone may be a label.
+func (r *Reading) Resolve(q Query, field bool) *Miss {
+	all := r.candidates(aim{Query: q, field: field}, true)
+	switch {
+	case len(all) == 0:
+		miss := &Miss{Reason: event.Mismatch, Observed: "the page has nothing with " + q.String()}
+		if nearest := r.nearest(q); nearest != "" {
+			miss.Detail = "the nearest is " + nearest
+		}
+		return miss
+	case len(pick(all, q.Nth)) != 1:
+		return r.ambiguous(q, all)
+	}
+	return nil
+}
+
+// Text returns the page's text, with a line for each block.
+func (r *Reading) Text() string { return r.lines }
+
+// Focus describes the element that has the focus, if one does.
+func (r *Reading) Focus() string {
+	for _, e := range slices.Backward(r.elements) {
+		if e.Focused && e.Role != "" {
+			return r.describe(e)
+		}
+	}
+	return ""
+}

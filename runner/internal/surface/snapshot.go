@@ -37,6 +37,20 @@ func (s *Session) settle(ctx context.Context, of Query, masks []Mask) (w *watch,
 	return nil, nil, w.last.ambiguous(of, all)
 }
 
+// AwaitRest waits for the page to settle, as far as it can be seen. Settled or not, it returns a text that is
+// the same for pages that differ only in what is masked.
+func (s *Session) AwaitRest(ctx context.Context) (state string, err error) {
+	for w := s.newWatch(nil); ; {
+		if err := w.next(ctx); err != nil || w.settled() {
+			s.synced = err == nil
+			return w.state, err
+		}
+		if miss := w.overdue(Miss{Reason: event.StillDrawing}); miss != nil {
+			return w.state, miss
+		}
+	}
+}
+
 // Tree returns the outline of the settled page, or of one element. Of the masks, it applies those
 // for elements.
 func (s *Session) Tree(ctx context.Context, of Query, masks []Mask) (string, error) {
@@ -114,10 +128,10 @@ func rectOf(b backend.Box) image.Rectangle {
 }
 
 // Glimpse returns what is in sight now, as evidence that no check rests on, and so does not wait long.
-func (s *Session) Glimpse(ctx context.Context, secrets Secrets) (*image.NRGBA, error) {
+func (s *Session) Glimpse(ctx context.Context, secrets Secrets, masks ...Mask) (*image.NRGBA, error) {
 	defer func(timeout time.Duration) { s.Timeout = timeout }(s.Timeout)
 	s.Timeout = 0
-	return s.picture(ctx, nil, secrets)
+	return s.picture(ctx, masks, secrets)
 }
 
 // picture returns what is in sight now. What is to be hidden is looked for before and after it is

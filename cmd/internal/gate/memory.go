@@ -1,0 +1,67 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/assay/assay/internal/change"
+	"github.com/assay/assay/runner/event"
+)
+
+const memoryFile = event.StateDir + "/gate.json"
+
+// memory is what the gate keeps between calls. Losing it costs no more than a longer check.
+type memory struct {
+	Version int `json:"version"`
+	// Base is where the change that has yet to get through begins.
+	Base string `json:"base,omitempty"`
+	// Blocks counts how often in a row an agent's Session has been sent back.
+	Session string `json:"session,omitempty"`
+	Blocks  int    `json:"blocks,omitempty"`
+	// Told has the doubts that an agent has been sent back with.
+	Told []string `json:"told,omitempty"`
+}
+
+func recall(root string) (m memory) {
+	if data, err := os.ReadFile(filepath.Join(root, memoryFile)); err != nil || json.Unmarshal(data, &m) != nil || m.Version != 1 {
+		return memory{Version: 1}
+	}
+	return m
+}
+
+// advance moves the base up to HEAD once all that came before has got through, and anything
+// doubtful in it has been told.
+func (m *memory) advance(ctx context.Context, root string, f Finding, told bool) {
+	m.Base = cmp.Or(f.Base, m.Base)
+	if f.Verdict == event.Pass && (told || len(f.Doubts) == 0) {
+		m.Base = head(ctx, root)
+	}
+}
+
+func head(ctx context.Context, root string) string { return change.Repo{Top: root}.Fork(ctx, "HEAD") }
+
+func (m memory) store(root string) error {
+	data, err := json.Marshal(m)
+	if err = errors.Join(err, os.MkdirAll(filepath.Join(root, event.StateDir), 0o755)); err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(filepath.Join(root, event.StateDir, ".gitignore"), []byte("*\n"), 0o644), replaceFile(filepath.Join(root, memoryFile), data, 0o644))
+}
+
+// replaceFile writes a file in one step.
+func replaceFile(path string, data []byte, mode os.FileMode) error {
+	temporary, err := os.CreateTemp(filepath.Dir(path), ".assay-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(temporary.Name()) }() // it is gone if all went well
+	_, err = temporary.Write(data)
+	if err := errors.Join(err, temporary.Chmod(mode), temporary.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temporary.Name(), path)
+}

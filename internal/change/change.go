@@ -1,0 +1,100 @@
+// Package change tells what has changed in a project since a commit, and what that means for its cases.
+package change
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/runner/event"
+)
+
+// ErrNoGit is wrapped by the error for a folder that is in no git work tree.
+var ErrNoGit = errors.New("not in a git work tree")
+
+// Repo is the work tree that a project is in.
+type Repo struct{ Top string }
+
+// Open finds the work tree around a folder. Top is spelt as dir is, links and all.
+func Open(ctx context.Context, dir string) (Repo, error) {
+	up, err := Repo{dir}.git(ctx, "rev-parse", "--show-cdup")
+	if err != nil {
+		return Repo{}, fmt.Errorf("%w: %w", ErrNoGit, err)
+	}
+	return Repo{filepath.Join(dir, strings.TrimSpace(up))}, nil
+}
+
+func (r Repo) git(ctx context.Context, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
+	cmd.Dir = r.Top
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		err = errors.New(string(bytes.TrimSpace(exit.Stderr)))
+	}
+	return string(out), err
+}
+
+// Fork returns the last commit that HEAD shares with the first of some refs that it shares any
+// with, or "".
+func (r Repo) Fork(ctx context.Context, refs ...string) string {
+	for _, ref := range refs {
+		if out, err := r.git(ctx, "merge-base", "--end-of-options", ref, "HEAD"); err == nil {
+			return strings.TrimSpace(out)
+		}
+	}
+	return ""
+}
+
+// Change is the difference between a commit and the work tree as it is, untracked files included.
+type Change struct {
+	repo Repo
+	// Base is empty where nothing has been committed yet.
+	Base string
+	// Files are absolute, and sorted. Some may have been removed.
+	Files []string
+}
+
+// Since compares the work tree with where HEAD forked from a ref.
+func (r Repo) Since(ctx context.Context, ref string) (*Change, error) {
+	c := &Change{repo: r, Base: r.Fork(ctx, ref)}
+	tracked := []string{"diff", "--name-only", "--no-renames", "--no-relative", "-z", c.Base, "--"}
+	if c.Base == "" && ref != "HEAD" {
+		return nil, fmt.Errorf("git knows no commit that HEAD shares with %q; a shallow clone may lack it", ref)
+	} else if c.Base == "" {
+		tracked = []string{"ls-files", "-z"}
+	}
+	changed, err := r.git(ctx, tracked...)
+	added, addedErr := r.git(ctx, "ls-files", "--others", "--exclude-standard", "-z")
+	for name := range strings.SplitSeq(changed+added, "\x00") {
+		if name != "" && !strings.Contains("/"+name, "/"+event.StateDir+"/") {
+			c.Files = append(c.Files, filepath.Join(r.Top, name))
+		}
+	}
+	slices.Sort(c.Files)
+	c.Files = slices.Compact(c.Files)
+	return c, cmp.Or(err, addedErr)
+}
+
+func (c *Change) has(path string) bool {
+	_, found := slices.BinarySearch(c.Files, path)
+	return found
+}
+
+// before returns what a file held at the base, or nil if it was not there.
+func (c *Change) before(ctx context.Context, path string) []byte {
+	rel, err := filepath.Rel(c.repo.Top, path)
+	if err != nil || c.Base == "" {
+		return nil
+	}
+	data, err := c.repo.git(ctx, "cat-file", "blob", c.Base+":"+filepath.ToSlash(rel))
+	if err != nil {
+		return nil
+	}
+	return []byte(data)
+}

@@ -1,0 +1,163 @@
+package draft
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/runner"
+	"github.com/assay/assay/runner/event"
+)
+
+// Replays is how many times running a draft must pass to be proved.
+const Replays = 3
+
+// Step is one of a draft's. It is either written, or the first of some guesses.
+type Step struct {
+	Written string
+	Guesses []Guess
+	// More counts the steps that it stands for besides one, if it uses a flow.
+	More int
+}
+
+// Guess is a condition that came true, and that a step could wait for.
+type Guess struct {
+	Written string
+	// Text is what it needs on the screen, if anything.
+	Text string
+}
+
+// Saved is a draft that has been written.
+type Saved struct {
+	ID   string `json:"id"`
+	Path string `json:"path"`
+	// Replay is a pass if the draft was proved, and otherwise the replay that went wrong.
+	Replay event.Outcome `json:"replay"`
+	// Dropped counts the changes that have no check, as nothing in them came again.
+	Dropped   int      `json:"dropped"`
+	Secrets   []string `json:"secrets,omitempty"`
+	Snapshots []string `json:"snapshots,omitempty"`
+	Source    string   `json:"-"`
+}
+
+// Bench is where a draft is tried, and then saved.
+type Bench struct {
+	Project *cases.Project
+	Dir     string
+	// Env is nil for this process's.
+	Env []string
+}
+
+// lines writes steps out. In a replay a snapshot, which has no baseline yet, need only settle.
+func lines(steps []Step, replay bool) (all []string) {
+	for _, s := range steps {
+		switch {
+		case s.Written == "":
+			all = append(all, "expect: "+s.Guesses[0].Written)
+		case replay && (strings.HasPrefix(s.Written, "snapshot:") || strings.Contains(s.Written, "\nsnapshot:")):
+			all = append(all, "expect: "+settled.Written)
+		default:
+			all = append(all, s.Written)
+		}
+	}
+	return all
+}
+
+var settled = Guess{Written: "{settled: true}"}
+
+// Parse reads a draft with some steps as a case.
+func (b Bench) Parse(d Draft, steps ...string) (*cases.Case, error) {
+	d.Steps = steps
+	all, err := b.Project.Parse(filepath.Join(b.Dir, "draft"+cases.Suffix), []byte(d.String()))
+	if err != nil {
+		return nil, err
+	}
+	return all[0], nil
+}
+
+// Run runs a draft with some steps, and stores nothing.
+func (b Bench) Run(ctx context.Context, d Draft, steps []string, options runner.Options) (event.Result, error) {
+	c, err := b.Parse(d, steps...)
+	if err != nil {
+		return event.Result{}, err
+	}
+	options.Unstored, options.Env = true, b.Env
+	run, err := runner.Start(ctx, b.Project, []cases.Selected{{Case: c, Named: true}}, options)
+	if err != nil {
+		return event.Result{}, err
+	}
+	return run.Wait(nil).Cases[0], nil
+}
+
+// Save proves a draft with some steps, and writes it. One that cannot be proved is written too, as it
+// was given, and says so. origin starts its first remark, as in "Recorded".
+func (b Bench) Save(ctx context.Context, d Draft, given []Step, origin string) (Saved, error) {
+	steps, outcome, err := b.prove(ctx, d, slices.Clone(given))
+	if err != nil {
+		outcome = event.Outcome{Verdict: event.Blocked, Reason: event.Internal, Failure: &event.Failure{Observed: "the draft has a mistake; assay check shows it"}}
+	}
+	saved := Saved{Replay: outcome, Secrets: d.Secrets}
+	d.Remarks = []string{fmt.Sprintf("%s, and replayed %d times. Its checks are what the program did, right or wrong.", origin, Replays)}
+	if outcome.Verdict != event.Pass {
+		steps, d.Remarks = given, []string{fmt.Sprintf("%s, and NOT proved: its replay gave %s (%s).", origin, outcome.Verdict, outcome.Reason)}
+	} else if saved.Dropped = len(given) - len(steps); saved.Dropped > 0 {
+		d.Remarks = append(d.Remarks, "It lacks "+ink.Count(saved.Dropped, "check")+" where a replay showed nothing that the recording had.")
+	}
+	d.Steps = lines(steps, false)
+	if c, err := b.Parse(d, d.Steps...); err == nil {
+		for _, s := range c.Snapshots() {
+			saved.Snapshots = append(saved.Snapshots, s.Name)
+		}
+	}
+	saved.Path, err = d.Save(b.Dir)
+	saved.ID, saved.Source = d.ID, d.String()
+	return saved, err
+}
+
+// prove replays steps until they pass several times running. A guess that fails gives way to the
+// next that the replay also showed. Nothing that is written is changed.
+func (b Bench) prove(ctx context.Context, d Draft, steps []Step) ([]Step, event.Outcome, error) {
+	const mostChanges = 10
+	for passed, changes := 0, 0; ; {
+		result, err := b.Run(ctx, d, lines(steps, true), runner.Options{})
+		if err != nil {
+			return nil, event.Outcome{}, err
+		}
+		if result.Verdict == event.Pass {
+			if passed++; passed == Replays {
+				return steps, result.Outcome, nil
+			}
+			continue
+		}
+		f := result.Failure
+		at := indexOf(steps, f.Step)
+		if changes++; changes > mostChanges || result.Reason == event.Interrupted || at < 0 || steps[at].Written != "" {
+			return nil, result.Outcome, nil
+		}
+		failed := &steps[at]
+		failed.Guesses = slices.DeleteFunc(slices.Clone(failed.Guesses[1:]), func(g Guess) bool { return g.Text != "" && !showed(f, g.Text) })
+		if passed = 0; len(failed.Guesses) == 0 {
+			steps = slices.Delete(steps, at, at+1)
+		}
+	}
+}
+
+// indexOf finds a step by its number in a result, or returns -1.
+func indexOf(steps []Step, number int) int {
+	for i, s := range steps {
+		if number > 0 && number <= 1+s.More {
+			return i
+		}
+		number -= 1 + s.More
+	}
+	return -1
+}
+
+func showed(f *event.Failure, text string) bool {
+	return f.Screen != nil && len(f.Screen.Find(text, screen.Rect{})) > 0 || f.Page != nil && strings.Contains(f.Page.Tree, text)
+}

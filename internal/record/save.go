@@ -1,0 +1,24 @@
+package record
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/draft"
+)
+
+// Save proves what was played and writes it as a draft.
+func (r *Recording) Save(ctx context.Context) (draft.Saved, error) {
+	s, bench := scriptOf(r.tape), r.bench
+	if len(s.steps) == 0 {
+		s.steps = []draft.Step{{Written: waitForInput}}
+	}
+	bench.Env = os.Environ()
+	for i, secret := range s.secrets {
+		r.draft.Secrets = append(r.draft.Secrets, secretName(i))
+		bench.Env = append(slices.DeleteFunc(bench.Env, func(entry string) bool { return strings.HasPrefix(entry, secretName(i)+"=") }), secretName(i)+"="+secret)
+	}
+	return bench.Save(ctx, r.draft, s.steps, "Recorded")
+}

@@ -1,0 +1,71 @@
+package model
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"github.com/assay/assay/runner/pilot"
+)
+
+// anthropic is the Messages API.
+var anthropic = wire{
+	endpoint: "https://api.anthropic.com", endpointEnv: "ANTHROPIC_BASE_URL", keyEnv: "ANTHROPIC_API_KEY", path: "messages",
+	sign: func(h http.Header, key string) {
+		if h.Set("Anthropic-Version", "2023-06-01"); key != "" {
+			h.Set("X-Api-Key", key)
+		}
+	},
+	encode: encodeMessages, decode: decodeMessage,
+}
+
+func encodeMessages(model string, turn pilot.Turn) ([]byte, error) {
+	const mostTokens = 4096
+	type source struct {
+		Type      string `json:"type"`
+		MediaType string `json:"media_type"`
+		Data      []byte `json:"data"`
+	}
+	type block struct {
+		Type   string  `json:"type"`
+		Text   string  `json:"text,omitempty"`
+		Source *source `json:"source,omitempty"`
+	}
+	type message struct {
+		Role    string  `json:"role"`
+		Content []block `json:"content"`
+	}
+	content := []block{{Type: "text", Text: prompt(turn)}}
+	if turn.Picture != nil {
+		content = append(content, block{Type: "image", Source: &source{"base64", "image/png", turn.Picture}})
+	}
+	return json.Marshal(struct {
+		Model      string          `json:"model"`
+		MaxTokens  int             `json:"max_tokens"`
+		System     string          `json:"system"`
+		Messages   []message       `json:"messages"`
+		Tools      []pilot.Verb    `json:"tools"`
+		ToolChoice json.RawMessage `json:"tool_choice"`
+	}{model, mostTokens, turn.Rules, []message{{"user", content}}, turn.Verbs, json.RawMessage(`{"type":"any","disable_parallel_tool_use":true}`)})
+}
+
+func decodeMessage(answer []byte) (pilot.Call, error) {
+	var message struct {
+		Content []struct {
+			Type, Name string
+			Input      json.RawMessage
+		}
+	}
+	if err := json.Unmarshal(answer, &message); err != nil {
+		return pilot.Call{}, err
+	}
+	if message.Content == nil {
+		return pilot.Call{}, errors.New("it has no content")
+	}
+	for _, block := range message.Content {
+		if block.Type == "tool_use" {
+			return pilot.Call{Name: block.Name, Args: block.Input}, nil
+		}
+	}
+	return pilot.Call{}, nil
+}
