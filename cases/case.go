@@ -73,7 +73,7 @@ type Case struct {
 	// Masks apply to every snapshot, and to settling.
 	Masks []Mask
 
-	// Params are those of its parameters that are plain text.
+	// Params are those of its parameters that are plain text, and that it uses.
 	Params []Setting
 	// Model, Budget, Vocabulary and Tools are for its act and judge steps.
 	Model      Model

@@ -133,6 +133,10 @@ func (d *decoder) readCase(doc *node, defaultID string) *Case {
 	if c.Quarantine != nil && c.Status != Flaky && c.Status != "" && !d.lenient {
 		d.fail(doc.get("quarantine"), "add that, or remove this", "a quarantine needs status: flaky")
 	}
+	if !c.UsesModel() {
+		used := doc.without("params").mentioned("params.", nil)
+		c.Params = slices.DeleteFunc(c.Params, func(p Setting) bool { return !slices.Contains(used, p.Name) })
+	}
 	d.placeOracles(c)
 	c.Proxied = doc.mentions(".proxy_port") || slices.ContainsFunc(c.AllOracles(), func(o Oracle) bool { return o.Source.Kind == RequestSource })
 	if c.Hash = d.hash(doc, c.UsesModel()); known {

@@ -54,6 +54,8 @@ type attempt struct {
 	// oracles are all of the case's, and begun has each once it has been read before.
 	oracles []cases.Oracle
 	begun   []*oracle.Check
+	// turnedAt is the last step with an oracle that came true while a model acted. The case's own come after the last.
+	turnedAt int
 	// stepNumber is that of the step in progress.
 	stepNumber int
 
@@ -153,7 +155,7 @@ func (a *attempt) play(ctx context.Context) *halt {
 	if a.UsesModel() && !a.isControl && a.deferred == nil {
 		return a.unchecked()
 	}
-	if a.checks == 0 {
+	if a.checks == 0 && a.deferred == nil {
 		return &halt{reason: event.NoCheck, failure: event.Failure{Observed: "the case checks nothing, so it proves nothing", Detail: "add an expect, snapshot or run step, or an oracle"}}
 	}
 	return nil

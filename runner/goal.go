@@ -34,6 +34,9 @@ func (a *attempt) pursue(ctx context.Context, step cases.Step) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
+	if !task.Judging {
+		a.markOracles(ctx)
+	}
 	if a.replay != nil && a.replay.askAt != a.stepNumber {
 		return done{}, s.replay(ctx, a.replay.goalAt(a.stepNumber))
 	}
@@ -149,23 +152,23 @@ func (a *attempt) unchecked() *halt {
 			last, acts = i+1, true
 		}
 	}
-	independent := slices.ContainsFunc(a.outcome.Oracles, func(o event.Oracle) bool {
-		return !acts || (o.Step == 0 || o.Step > last) && o.Strength.Stronger(event.Standing)
-	})
+	independent := !acts && len(a.outcome.Oracles) > 0 || a.turnedAt > last
 	tested := slices.ContainsFunc(a.Controls, func(c cases.Control) bool {
 		return c.Step == 0 || c.Step > last && (a.Steps[c.Step-1].Kind == "oracle" || !acts && a.Steps[c.Step-1].Kind == "judge")
 	})
 	var lacks []string
 	switch {
 	case !independent && len(a.outcome.Oracles) > 0:
-		lacks = append(lacks, "an oracle that comes after the model's actions and did not hold before them")
+		lacks = append(lacks, "an oracle that comes after the model's actions and was false before them")
 	case !independent:
 		lacks = append(lacks, "an oracle")
 	}
 	if !tested {
 		lacks = append(lacks, "a known-bad control that fails at an oracle")
 	}
-	if len(lacks) == 0 {
+	if len(lacks) == 0 && acts && a.replay == nil && !slices.ContainsFunc(a.outcome.Goals, func(g event.Goal) bool { return g.Actions > 0 }) {
+		return &halt{reason: event.ModelUnchecked, failure: event.Failure{Observed: "the model did nothing, so what the oracles found is not its doing"}}
+	} else if len(lacks) == 0 {
 		return nil
 	}
 	return &halt{reason: event.ModelUnchecked, failure: event.Failure{Observed: "a model's word is no evidence", Detail: "the case needs " + strings.Join(lacks, ", and ")}}

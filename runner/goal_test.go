@@ -90,6 +90,7 @@ func TestAModelsWordIsNeverAPass(t *testing.T) {
 		"the control tests no oracle": {notesTarget + notesAct + notesOracle + "controls: {known_bad: {trigger: {run: 'true'}, fails_at: 1}}", honest, event.ModelUnchecked},
 		"the oracle held before": {"files: {notes: milk}\n" + notesTarget + notesAct + notesOracle +
 			"controls: {known_bad: {files: {notes: ''}, fails_at: oracles}}", []string{achieved}, event.ModelUnchecked},
+		"the target made it hold at its start": {"trigger: {run: '[ -n \"$BROKEN\" ] || echo milk > notes; cat'}\n" + notesAct + notesOracle + notesControl, honest, event.ModelUnchecked},
 		"the oracle comes before": {notesTarget + "steps: [type: \"milk\\n\", {oracle: {file: notes, contains: milk}}, act: Remove it]\n" +
 			"controls: {known_bad: {env: {BROKEN: 1}, fails_at: 2}}", []string{achieved}, event.ModelUnchecked},
 		// Left to itself in the control, this model would do nothing, and the control would fail.

@@ -49,6 +49,16 @@ func (a *attempt) readBefore(ctx context.Context, step int) {
 	}
 }
 
+// markOracles reads, as a model is about to act, those that are still to be judged.
+func (a *attempt) markOracles(ctx context.Context) {
+	a.letSettle(ctx, true)
+	for i, check := range a.begun {
+		if check != nil && i >= len(a.outcome.Oracles) {
+			check.Mark(ctx, cmp.Or(a.oracles[i].Timeout, a.Timeout))
+		}
+	}
+}
+
 // consult judges the next oracle. They are reached in the order of cases.Case.AllOracles.
 func (a *attempt) consult(ctx context.Context, timeout time.Duration) error {
 	i := len(a.outcome.Oracles)
@@ -59,7 +69,9 @@ func (a *attempt) consult(ctx context.Context, timeout time.Duration) error {
 		if err != nil {
 			return err
 		}
-		a.capture(f.Groups)
+		if a.capture(f.Groups); f.Turned {
+			a.turnedAt = cmp.Or(a.stepNumber, len(a.Steps)+1)
+		}
 		f.Location, f.Step = a.run.locate(o.Pos), a.stepNumber
 		a.outcome.Oracles = append(a.outcome.Oracles, f.Told(func(text string) string { return showable(text, a.secrets) }))
 		if f.Miss == nil {

@@ -63,22 +63,29 @@ type Change struct {
 // Since compares the work tree with where HEAD forked from a ref.
 func (r Repo) Since(ctx context.Context, ref string) (*Change, error) {
 	c := &Change{repo: r, Base: r.Fork(ctx, ref)}
-	tracked := []string{"diff", "--name-only", "--no-renames", "--no-relative", "-z", c.Base, "--"}
 	if c.Base == "" && ref != "HEAD" {
 		return nil, fmt.Errorf("git knows no commit that HEAD shares with %q; a shallow clone may lack it", ref)
-	} else if c.Base == "" {
+	}
+	var err error
+	c.Files, err = r.Differing(ctx, c.Base)
+	return c, err
+}
+
+// Differing lists the files in which the work tree differs from a commit, or with none all of them.
+func (r Repo) Differing(ctx context.Context, commit string) (files []string, _ error) {
+	tracked := []string{"diff", "--name-only", "--no-renames", "--no-relative", "-z", "--end-of-options", commit, "--"}
+	if commit == "" {
 		tracked = []string{"ls-files", "-z"}
 	}
 	changed, err := r.git(ctx, tracked...)
 	added, addedErr := r.git(ctx, "ls-files", "--others", "--exclude-standard", "-z")
 	for name := range strings.SplitSeq(changed+added, "\x00") {
 		if name != "" && !strings.Contains("/"+name, "/"+event.StateDir+"/") {
-			c.Files = append(c.Files, filepath.Join(r.Top, name))
+			files = append(files, filepath.Join(r.Top, name))
 		}
 	}
-	slices.Sort(c.Files)
-	c.Files = slices.Compact(c.Files)
-	return c, cmp.Or(err, addedErr)
+	slices.Sort(files)
+	return slices.Compact(files), cmp.Or(err, addedErr)
 }
 
 func (c *Change) has(path string) bool {

@@ -19,6 +19,8 @@ type Scope struct {
 	Cases []cases.Selected
 	// Widened says why that is all of them, if it is not what the files themselves say.
 	Widened string
+	// Silent are the others that have no covers, if a file has changed that they might depend on.
+	Silent []cases.Selected
 }
 
 // Affected narrows a selection to what some changed files bear on. A case answers for its own file,
@@ -27,12 +29,14 @@ type Scope struct {
 func Affected(project *cases.Project, selected []cases.Selected, files []string) Scope {
 	hit := map[*cases.Case]bool{}
 	var strays []string
+	source := false
 	for _, file := range files {
 		rel := project.Rel(file)
 		if isConfig(project, file) {
-			return Scope{selected, rel + " has changed"}
+			return Scope{Cases: selected, Widened: rel + " has changed"}
 		}
 		claimed := cases.IsCaseFile(file) || isBaseline(file)
+		source = source || !claimed
 		for _, c := range project.Cases {
 			owned := owns(c, file)
 			if covered := covers(c, rel); owned || covered {
@@ -45,11 +49,19 @@ func Affected(project *cases.Project, selected []cases.Selected, files []string)
 	}
 	switch len(strays) {
 	case 0:
-		return Scope{Cases: slices.DeleteFunc(slices.Clone(selected), func(c cases.Selected) bool { return !hit[c.Case] })}
+		var scope Scope
+		for _, c := range selected {
+			if hit[c.Case] {
+				scope.Cases = append(scope.Cases, c)
+			} else if source && len(c.Covers) == 0 {
+				scope.Silent = append(scope.Silent, c)
+			}
+		}
+		return scope
 	case 1:
-		return Scope{selected, "no case covers " + strays[0]}
+		return Scope{Cases: selected, Widened: "no case covers " + strays[0]}
 	}
-	return Scope{selected, fmt.Sprintf("no case covers %s, or %d more of the changed files", strays[0], len(strays)-1)}
+	return Scope{Cases: selected, Widened: fmt.Sprintf("no case covers %s, or %d more of the changed files", strays[0], len(strays)-1)}
 }
 
 func isConfig(project *cases.Project, file string) bool {

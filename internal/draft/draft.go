@@ -33,7 +33,8 @@ type Draft struct {
 	Oracles []string
 	// Kept are keys that are written out already. Each takes the place of the field of that name.
 	Kept []cases.Part
-	// Values are those of an attempt, by reference, which is put in their place.
+	// Values are those of an attempt, by reference, which is put in their place. If it is not nil,
+	// those and the Params are also found within a text.
 	Values map[string]string
 }
 
@@ -47,9 +48,15 @@ func (d *Draft) withParam(text, otherwise string) string {
 	if i := slices.IndexFunc(d.Params, func(p cases.Setting) bool { return p.Value == text && text != "" }); i >= 0 {
 		return "${{ params." + d.Params[i].Name + " }}"
 	}
-	pairs := []string{"${{", "$${{"}
-	for _, ref := range slices.SortedFunc(maps.Keys(d.Values), func(a, b string) int { return cmp.Compare(len(d.Values[b]), len(d.Values[a])) }) {
-		pairs = append(pairs, d.Values[ref], "${{ "+ref+" }}")
+	const short = 3
+	pairs, values := []string{"${{", "$${{"}, maps.Clone(d.Values)
+	for _, p := range d.Params {
+		if values != nil && len(p.Value) >= short {
+			values["params."+p.Name] = p.Value
+		}
+	}
+	for _, ref := range slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(values[b])-len(values[a]), cmp.Compare(a, b)) }) {
+		pairs = append(pairs, values[ref], "${{ "+ref+" }}")
 	}
 	return strings.NewReplacer(pairs...).Replace(otherwise)
 }
@@ -138,7 +145,9 @@ var notPlain = regexp.MustCompile(`[^a-z0-9_]+`)
 
 // Save writes the draft in dir, under a name made from its id that no file has, and returns the path.
 // The id takes any number that the name needed.
-func (d *Draft) Save(dir string) (string, error) {
+func (d *Draft) Save(dir string) (string, error) { return d.save(dir, true) }
+
+func (d *Draft) save(dir string, numberID bool) (string, error) {
 	id, stem := d.ID, strings.Trim(notPlain.ReplaceAllString(strings.ToLower(filepath.Base(d.ID)), "-"), "-")
 	for n, suffix := 1, ""; ; n, suffix = n+1, fmt.Sprint("-", n+1) {
 		path := filepath.Join(dir, cmp.Or(stem, "draft")+suffix+cases.Suffix)
@@ -149,7 +158,9 @@ func (d *Draft) Save(dir string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		d.ID = id + suffix
+		if numberID {
+			d.ID = id + suffix
+		}
 		_, err = file.WriteString(d.String())
 		return path, errors.Join(err, file.Close())
 	}

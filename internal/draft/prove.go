@@ -2,6 +2,7 @@ package draft
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -51,6 +52,8 @@ type Bench struct {
 	Dir     string
 	// Env is nil for this process's.
 	Env []string
+	// OnlyProved leaves a draft that cannot be proved unwritten.
+	OnlyProved bool
 }
 
 // lines writes steps out. In a replay a snapshot, which has no baseline yet, need only settle.
@@ -74,8 +77,12 @@ var settled = Guess{Written: "{settled: true}"}
 func (b Bench) Parse(d Draft, steps ...string) (*cases.Case, error) {
 	d.Steps = steps
 	all, err := b.Project.Parse(filepath.Join(b.Dir, "draft"+cases.Suffix), []byte(d.String()))
-	if err != nil {
-		return nil, err
+	if problems, ok := errors.AsType[cases.Problems](err); ok { // their places are in a file that is not there
+		var texts []string
+		for _, p := range problems {
+			texts = append(texts, strings.TrimSuffix(p.Message+"; "+p.Hint, "; "))
+		}
+		return nil, errors.New(strings.Join(texts, "\n"))
 	}
 	return all[0], nil
 }
@@ -114,7 +121,9 @@ func (b Bench) Save(ctx context.Context, d Draft, given []Step, origin string) (
 			saved.Snapshots = append(saved.Snapshots, s.Name)
 		}
 	}
-	saved.Path, err = d.Save(b.Dir)
+	if err = nil; outcome.Verdict == event.Pass || !b.OnlyProved {
+		saved.Path, err = d.save(b.Dir, false)
+	}
 	saved.ID, saved.Source = d.ID, d.String()
 	return saved, err
 }

@@ -62,7 +62,7 @@ func (a *app) checkGate(g gate.Gate, asJSON bool) error {
 	t := a.teller(g.Root)
 	lines := append([]string{ink.Word(f.Verdict) + " the gate"}, t.Field("needed", f.Scope)...)
 	if len(f.Cases) > 0 {
-		lines = append(lines, t.Field("results", fmt.Sprintf("%d run now, %d passed already on this code", f.Ran, len(f.Cases)-f.Ran))...)
+		lines = append(lines, t.Field("results", fmt.Sprintf("%d run now, %d passed already on this code", f.Ran, f.Stood))...)
 	}
 	for _, problem := range f.Problems {
 		lines = append(lines, t.Field("problem", problem)...)

@@ -73,6 +73,9 @@ func (a *app) installHook(ctx context.Context, name string) error {
 	} else {
 		a.stdout.lines(ink.Plain(a.shown(path) + " has the gate already"))
 	}
+	if gate.TurnedOff(path) {
+		a.stderr.lines("assay: that file has disableAllHooks, and while it does, the hook stops nothing")
+	}
 	if _, err := exec.LookPath("assay"); err != nil {
 		a.stderr.lines("assay: it is not on PATH, and until it is, the hook stops nothing")
 	}

@@ -87,17 +87,17 @@ printf 'Password: '; read p; echo "Welcome, with $p"; printf 'Note? '; read -r n
 	a.call("list_cases", `{}`, "no cases yet")
 	a.call("!open_session", `{"goal": "Peek", "run": ["cat"], "secrets": ["OTHER"]}`, "lists no secret")
 	a.call("!open_session", `{"goal": "Start", "run": ["./nothing"]}`, "could not start", "missing-program")
-	a.call("open_session", `{"goal": "A note is saved", "run": ["./notes"], "params": {"note": "milk"}, "secrets": ["PASSWORD"]}`, "session: s2", "1| Password:")
+	a.call("open_session", `{"goal": "A note is saved", "run": ["./notes"], "params": {"note": "milk", "spare": "unused"}, "secrets": ["PASSWORD"]}`, "session: s2", "1| Password:")
 	a.call("type_secret", `{"session": "s2", "name": "PASSWORD"}`, "24 actions")
 	a.call("!navigate", `{"session": "s2", "url": "/"}`, "no such call here")
 	a.call("press", `{"session": "s2", "key": "enter"}`, "Welcome, with •")
-	a.call("type", `{"session": "s2", "text": "milk"}`)
-	a.call("press", `{"session": "s2", "key": "enter"}`, "exited")
+	a.call("type", `{"session": "s2", "text": "milk\n"}`, "exited")
+	a.call("!save_draft", `{"session": "s2", "id": "add", "exit": 1}`, "Nothing was saved")
 	a.call("!save_draft", `{"session": "s2", "id": "add"}`, "needs a check")
 	a.call("!save_draft", `{"session": "s2", "id": "add", "oracles": ["{file: saved}\nstatus: live"]}`, "one line")
 	a.call("!save_draft", `{"session": "s2", "id": "add", "oracles": ["{flie: saved}"]}`, `did you mean "file"`)
 	a.call("save_draft", `{"session": "s2", "id": "add", "exit": 0, "oracles": ["{file: saved, equals: '${{ params.note }}', timeout: 100ms}"], "known_bad": "{env: {BROKEN: 1}, fails_at: oracles}"}`,
-		"replayed 3 times", "status: draft", `type: "${{ params.note }}"`, `type: "${{ secrets.PASSWORD }}"`, "press: enter\n  - expect: \"Welcome")
+		"replayed 3 times", "status: draft", `type: "${{ params.note }}\n"`, `type: "${{ secrets.PASSWORD }}"`, "press: enter\n  - expect: \"Welcome")
 	a.call("run_cases", `{}`, "verdict: unobserved", "not counted")
 	if tools := a.tools(); slices.ContainsFunc(tools, func(name string) bool {
 		return strings.Contains(name, "admit") || strings.Contains(name, "approve") || name == "case_add"
@@ -110,7 +110,7 @@ printf 'Password: '; read p; echo "Welcome, with $p"; printf 'Note? '; read -r n
 		t.Fatalf("the tools are %v", tools)
 	}
 	a.call("case_add", `{"note": "$(tea) ${{ secrets.PASSWORD }}"}`, "verdict: pass")
-	a.call("!case_add", `{"nose": "tea"}`, "no parameter")
+	a.call("!case_add", `{"spare": "tea"}`, "no parameter")
 	a.call("plan_cases", `{}`, "pty")
 	a.call("stress_case", `{"id": "add", "attempts": 2}`, "verdict: pass")
 	if err := os.WriteFile(filepath.Join(a.dir, "notes"), []byte("#!/bin/sh\necho Out of order"), 0o755); err != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/change"
@@ -28,6 +29,8 @@ type Finding struct {
 	Scope string `json:"scope"`
 	// Ran counts the cases that had no pass on this code yet.
 	Ran int `json:"ran"`
+	// Stood counts those that had.
+	Stood int `json:"stood"`
 	// Problems keep the gate shut. Doubts are for a person to look at.
 	Problems []string       `json:"problems,omitempty"`
 	Doubts   []string       `json:"doubts,omitempty"`
@@ -48,7 +51,7 @@ type Gate struct {
 // Check finds the cases that the change calls for, and runs those that have not passed on the code as it is.
 func (g Gate) Check(ctx context.Context) (Finding, error) {
 	kept := recall(g.Root)
-	f, err := g.check(ctx, kept.Base)
+	f, err := g.check(ctx, kept)
 	if err == nil && g.Base == "" {
 		kept.advance(ctx, g.Root, f, false)
 		_ = kept.store(g.Root) // the next check then starts from further back
@@ -56,7 +59,7 @@ func (g Gate) Check(ctx context.Context) (Finding, error) {
 	return f, err
 }
 
-func (g Gate) check(ctx context.Context, lastBase string) (Finding, error) {
+func (g Gate) check(ctx context.Context, kept memory) (Finding, error) {
 	f := Finding{Verdict: event.Pass, Version: event.Version, Cases: []event.Result{}}
 	project, err := runner.Load(g.Root)
 	if err != nil {
@@ -68,7 +71,7 @@ func (g Gate) check(ctx context.Context, lastBase string) (Finding, error) {
 			live = append(live, cases.Selected{Case: c})
 		}
 	}
-	needed, err := g.scope(ctx, project, live, lastBase, &f)
+	needed, err := g.scope(ctx, project, live, kept, &f)
 	switch {
 	case err != nil:
 		return f, err
@@ -91,7 +94,7 @@ func (g Gate) check(ctx context.Context, lastBase string) (Finding, error) {
 	}
 }
 
-func (g Gate) scope(ctx context.Context, project *cases.Project, live []cases.Selected, lastBase string, f *Finding) ([]cases.Selected, error) {
+func (g Gate) scope(ctx context.Context, project *cases.Project, live []cases.Selected, kept memory, f *Finding) ([]cases.Selected, error) {
 	repo, err := change.Open(ctx, g.Root)
 	if errors.Is(err, change.ErrNoGit) && g.Base == "" {
 		f.Scope = "every case, as there is no git to say what has changed"
@@ -99,24 +102,42 @@ func (g Gate) scope(ctx context.Context, project *cases.Project, live []cases.Se
 	} else if err != nil {
 		return nil, err
 	}
-	changed, err := repo.Since(ctx, cmp.Or(g.Base, repo.Fork(ctx, lastBase, "@{upstream}", "origin/HEAD", "main", "master"), "HEAD"))
+	changed, err := repo.Since(ctx, cmp.Or(g.Base, repo.Fork(ctx, kept.Base, "@{upstream}", "origin/HEAD", "main", "master"), "HEAD"))
 	if err != nil {
 		return nil, err
 	}
 	f.Base, f.Doubts = changed.Base, changed.Doubts(ctx, project)
-	scope := change.Affected(project, live, changed.Files)
+	files := changed.Files
+	if g.Base == "" {
+		since, known := kept.changes(ctx, repo, g.Root)
+		if files = slices.Compact(slices.Sorted(slices.Values(append(since, files...)))); len(files) == 0 && !known {
+			f.Scope, f.Base = "every case, as the work may have been committed already", ""
+			return live, nil
+		}
+	}
+	scope := change.Affected(project, live, files)
+	needed, err := withFailing(ctx, g.Root, live, slices.Concat(scope.Cases, scope.Silent))
 	switch {
-	case len(changed.Files) == 0 && g.Base == "" && lastBase == "":
-		f.Scope, f.Base = "every case, as the work may have been committed already", ""
-		return live, nil
-	case len(changed.Files) == 0:
+	case len(files) == 0 && len(needed) == 0:
 		f.Scope = fmt.Sprintf("no case, as nothing has changed since %.7s", f.Base)
 	case scope.Widened != "":
 		f.Scope = "every case, as " + scope.Widened
 	default:
-		f.Scope = ink.Count(len(scope.Cases), "case") + ", for " + ink.Count(len(changed.Files), "changed file")
+		f.Scope = ink.Count(len(needed), "case") + ", for " + ink.Count(len(files), "changed file")
 	}
-	return scope.Cases, nil
+	return needed, err
+}
+
+// withFailing adds the cases that last failed on this very code, whatever they say that they cover.
+func withFailing(ctx context.Context, root string, live, needed []cases.Selected) ([]cases.Selected, error) {
+	latest, err := history.LatestOf(ctx, root)
+	code := sync.OnceValue(func() string { return runner.Code(ctx, root) })
+	for _, c := range live {
+		if past := latest[c.ID]; past.Verdict == event.Fail && !slices.Contains(needed, c) && runs.At(root, past.Run).Code() == code() {
+			needed = append(needed, c)
+		}
+	}
+	return needed, err
 }
 
 // gather gets a result for each case, from the history or from a run.
@@ -134,7 +155,7 @@ func (g Gate) gather(ctx context.Context, project *cases.Project, needed []cases
 			missing = append(missing, c)
 		}
 	}
-	if f.Ran = len(missing); f.Ran > 0 {
+	if f.Ran, f.Stood = len(missing), len(f.Cases); f.Ran > 0 {
 		run, err := runner.Start(ctx, project, missing, runner.Options{})
 		if err != nil {
 			return err
@@ -142,13 +163,16 @@ func (g Gate) gather(ctx context.Context, project *cases.Project, needed []cases
 		report := g.Follow(run)
 		f.Cases = append(f.Cases, report.Cases...)
 		for _, r := range report.Cases {
-			if r.Counted && r.Verdict != event.Pass {
+			if !r.Counted {
+				f.doubt(r.ID + " is needed and was not run: " + r.Failure.Observed)
+				f.Ran--
+			} else if r.Verdict != event.Pass {
 				f.Problems = append(f.Problems, g.problem(&r, report.Run))
 			}
 		}
 	}
 	if f.Verdict = event.Overall(f.Cases); f.Verdict != event.Pass && len(f.Problems) == 0 {
-		f.Problems = []string{"none of the cases can run on this machine: " + f.Cases[0].Failure.Observed}
+		f.Problems = []string{"none of the cases that are needed can run on this machine"}
 	}
 	return history.Use(ctx, g.Root, func(x *history.Index) error { return f.doubtFlakes(x) })
 }
@@ -175,6 +199,12 @@ func standing(ctx context.Context, project *cases.Project, needed []cases.Select
 	return stands, err
 }
 
+func (f *Finding) doubt(text string) {
+	if !slices.Contains(f.Doubts, text) {
+		f.Doubts = append(f.Doubts, text)
+	}
+}
+
 // doubtFlakes calls out a pass that came by trying again.
 func (f *Finding) doubtFlakes(x *history.Index) error {
 	const lookBack = 20
@@ -183,11 +213,10 @@ func (f *Finding) doubtFlakes(x *history.Index) error {
 		if err != nil {
 			return err
 		}
-		doubt := r.ID + " has also failed on this same code, so it may be flaky"
-		if r.Verdict == event.Pass && !slices.Contains(f.Doubts, doubt) && slices.ContainsFunc(attempts, func(a history.Attempt) bool {
+		if r.Verdict == event.Pass && slices.ContainsFunc(attempts, func(a history.Attempt) bool {
 			return a.Verdict == event.Fail && a.Disturbance == "" && a.Version == attempts[0].Version
 		}) {
-			f.Doubts = append(f.Doubts, doubt)
+			f.doubt(r.ID + " has also failed on this same code, so it may be flaky")
 		}
 	}
 	return nil

@@ -85,7 +85,7 @@ func (g Gate) Answer(ctx context.Context, h Hook, payload []byte) (answer Answer
 	if session := cmp.Or(c.Session, c.Conversation); fresh || session != kept.Session {
 		kept.Session, kept.Blocks = session, 0
 	}
-	f, err := g.check(ctx, kept.Base)
+	f, err := g.check(ctx, kept)
 	if err != nil {
 		f.Verdict, f.Problems = event.Blocked, strings.Split(err.Error(), "\n")
 	}

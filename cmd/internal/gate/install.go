@@ -44,7 +44,9 @@ func (h Hook) Install(ctx context.Context, root string) (path string, added bool
 	if err != nil {
 		return path, false, fmt.Errorf("%s is left as it is: %w", h.file, err)
 	}
-	if added = !bytes.Equal(data, old); added {
+	if added = !bytes.Equal(data, old); added && mode&0o200 == 0 {
+		return path, false, errors.New(h.file + " is read-only, and is left as it is")
+	} else if added {
 		err = replaceFile(file, data, mode)
 	}
 	if kept := recall(root); err == nil && kept.Base == "" {
@@ -52,6 +54,14 @@ func (h Hook) Install(ctx context.Context, root string) (path string, added bool
 		_ = kept.store(root) // the first check then finds a base of its own
 	}
 	return path, added, err
+}
+
+var hooksOff = regexp.MustCompile(`"disableAllHooks"\s*:\s*true`)
+
+// TurnedOff reports whether the settings at a path turn all hooks off.
+func TurnedOff(path string) bool {
+	data, _ := os.ReadFile(path) // what cannot be read turns nothing off
+	return hooksOff.Match(data)
 }
 
 func (h Hook) entry(command string) []byte {
@@ -98,7 +108,7 @@ func (h Hook) addTo(old []byte, command string) ([]byte, error) {
 		return nil, fmt.Errorf("hooks.%s is not a list, or what holds it is not an object", h.event)
 	}
 	for v := range list.All() {
-		if literal, ok := v.Value.(hujson.Literal); ok && literal.String() == command {
+		if literal, ok := v.Value.(hujson.Literal); ok && (literal.String() == command || strings.HasSuffix(literal.String(), "assay gate --hook "+h.Name)) {
 			return old, nil
 		}
 	}

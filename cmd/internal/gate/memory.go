@@ -17,8 +17,10 @@ const memoryFile = event.StateDir + "/gate.json"
 // memory is what the gate keeps between calls. Losing it costs no more than a longer check.
 type memory struct {
 	Version int `json:"version"`
-	// Base is where the change that has yet to get through begins.
-	Base string `json:"base,omitempty"`
+	// Base is where the change that has yet to get through begins. Dirty lists, from the root, the files
+	// that were not as Base has them when the gate opened, so that Base's versions are not taken as verified.
+	Base  string   `json:"base,omitempty"`
+	Dirty []string `json:"dirty,omitempty"`
 	// Blocks counts how often in a row an agent's Session has been sent back.
 	Session string `json:"session,omitempty"`
 	Blocks  int    `json:"blocks,omitempty"`
@@ -36,10 +38,33 @@ func recall(root string) (m memory) {
 // advance moves the base up to HEAD once all that came before has got through, and anything
 // doubtful in it has been told.
 func (m *memory) advance(ctx context.Context, root string, f Finding, told bool) {
-	m.Base = cmp.Or(f.Base, m.Base)
-	if f.Verdict == event.Pass && (told || len(f.Doubts) == 0) {
+	if m.Base = cmp.Or(m.Base, f.Base); f.Verdict != event.Pass {
+		return
+	}
+	repo, err := change.Open(ctx, root)
+	if told || len(f.Doubts) == 0 {
 		m.Base = head(ctx, root)
 	}
+	dirty, dirtyErr := repo.Differing(ctx, m.Base)
+	if m.Dirty = nil; err != nil || dirtyErr != nil {
+		m.Base = ""
+	}
+	for _, file := range dirty {
+		rel, _ := filepath.Rel(root, file) // both are absolute
+		m.Dirty = append(m.Dirty, rel)
+	}
+}
+
+// changes lists the files that may differ from when the gate last opened, on whatever branch that was.
+func (m memory) changes(ctx context.Context, repo change.Repo, root string) (files []string, known bool) {
+	if m.Base == "" {
+		return nil, false
+	}
+	files, err := repo.Differing(ctx, m.Base)
+	for _, rel := range m.Dirty {
+		files = append(files, filepath.Join(root, rel))
+	}
+	return files, err == nil
 }
 
 func head(ctx context.Context, root string) string { return change.Repo{Top: root}.Fork(ctx, "HEAD") }

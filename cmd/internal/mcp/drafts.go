@@ -119,7 +119,7 @@ type saveRequest struct {
 	ID       string   `json:"id" jsonschema:"The draft's id, such as notes/add"`
 	Expect   []string `json:"expect,omitempty" jsonschema:"Texts that must be shown at the end"`
 	Exit     *int     `json:"exit,omitempty" jsonschema:"The code that the program must have ended with"`
-	Oracles  []string `json:"oracles,omitempty" jsonschema:"Checks that do not rest on the screen, each one line of YAML, such as {file: notes.json, contains: milk}"`
+	Oracles  []string `json:"oracles,omitempty" jsonschema:"Checks that do not rest on the screen, each one line of YAML, such as {file: notes.json, contains: '${{ params.NAME }}'}"`
 	KnownBad string   `json:"known_bad,omitempty" jsonschema:"A breakage under which the case must fail, as one line of YAML, such as {env: {READ_ONLY: 1}, fails_at: oracles}"`
 }
 
@@ -129,6 +129,7 @@ func (s *server) save(ctx context.Context, in saveRequest) (*sdk.CallToolResult,
 		return nil, err
 	}
 	bench, d := open.bench, open.draft
+	bench.OnlyProved = true
 	d.Values, d.Secrets, d.Kept = map[string]string{}, slices.Clone(d.Secrets), slices.Clone(d.Kept)
 	checks, err := in.addTo(&d)
 	if err == nil {
@@ -160,13 +161,12 @@ func (s *server) save(ctx context.Context, in saveRequest) (*sdk.CallToolResult,
 	if err != nil {
 		return nil, err
 	}
-	file := bench.Project.Rel(saved.Path)
 	if saved.Replay.Verdict != event.Pass {
-		result := say(slices.Concat([]string{fmt.Sprintf("Wrote %s, but its replay gave %s.", file, saved.Replay.Verdict)}, teller.Failure(&saved.Replay), []string{"", saved.Source})...)
+		result := say(slices.Concat([]string{fmt.Sprintf("Nothing was saved, as the replay gave %s. The session can be saved again, with other checks.", saved.Replay.Verdict)}, teller.Failure(&saved.Replay), []string{"", saved.Source})...)
 		result.IsError = true
 		return result, nil
 	}
-	return say(fmt.Sprintf("Wrote %s, which replayed %d times. It counts once the user has run: assay admit %s", file, draft.Replays, saved.ID), "", saved.Source), nil
+	return say(fmt.Sprintf("Wrote %s, which replayed %d times. It counts once the user has run: assay admit %s", bench.Project.Rel(saved.Path), draft.Replays, saved.ID), "", saved.Source), nil
 }
 
 // addTo gives a draft the request's oracles and control, and returns its other checks as steps.

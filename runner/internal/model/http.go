@@ -55,7 +55,7 @@ func (e *endpoint) Next(ctx context.Context, turn pilot.Turn) (pilot.Call, error
 			if call, err = e.decode(answer); err == nil {
 				return call, nil
 			}
-			return call, e.failed(fmt.Errorf("its answer is not in the provider's format: %w", err))
+			return call, e.failed(fmt.Errorf("its answer is not in the provider's format: %.100q", answer))
 		}
 		wait, again := firstWait<<(try-1), true
 		if refused, ok := errors.AsType[*refusal](err); ok {

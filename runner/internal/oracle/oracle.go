@@ -26,18 +26,32 @@ const (
 type Check struct {
 	oracle cases.Oracle
 	world  World
-	before *reading
+	// marked is nil until Mark.
+	before, marked *reading
 }
 
 // Begin takes the reading before. A source that is not there yet has no records.
 func Begin(ctx context.Context, o cases.Oracle, world World, timeout time.Duration) *Check {
+	c := &Check{oracle: o, world: world}
+	c.before = c.readEarly(ctx, timeout)
+	return c
+}
+
+func (c *Check) readEarly(ctx context.Context, timeout time.Duration) *reading {
 	ctx, cancel := context.WithTimeout(ctx, max(timeout, leastPatience))
 	defer cancel()
-	before := world.read(ctx, o, nil)
-	if errors.Is(before.err, errNotYet) {
-		before = &reading{unit: before.unit, missing: before.err.Error()}
+	r := c.world.read(ctx, c.oracle, c.before)
+	if errors.Is(r.err, errNotYet) {
+		return &reading{unit: r.unit, missing: r.err.Error()}
 	}
-	return &Check{o, world, before}
+	return r
+}
+
+// Mark takes one more reading, the first time that it is called, for [Finding.Turned].
+func (c *Check) Mark(ctx context.Context, timeout time.Duration) {
+	if c.marked == nil {
+		c.marked = c.readEarly(ctx, timeout)
+	}
 }
 
 // Unreadable returns why the source could not be read before, or nil.
@@ -49,6 +63,8 @@ type Finding struct {
 	// Miss is nil if it held.
 	Miss   *Miss
 	Groups map[string]string
+	// Turned says that it held, and was seen to be false when it was marked.
+	Turned bool
 }
 
 // Finish polls until the oracle holds, or its deadline. The error is the cause of ctx's end.
@@ -70,11 +86,7 @@ func (c *Check) Finish(ctx context.Context, timeout time.Duration) (Finding, err
 		if cancel(); ctx.Err() != nil {
 			return Finding{}, context.Cause(ctx)
 		}
-		found := c.differences(after)
-		miss, groups := claim.weigh(after)
-		if c.oracle.Changes != nil {
-			miss = cmp.Or(c.lost(after), miss, c.unkeyed(after), claim.weighChanges(c.before, found), c.reordered(claim, after))
-		}
+		found, groups, miss := c.weigh(claim, after)
 		// What was true and no longer is has shown its answer.
 		lapsed := miss != nil && miss.Reason == event.OracleMismatch && !trueSince.IsZero() && c.oracle.Hold > 0
 		if miss != nil {
@@ -84,7 +96,10 @@ func (c *Check) Finish(ctx context.Context, timeout time.Duration) (Finding, err
 		}
 		if miss == nil && began.Sub(trueSince) >= hold || miss != nil && (lapsed || began.After(deadline)) {
 			f := c.finding(claim, after, found, miss)
-			f.Groups = groups
+			if f.Groups = groups; miss == nil && c.marked != nil {
+				_, _, then := c.weigh(claim, c.marked)
+				f.Turned = then != nil && then.Reason == event.OracleMismatch
+			}
 			return f, nil
 		}
 		select {
@@ -92,6 +107,15 @@ func (c *Check) Finish(ctx context.Context, timeout time.Duration) (Finding, err
 		case <-time.After(max(wait, time.Since(began))):
 		}
 	}
+}
+
+func (c *Check) weigh(claim claim, after *reading) ([]difference, map[string]string, *Miss) {
+	found := c.differences(after)
+	miss, groups := claim.weigh(after)
+	if c.oracle.Changes != nil {
+		miss = cmp.Or(c.lost(after), miss, c.unkeyed(after), claim.weighChanges(c.before, found), c.reordered(claim, after))
+	}
+	return found, groups, miss
 }
 
 func (c *Check) heldBefore(claim claim) bool {
