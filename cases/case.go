@@ -229,8 +229,22 @@ type Trigger struct {
 	Stop    []Step
 	Grace   time.Duration
 
-	// OpensPage says that the target is a page, and not a program.
-	OpensPage bool
-	Page      Page
-	Session   Session
+	Subject Subject
+	Page    Page
+	Session Session
 }
+
+// Subject is the kind of thing that a trigger's target is.
+type Subject string
+
+// The subjects. A case with no target has AProgram.
+const (
+	AProgram Subject = ""
+	APage    Subject = "page"
+	AWindow  Subject = "window"
+	AMachine Subject = "machine"
+	ADevice  Subject = "device"
+)
+
+// HasSurface reports whether the target shows elements or pixels, and is no program on a terminal.
+func (t Trigger) HasSurface() bool { return t.Subject != AProgram }

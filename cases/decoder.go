@@ -31,6 +31,8 @@ type decoder struct {
 	checks    []string
 	// hasPage says that the trigger opens a page, and onPage that the steps are turned to it.
 	hasPage, onPage bool
+	// pixelsOnly says that what the trigger opens has no tree.
+	pixelsOnly bool
 }
 
 // binding is a matrix value or a parameter, with the values that it may use.

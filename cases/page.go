@@ -21,12 +21,17 @@ type Extent struct{ Width, Height int }
 // Point is a place in pixels, from the top left corner.
 type Point struct{ X, Y int }
 
+// Area is a block of pixels. The zero Area is none.
+type Area struct{ X, Y, Width, Height int }
+
 // Session names something that is already running, to be used and left so.
 type Session struct {
 	// Endpoint is a browser's debugging address, and Tab picks one of its tabs.
 	Endpoint, Tab Text
 	// Pane is a tmux pane, on the server at Socket or else the caller's.
 	Pane, Socket Text
+	// Display is an X display. Password is for a machine at Endpoint. Device is a serial, and App what to start there.
+	Display, Password, Device, App Text
 	// Reset puts the session in a known state. HasReset tells an empty one from none.
 	Reset    []Step
 	HasReset bool
@@ -68,10 +73,12 @@ type PageExpect struct {
 	Element                   Target
 	Value                     *Text
 	Checked, Enabled, Focused *bool
-	URL                       Text
-	Request                   *Request
-	Console                   Text
-	ConsoleErrors             *int
+	// Image is the path of a template that must be in sight.
+	Image         string
+	URL           Text
+	Request       *Request
+	Console       Text
+	ConsoleErrors *int
 }
 
 // Request describes HTTP requests that must have been made.

@@ -102,7 +102,7 @@ var triggerTable = table[Case]{
 		bind("settle", "duration", "Counts a screen that is quiet for this long as idle, whatever the system says.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Trigger.Settle }),
 		elsewhere[Case]("stop", "key, step or list of steps", "A polite way to quit, tried before teardown. It cannot change the verdict."),
 		bind("grace", "duration", "How long teardown waits between TERM and KILL. The default is 1s.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Trigger.Grace }),
-	}, within(pageFields, func(c *Case) *Page { return &c.Trigger.Page }), within(sessionFields, func(c *Case) *Session { return &c.Trigger.Session }),
+	}, within(pageFields, func(c *Case) *Page { return &c.Trigger.Page }), within(slices.Concat(sessionFields, deviceFields), func(c *Case) *Session { return &c.Trigger.Session }),
 		within(sandboxFields, func(c *Case) *Sandbox { return &c.Sandbox })),
 	instead: map[string]string{
 		"command": "write run", "cmd": "write run", "args": "write run as a list", "dir": "write cwd", "time_zone": "write timezone", "browser": "write adapter: cdp or bidi",
@@ -224,9 +224,8 @@ func (d *decoder) trigger(n *node, c *Case) {
 	}
 	known := n.kind == mapNode && triggerTable.read(d, n, c)
 	d.checkTrigger(n)
-	// An endpoint alone means an app's only window, unless it is just a default.
-	c.Trigger.OpensPage = n.has("url") || !n.has("run", "pane") && (n.has("tab") || n.has("endpoint") && n.get("endpoint").pos.File == c.Pos.File)
-	d.hasPage, d.onPage = c.Trigger.OpensPage, c.Trigger.OpensPage
+	d.subject(n, c)
+	d.hasPage, d.onPage, d.pixelsOnly = c.Trigger.HasSurface(), c.Trigger.HasSurface(), c.Trigger.Subject == AMachine
 	// After a mistake here, the steps are not blamed for having no terminal.
 	if !known || n.get("run") != nil || n.get("pane") != nil || d.hasPage {
 		d.terminals = append(d.terminals, MainTerminal)

@@ -32,13 +32,13 @@ var pageFields = []field[Page]{
 	{Key{"url", "address or path", "The page to open, in place of `run`. A path is a file, relative to this one."}, func(d *decoder, n *node, p *Page) {
 		p.URL, p.Pos = d.text(n), n.pos
 	}},
-	bind("viewport", "WIDTHxHEIGHT", "The page's size in pixels. The default is 1280x720.", (*decoder).extent, func(p *Page) *Extent { return &p.Viewport }),
+	bind("viewport", "WIDTHxHEIGHT", "The page's size in pixels, or the screen's on `desktop`. The default is 1280x720.", (*decoder).extent, func(p *Page) *Extent { return &p.Viewport }),
 	bind("locale", "language tag", "The page's language. The default is en-US.", (*decoder).locale, func(p *Page) *string { return &p.Locale }),
 	bind("timezone", "name", "The page's time zone, such as Europe/Paris. The default is UTC.", (*decoder).timeZone, func(p *Page) *string { return &p.TimeZone }),
 }
 
 var sessionFields = []field[Session]{
-	bind("endpoint", "address", "The debugging address, on loopback, of a Chromium or Electron app that is already running.", (*decoder).text, func(s *Session) *Text { return &s.Endpoint }),
+	bind("endpoint", "address", "The debugging address, on loopback, of a Chromium or Electron app that is already running; or a VNC server's address.", (*decoder).text, func(s *Session) *Text { return &s.Endpoint }),
 	bind("tab", "text", "Borrows the open tab whose title or address has this text, in place of opening one.", (*decoder).text, func(s *Session) *Text { return &s.Tab }),
 	bind("keep_storage", "true or false", "Leaves that browser's cookies and local storage as the case made them.", (*decoder).boolean, func(s *Session) *bool { return &s.KeepStorage }),
 	bind("pane", "tmux target", "A tmux pane that is already running, in place of `run`: `%3` or `work:1.0`.", (*decoder).text, func(s *Session) *Text { return &s.Pane }),
@@ -64,6 +64,7 @@ var pageExpectFields = slices.Concat(within(elementFields, func(e *PageExpect) *
 	bind("checked", "true or false", "It is ticked, or is not.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Checked }),
 	bind("enabled", "true or false", "It can be used, or cannot.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Enabled }),
 	bind("focused", "true or false", "It has the keyboard's focus, or lacks it.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Focused }),
+	bind("image", "PNG file", "This small picture is somewhere in the pixels. It only guides, and proves nothing.", (*decoder).imageFile, func(e *PageExpect) *string { return &e.Image }),
 	bind("url", "address or path", "The page is at this address. `*` is any text; a query or fragment counts only if one is given.", (*decoder).address, func(e *PageExpect) *Text { return &e.URL }),
 	bind("request", "address or map", "A request was made since the last action, and answered.", pointerTo((*decoder).request), func(e *PageExpect) **Request { return &e.Request }),
 	bind("console", "text", "A console message since the last action has this text.", (*decoder).text, func(e *PageExpect) *Text { return &e.Console }),

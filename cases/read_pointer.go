@@ -39,6 +39,7 @@ var elementKeys = []string{"role", "name", "label", "css"}
 var targetTable = table[Target]{what: "a target", fields: slices.Concat([]field[Target]{
 	bind("text", "text", "Visible text, which must be there once. It may also stand alone, without this map.", (*decoder).text, func(t *Target) *Text { return &t.Text }),
 }, elementFields, []field[Target]{
+	bind("image", "PNG file", "A small picture of it, to find in the pixels. The path is relative to this file.", (*decoder).imageFile, func(t *Target) *string { return &t.Image }),
 	{Key{"at", "cell or point", "A place, for what has no text: `row` and `col`, or on a page `x` and `y`."}, func(d *decoder, n *node, t *Target) {
 		if d.onPage || d.lenient && n.get("x") != nil {
 			if t.Point = new(Point); pointTable.read(d, n, t.Point) {
@@ -80,8 +81,10 @@ func (d *decoder) target(n *node) Target {
 }
 
 func (d *decoder) checkTarget(n *node, needed bool) {
-	text, at := n.has("text") || n.has(elementKeys...), n.get("at") != nil
+	text, at := n.has("text", "image") || n.has(elementKeys...), n.get("at") != nil
 	switch {
+	case n.has("image") && (n.has("text") || n.has(elementKeys...)):
+		d.fail(n, "keep one of them", "a target is found by its image or by what it is, not both")
 	case text && at:
 		d.fail(n, "keep one of them", "a target is found by what it is or by at, not both")
 	case !text && !at && needed:

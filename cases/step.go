@@ -23,7 +23,7 @@ type Step struct {
 	Pos     Pos
 	// Via lists the use steps that led here, innermost first.
 	Via []Pos
-	// OnPage says that it acts on a page, and not on a terminal.
+	// OnPage says that it acts on a page, a window, a machine or a device, and not on a terminal.
 	OnPage bool
 }
 
@@ -47,6 +47,8 @@ type Target struct {
 	Text             Text
 	Role             string
 	Name, Label, CSS Text
+	// Image is the path of a template to find in the pixels.
+	Image string
 	// Nth picks one of several matches, counting from 1.
 	Nth int
 	// At is a place on a terminal, and Point one on a page.
@@ -56,7 +58,7 @@ type Target struct {
 
 // IsZero reports whether no target was given.
 func (t Target) IsZero() bool {
-	return t.Text.IsZero() && !t.IsElement() && t.At == Cell{} && t.Point == nil
+	return t.Text.IsZero() && !t.IsElement() && t.At == Cell{} && t.Point == nil && t.Image == ""
 }
 
 // IsElement reports whether it takes a tree to find the target.
@@ -125,6 +127,8 @@ type Snapshot struct {
 	Tolerance Tolerance
 	// Of keeps only one element of a page.
 	Of Target
+	// Area keeps only that part of an image.
+	Area Area
 	// Pos is where it was written, for AddMasks.
 	Pos Pos
 }
@@ -136,6 +140,8 @@ type Mask struct {
 	Region Region
 	// Element hides every element of a page that it finds.
 	Element Target
+	// Area hides a part of an image.
+	Area Area
 }
 
 // Exit is how a program must end: by Signal if that is set, or with Code.

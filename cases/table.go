@@ -117,7 +117,7 @@ func Reference() []Section {
 		taskTable.section(), serviceTable.section(), readyTable.section(),
 		stepTable.section(), expectTable.section(), regionTable.section(), cellTable.section(),
 		snapshotTable.section(), maskTable.section(), targetTable.section(), clickTable.section(), scrollTable.section(), dragTable.section(),
-		pointTable.section(), fillTable.section(), selectTable.section(), checkTable.section(), requestTable.section(), toleranceTable.section(),
+		pointTable.section(), areaTable.section(), fillTable.section(), selectTable.section(), checkTable.section(), requestTable.section(), toleranceTable.section(),
 		runTable.section(), matchTable.section(), startTable.section(), useTable.section(),
 		actTable.section(), judgeTable.section(), modelTable.section(), budgetTable.section(), toolTable.section(), toolStepTable.section(),
 		oracleTable.section(), httpTable.section(), sqlTable.section(), editTable.section(), controlsTable.section(), controlTable.section(),

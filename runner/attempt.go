@@ -67,6 +67,8 @@ type attempt struct {
 	unknown bool
 
 	checks int
+	// guidedAt is the last check if that was made on pixels alone, and otherwise 0.
+	guidedAt int
 	// deferred is trouble after which the steps went on.
 	deferred *halt
 	outcome  event.Outcome
@@ -152,6 +154,9 @@ func (a *attempt) play(ctx context.Context) *halt {
 		a.holdAfter(ctx, h)
 		return h
 	}
+	if h := a.unbacked(); h != nil && a.deferred == nil {
+		return h
+	}
 	if a.UsesModel() && !a.isControl && a.deferred == nil {
 		return a.unchecked()
 	}
@@ -174,7 +179,7 @@ func (a *attempt) begin(ctx context.Context) *halt {
 	var err error
 	pos := a.Pos
 	switch t := a.Trigger; {
-	case t.OpensPage:
+	case t.HasSurface():
 		pos, err = cmp.Or(t.Page.Pos, pos), a.openPage(ctx)
 	case t.Run != nil:
 		pos, err = t.Run.Pos, a.open(ctx, cases.Start{Command: *t.Run, As: cases.MainTerminal})
@@ -271,14 +276,25 @@ func (a *attempt) watchKeeper(ctx context.Context) (context.Context, func()) {
 }
 
 func (a *attempt) step(ctx context.Context, number int, step cases.Step) *halt {
-	a.emit(event.StepStarted{Ref: a.ref, AtUS: time.Since(a.began).Microseconds(), Step: event.Step{
+	told := event.Step{
 		Number: number, Kind: step.Kind, Name: step.Name, Summary: a.secrets.Whole(step.Summary), Location: a.run.locate(step.Pos),
 		TimeoutMS: cmp.Or(step.Timeout, a.Timeout).Milliseconds(),
-	}})
+	}
+	a.emit(event.StepStarted{Ref: a.ref, AtUS: time.Since(a.began).Microseconds(), Step: told})
 	ctx, end := a.operation(ctx, number)
 	a.stepNumber = number
 	a.readBefore(ctx, number)
+	before, kept := "", a.keepsSteps(step)
+	if kept {
+		before, a.page.session.Points = a.storePicture(ctx), nil
+	}
 	done, err := a.perform(ctx, step)
+	if a.outcome.FoundBy = a.outcome.FoundBy.Or(done.foundBy); err == nil || done.goOn {
+		a.weighCheck(step, done)
+	}
+	if kept && err == nil {
+		a.awaitEffect(ctx, step)
+	}
 	finished := event.StepFinished{
 		Ref: a.ref, Number: number, AtUS: time.Since(a.began).Microseconds(),
 		Verdict: event.Pass, Basis: string(done.basis), FoundBy: done.foundBy,
@@ -295,7 +311,10 @@ func (a *attempt) step(ctx context.Context, number int, step cases.Step) *halt {
 		finished.Terminal, finished.Frame = t.name, a.secrets.Frame(t.newFrame(done.frame))
 	}
 	if step.OnPage && step.Kind != "run" && step.Kind != "oracle" {
-		a.keepPage(ctx, &finished, h)
+		a.keepPage(ctx, &finished, h, kept)
+	}
+	if kept {
+		a.keepRecord(told, &finished, before)
 	}
 	end()
 	for _, log := range done.logs {

@@ -23,7 +23,9 @@ import (
 // onAdapters returns options for some adapters, and skips a test for which one is missing.
 func onAdapters(t *testing.T, names ...string) runner.Options {
 	t.Helper()
-	if testing.Short() && slices.ContainsFunc(names, func(name string) bool { return slices.Contains([]string{"cdp", "bidi", "attach", "dom"}, name) }) {
+	if testing.Short() && slices.ContainsFunc(names, func(name string) bool {
+		return slices.Contains([]string{"cdp", "bidi", "attach", "dom", "desktop"}, name)
+	}) {
 		t.Skip("it needs a browser")
 	}
 	root, _ := filepath.Abs("../testdata") // where the Node packages are

@@ -124,7 +124,7 @@ func (ch chooser) check(c *cases.Case) (problems cases.Problems) {
 
 // observers are the case's own, and those asked for that apply to it.
 func (ch chooser) observers(c *cases.Case) []string {
-	if !c.Trigger.OpensPage {
+	if !c.Trigger.HasSurface() {
 		return slices.Concat(c.Observe, slices.DeleteFunc(slices.Clone(ch.options.Observe), func(name string) bool { return observerNeeds[name] != "" }))
 	}
 	return slices.Concat(c.Observe, ch.options.Observe)
@@ -132,7 +132,16 @@ func (ch chooser) observers(c *cases.Case) []string {
 
 func (ch chooser) route(c *cases.Case, a *adapters.Adapter) route {
 	r := route{adapter: a, info: a.Info()}
-	r.existing = r.info.Can(backend.Profile) || a.Name == adapters.Tmux && !c.Trigger.Session.Pane.IsZero()
+	switch session := c.Trigger.Session; {
+	case a.Name == adapters.Tmux:
+		r.existing = !session.Pane.IsZero()
+	case a.Name == adapters.Desktop:
+		r.existing = !session.Display.IsZero()
+	case r.info.Can(backend.Machines): // one that the case starts as a service is fresh
+		r.existing = !strings.Contains(session.Endpoint.String(), "${{ services.")
+	default:
+		r.existing = r.info.Can(backend.Profile) || r.info.Can(backend.Devices)
+	}
 	if r.existing && a.Name == adapters.Tmux { // its exit is not ours to see, nor are its size and its shell ours to touch
 		r.info.Capabilities = slices.DeleteFunc(slices.Clone(r.info.Capabilities), func(c backend.Capability) bool {
 			return c == backend.Exit || c == backend.Resizing || c == backend.Signals
@@ -157,14 +166,14 @@ func (ch chooser) unfit(c *cases.Case, r route) string {
 		return "only the tmux adapter can take up trigger.pane"
 	case name == adapters.Attach && session.Endpoint.IsZero() && ch.options.Endpoint == "":
 		return "the attach adapter needs trigger.endpoint, or --endpoint"
-	case c.Trigger.OpensPage && c.Trigger.Page.URL.IsZero() && !r.existing:
+	case c.Trigger.Subject == cases.APage && c.Trigger.Page.URL.IsZero() && !r.info.Can(backend.Profile):
 		return "the " + name + " adapter needs trigger.url"
 	}
 	return ""
 }
 
 func hasTarget(c *cases.Case) bool {
-	return c.Trigger.Run != nil || c.Trigger.OpensPage || !c.Trigger.Session.Pane.IsZero() ||
+	return c.Trigger.Run != nil || c.Trigger.HasSurface() || !c.Trigger.Session.Pane.IsZero() ||
 		slices.ContainsFunc(c.Steps, func(s cases.Step) bool { return s.Kind == "start" })
 }
 
@@ -179,7 +188,7 @@ func (ch chooser) own(c *cases.Case) (route, string) {
 		return ch.named(c, t.Adapter), "the case names it"
 	case !t.Session.Pane.IsZero():
 		return ch.named(c, adapters.Tmux), "the case names a pane"
-	case !t.OpensPage:
+	case !t.HasSurface():
 		return ch.named(c, adapters.PTY), "a program runs on a terminal unless its case says otherwise"
 	case !t.Session.Endpoint.IsZero() || ch.options.Endpoint != "" || t.Page.URL.IsZero() || slices.Contains(c.Needs, string(backend.Profile)):
 		return ch.named(c, adapters.Attach), "the case is for a browser that is already running"
@@ -200,7 +209,7 @@ func (ch chooser) routes(c *cases.Case) ([]route, string) {
 	var all, ofItsKind []route
 	for _, name := range ch.options.Adapters {
 		r := ch.named(c, name)
-		if all = append(all, r); r.info.Can(backend.Pages) == c.Trigger.OpensPage || r.info.Plane == "" {
+		if all = append(all, r); r.info.Can(subjectNeeds[c.Trigger.Subject]) || r.info.Plane == "" {
 			ofItsKind = append(ofItsKind, r)
 		}
 	}
@@ -229,7 +238,7 @@ func (ch chooser) ladder(c *cases.Case, from route) (ladder []route) {
 
 // refusal says why a route will not be taken in this run, if it will not.
 func (ch chooser) refusal(c *cases.Case, r route) (event.Reason, cases.Pos, string) {
-	missing := r.adapter.Missing()
+	missing := r.adapter.MissingFor(r.existing, c.Trigger.Subject == cases.APage)
 	switch why := ch.unfit(c, r); {
 	case missing != nil && (errors.Is(missing, backend.ErrLost) || errors.Is(missing, backend.ErrProtocol)):
 		return event.AdapterFailed, c.Pos, missing.Error()
@@ -239,7 +248,7 @@ func (ch chooser) refusal(c *cases.Case, r route) (event.Reason, cases.Pos, stri
 		return event.UnsupportedStep, r.lacks[0].pos, why
 	case why != "":
 		return event.UnsupportedStep, c.Pos, why
-	case r.existing && c.Trigger.OpensPage && !c.Trigger.Session.HasReset:
+	case r.info.Can(backend.Profile) && !c.Trigger.Session.HasReset:
 		return event.ResetFailed, c.Pos, "an existing browser keeps its state, so the case must declare trigger.reset: the steps that put it in a known one, or none"
 	case r.existing && ch.options.Disturbs:
 		return event.SessionRefused, c.Pos, "an existing session is never shaken"
@@ -254,7 +263,7 @@ func (ch chooser) resource(c *cases.Case, r route) string {
 	case r.info.Exclusive:
 		return r.info.Name
 	case r.existing:
-		return strings.Join([]string{r.info.Name, cmp.Or(ch.options.Endpoint, s.Endpoint.String()), s.Socket.String(), s.Pane.String()}, "\n")
+		return strings.Join([]string{r.info.Name, cmp.Or(ch.options.Endpoint, s.Endpoint.String()), s.Socket.String(), s.Pane.String(), s.Display.String(), s.Device.String()}, "\n")
 	}
 	return ""
 }

@@ -23,7 +23,7 @@ func describe(a *adapters.Adapter) Adapter {
 	if err := a.Missing(); err != nil {
 		described.Unavailable = plainText([]byte(err.Error()))
 	}
-	for _, text := range []*string{&described.Evidence, &described.Realism, &described.Cost} {
+	for _, text := range []*string{&described.Evidence, &described.Realism, &described.Cost, &described.Untried} {
 		*text = plainText([]byte(*text))
 	}
 	return described
@@ -144,12 +144,12 @@ func (ch chooser) passedOver(c *cases.Case, r, chosen route) string {
 // observersUsed lists the observers that a case's checks need, and those that were added.
 func (ch chooser) observersUsed(c *cases.Case) (used []string) {
 	added := ch.observers(c)
-	if !c.Trigger.OpensPage && !c.Proxied && len(added) == 0 {
+	if !c.Trigger.HasSurface() && !c.Proxied && len(added) == 0 {
 		return nil
 	}
 	needs := needsOf(c, added, false)
 	for _, name := range cases.Observers() {
-		if name == "tree" && c.Trigger.OpensPage || name == "proxy" && c.Proxied || slices.Contains(added, name) ||
+		if name == "tree" && c.Trigger.HasSurface() && c.Trigger.Subject != cases.AMachine || name == "pixels" && c.Trigger.Subject == cases.AMachine || name == "proxy" && c.Proxied || slices.Contains(added, name) ||
 			slices.ContainsFunc(needs, func(n Need) bool { return n.Capability == observerNeeds[name] }) {
 			used = append(used, name)
 		}

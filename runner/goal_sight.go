@@ -124,8 +124,16 @@ func (s *stage) lookAtPage(ctx context.Context) (sight goal.Sight, err error) {
 	case r.Partial != "":
 		state += "; PARTIAL, as " + r.Partial
 	}
-	if sight.Heading = fmt.Sprintf("A page at %.300s, titled %.100q; %s.", s.Redact(r.URL), s.Redact(r.Title), s.Redact(state)); s.judging {
+	where := ""
+	if r.URL != "" {
+		where = fmt.Sprintf(" at %.300s,", s.Redact(r.URL))
+	}
+	if sight.Heading = fmt.Sprintf("A %s%s titled %.100q; %s.", s.Trigger.Subject, where, s.Redact(r.Title), s.Redact(state)); s.judging {
 		sight.Lines = []string{"(See the picture.)"}
+	} else if r.Treeless != "" {
+		if err := s.readPixels(ctx, &sight, r); err != nil {
+			return sight, err
+		}
 	} else if outline := s.Redact(r.Outline()); outline != "" {
 		sight.Lines, sight.Texts = strings.Split(strings.TrimSuffix(outline, "\n"), "\n"), strings.Split(s.Redact(r.Text()), "\n")
 		if focus := s.Redact(r.Focus()); focus != "" {
@@ -136,6 +144,27 @@ func (s *stage) lookAtPage(ctx context.Context) (sight goal.Sight, err error) {
 		err = s.addPicture(ctx, &sight)
 	}
 	return sight, err
+}
+
+// readPixels fills a sight in from a screen that has no tree.
+func (s *stage) readPixels(ctx context.Context, sight *goal.Sight, r *surface.Reading) error {
+	why := "there is no tree, as " + s.Redact(r.Treeless)
+	switch session := s.page.session; {
+	case r.Exit != nil:
+		sight.Heading += " The program " + r.Exit.Describe() + "."
+	case s.pageSecrets().Typed:
+		sight.Unavailable = why + ", and its pixels could show a secret"
+	case session.ReadText == nil && s.grant.Pixels:
+		sight.Lines = []string{"(" + why + ". See the picture.)"}
+	case session.ReadText == nil:
+		sight.Unavailable = why + ", and tesseract is not installed"
+	default:
+		text, err := session.ScreenText(ctx)
+		sight.Heading += " This text was read from pixels, and may be wrong or incomplete: " + why + "."
+		sight.Lines = strings.Split(cmp.Or(s.Redact(text.String()), "(None could be read.)"), "\n")
+		return err
+	}
+	return nil
 }
 
 func (s *stage) addPicture(ctx context.Context, sight *goal.Sight) error {

@@ -34,11 +34,11 @@ type stage struct {
 	// seen is the last sight, and frame its screen if it was of a terminal.
 	seen    goal.Sight
 	frame   *screen.Frame
-	foundBy string
+	foundBy event.Level
 }
 
 func (s *stage) can(c backend.Capability) bool {
-	return s.step.OnPage != s.Trigger.OpensPage || s.adapterInfo.Can(c) // beside a page, a program is on pty
+	return s.step.OnPage != s.Trigger.HasSurface() || s.adapterInfo.Can(c) // beside a page, a program is on pty
 }
 
 func (s *stage) verbs() []string {
@@ -73,7 +73,7 @@ func located(u *url.URL) string {
 
 // allowOrigins starts from the trigger's, or on an existing tab from where that is.
 func (s *stage) allowOrigins() error {
-	if !s.step.OnPage || !s.can(backend.Pages) {
+	if !s.step.OnPage || s.Trigger.Subject != cases.APage {
 		return nil
 	}
 	here, _ := url.Parse(s.page.session.Last().URL)
@@ -120,10 +120,10 @@ func (s *stage) Permit(ctx context.Context, deed event.Deed) error {
 			return setbackf("it is outside the allowed origins")
 		}
 		return nil
-	case s.seen.Unavailable != "":
+	case s.seen.Unavailable != "" && (!s.step.OnPage || s.page.session.Last().Treeless == "" || s.astray() || deed.Target != event.Target{}): // keys need no sight of a machine
 		return setbackf("the observation is unavailable")
 	}
-	for _, need := range stepNeeds(s.stepOf(deed)) {
+	for _, need := range stepNeeds(s.stepOf(deed), s.Trigger.Subject) {
 		if !s.can(need) || !s.step.OnPage && need == backend.Structure {
 			return setbackf("that takes %s, which there is not here", need.Meaning())
 		}
@@ -157,7 +157,7 @@ func (s *stage) permitTool(deed event.Deed) error {
 // permitPlace takes a place only on the screen that it was chosen on.
 func (s *stage) permitPlace(ctx context.Context, at event.Place) error {
 	if s.step.OnPage {
-		if size := s.page.viewport; at.Row != 0 || at.Col != 0 || at.X < 0 || at.Y < 0 || at.X >= size.Width || at.Y >= size.Height || s.seen.Picture == nil {
+		if size := s.page.size(); at.Row != 0 || at.Col != 0 || at.X < 0 || at.Y < 0 || at.X >= size.Width || at.Y >= size.Height || s.seen.Picture == nil {
 			return setbackf("it takes x and y within the picture")
 		}
 	} else if size := s.frame.Size; at.Row < 1 || at.Col < 1 || at.Row > size.Rows || at.Col > size.Cols {
@@ -174,7 +174,7 @@ func (s *stage) permitPlace(ctx context.Context, at event.Place) error {
 // resolve looks for a target in the last sight.
 func (s *stage) resolve(t event.Target, kind string) error {
 	switch {
-	case t == event.Target{}:
+	case t == event.Target{}, s.step.OnPage && s.page.session.Last().Treeless != "": // pixels are searched as it is done
 		return nil
 	case s.step.OnPage:
 		f := &filler{attempt: s.attempt}
@@ -246,7 +246,7 @@ func (s *stage) Do(ctx context.Context, deed event.Deed) (output string, err err
 	} else {
 		var d done
 		d, err = s.perform(ctx, s.stepOf(deed))
-		s.foundBy = weakest(s.foundBy, d.foundBy)
+		s.foundBy = s.foundBy.Or(d.foundBy)
 	}
 	if _, passing := errors.AsType[goal.Setback](err); err == nil || passing {
 		return output, err

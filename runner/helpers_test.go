@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -55,7 +56,8 @@ func one(t *testing.T, content string, options runner.Options) (event.Result, *c
 func wantVerdict(t *testing.T, r event.Result, verdict event.Verdict, reason event.Reason) {
 	t.Helper()
 	if r.Verdict != verdict || r.Reason != reason {
-		t.Fatalf("%s is %s (%s), want %s (%s)\n%+v", r.ID, r.Verdict, r.Reason, verdict, reason, r.Failure)
+		f := cmp.Or(r.Failure, &event.Failure{})
+		t.Fatalf("%s is %s (%s), want %s (%s)\n%s, step %d: %s; %s", r.ID, r.Verdict, r.Reason, verdict, reason, f.Location, f.Step, f.Observed, f.Nearest)
 	}
 }
 

@@ -2,7 +2,10 @@ package runner
 
 import (
 	"context"
+	"reflect"
+	"slices"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/event"
 )
 
@@ -19,6 +22,9 @@ func (a *attempt) judge(h *halt) {
 		} else if exit != nil && exit.Crashed() && h == nil {
 			a.note("the program on %s %s, and no step checks how it ends", t.name, exit.Describe())
 		}
+	}
+	if missing := a.windowNotFound(); missing != nil && (h == nil || h.reason != event.Interrupted) {
+		h = a.at(a.Trigger.Run.Pos, missing)
 	}
 	for _, s := range a.services {
 		if trouble := s.Trouble(); trouble != "" && (h == nil || h.reason != event.ServiceFailed) {
@@ -46,6 +52,42 @@ func (a *attempt) showLast(ctx context.Context, h *halt) {
 	if a.current != nil {
 		h.failure.Screen = a.current.device.Observe().Frame
 	} else if a.page != nil {
-		a.keepPage(ctx, &event.StepFinished{}, h)
+		a.keepPage(ctx, &event.StepFinished{}, h, false)
 	}
+}
+
+func (a *attempt) windowNotFound() *halt {
+	if a.page == nil {
+		return nil
+	}
+	last := a.page.session.Last()
+	if n := len(last.Console); n > 0 {
+		return notFound(last.Exit, []byte(last.Console[n-1].Text))
+	}
+	return nil
+}
+
+// weighCheck notes whether the last word so far is only what was made out in pixels.
+func (a *attempt) weighCheck(step cases.Step, d done) {
+	e, isExpect := step.Action.(cases.Expect)
+	waits := isExpect && reflect.DeepEqual(e, cases.Expect{Settled: e.Settled, Idle: e.Idle, Hold: e.Hold})
+	switch {
+	case d.weak && waits:
+		a.checks--
+	case d.weak:
+		a.guidedAt = a.stepNumber
+		a.constrain("Some steps were guided by what was made out in pixels, which proves nothing by itself")
+	case !waits && slices.Contains([]string{"expect", "snapshot", "run", "oracle"}, step.Kind):
+		a.guidedAt = 0
+	}
+}
+
+// unbacked says why pixels that have had the last word make no pass, if they have.
+func (a *attempt) unbacked() *halt {
+	if a.guidedAt == 0 || len(a.Oracles) > 0 {
+		return nil
+	}
+	return a.atStep(a.guidedAt, a.Steps[a.guidedAt-1], &halt{reason: event.WeakEvidence, failure: event.Failure{
+		Observed: "it was made out in pixels, which can guide a step and cannot prove it", Detail: "follow it with a snapshot or an oracle",
+	}})
 }

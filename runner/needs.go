@@ -17,6 +17,10 @@ type Need struct {
 	pos cases.Pos
 }
 
+var subjectNeeds = map[cases.Subject]backend.Capability{
+	cases.AProgram: backend.Programs, cases.APage: backend.Pages, cases.AWindow: backend.Windows, cases.AMachine: backend.Machines, cases.ADevice: backend.Devices,
+}
+
 var observerNeeds = map[string]backend.Capability{"tree": backend.Structure, "pixels": backend.Pixels, "network": backend.Network, "console": backend.Console}
 
 // needsOf lists a case's needs, each with the first thing that calls for it. In a case with a
@@ -31,14 +35,10 @@ func needsOf(c *cases.Case, observe []string, existing bool) []Need {
 		}
 	}
 	named := func(by string) func() string { return func() string { return by } }
-	subject := backend.Programs
-	if c.Trigger.OpensPage {
-		subject = backend.Pages
-	}
-	add(named("the trigger"), c.Pos, subject)
+	add(named("the trigger"), c.Pos, subjectNeeds[c.Trigger.Subject])
 	for _, step := range stepsOf(c, existing) {
-		if step.OnPage == c.Trigger.OpensPage {
-			add(func() string { return "the step `" + step.Summary + "`" }, step.Pos, stepNeeds(step)...)
+		if step.OnPage == c.Trigger.HasSurface() {
+			add(func() string { return "the step `" + step.Summary + "`" }, step.Pos, stepNeeds(step, c.Trigger.Subject)...)
 		}
 	}
 	for _, name := range c.Needs {
@@ -57,7 +57,7 @@ func stepsOf(c *cases.Case, existing bool) []cases.Step {
 	if existing {
 		return slices.Concat(c.Trigger.Session.Reset, c.Steps)
 	}
-	if c.Trigger.OpensPage {
+	if c.Trigger.HasSurface() {
 		return c.Steps
 	}
 	return slices.Concat(c.Steps, c.Trigger.Stop)
@@ -77,15 +77,18 @@ func (w *wants) find(targets ...cases.Target) {
 		w.add(t.IsElement(), backend.Structure)
 		w.add(!t.CSS.IsZero(), backend.Selectors)
 		w.add(t.Point != nil, backend.Layout)
+		w.add(t.Image != "", backend.Pixels)
 	}
 }
 
-func stepNeeds(step cases.Step) []backend.Capability {
+func stepNeeds(step cases.Step, subject cases.Subject) []backend.Capability {
 	var w wants
 	onPage := step.OnPage
+	// On a machine, text is read from the pixels.
+	byTree := onPage && subject != cases.AMachine
 	point := func(targets ...cases.Target) {
 		w.add(true, backend.Pointer)
-		w.add(onPage, backend.Structure)
+		w.add(byTree, backend.Structure)
 		w.find(targets...)
 	}
 	switch a := step.Action.(type) {
@@ -123,31 +126,35 @@ func stepNeeds(step cases.Step) []backend.Capability {
 		w.add(onPage && a.To != cases.MainTerminal, backend.Tabs)
 	case cases.Act:
 		w.add(true, backend.Typing)
-		w.add(onPage, backend.Structure)
+		w.add(byTree, backend.Structure)
 		w.add(onPage && a.Pixels, backend.Pixels)
 	case cases.Judge:
 		w.add(onPage, backend.Pixels)
 	case cases.Snapshot:
-		w.snapshot(a, onPage)
+		w.snapshot(a, onPage, byTree)
 	case cases.Expect:
+		w.add(byTree || onPage && (len(a.Absent) > 0 || a.Count != nil), backend.Structure)
+		w.add(a.Exit != nil && subject == cases.APage && onPage, backend.Streams) // a browser's exit is not the page's
 		w.expect(a, onPage)
 	}
 	return w
 }
 
-func (w *wants) snapshot(s cases.Snapshot, onPage bool) {
+func (w *wants) snapshot(s cases.Snapshot, onPage, byTree bool) {
 	w.add(s.Image, backend.Pixels)
-	w.add(onPage || !s.Of.IsZero(), backend.Structure)
+	w.add(byTree || onPage && !s.Image || !s.Of.IsZero(), backend.Structure)
 	w.add(s.Region != cases.Region{}, backend.Cells)
 	w.find(s.Of)
 	for _, m := range s.Masks {
 		w.find(m.Element)
+		w.add(onPage && (!m.Regex.IsZero() || !m.Text.IsZero()), backend.Structure)
+		w.add(m.Area != cases.Area{}, backend.Pixels)
 		w.add(onPage && m.Region != cases.Region{}, backend.Cells)
 	}
 }
 
 func (w *wants) expect(e cases.Expect, onPage bool) {
-	w.add(onPage, backend.Structure)
+	w.add(e.Page.Image != "", backend.Pixels)
 	w.find(e.Page.Element)
 	w.add(!e.Page.URL.IsZero(), backend.Pages)
 	w.add(e.Page.Request != nil, backend.Network)

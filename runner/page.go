@@ -3,8 +3,8 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"image"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -14,6 +14,7 @@ import (
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/optics"
 	"github.com/assay/assay/runner/internal/phases"
 	"github.com/assay/assay/runner/internal/surface"
 )
@@ -28,27 +29,42 @@ type page struct {
 	// stored is the tree of its last step.
 	stored   string
 	pictures int
+	// picture is the last that was stored, and picturePath where.
+	picture     *image.NRGBA
+	picturePath string
 	// secretGiven says that a secret has been typed, or put in an address.
 	secretGiven bool
 }
 
-// session fills in what names an existing session.
+// size is that of what is in sight.
+func (p *page) size() cases.Extent {
+	if screen := p.session.Last().Screen; screen != nil {
+		return cases.Extent{Width: screen.Rect.Dx(), Height: screen.Rect.Dy()}
+	}
+	return p.viewport
+}
+
+// session fills in what names an existing session, or a machine.
 func (a *attempt) session() (s backend.Session, err error) {
-	if !a.existing {
+	if !a.existing && a.Trigger.Subject != cases.AMachine {
 		return s, nil
 	}
 	spec := a.Trigger.Session
-	var errs [4]error
-	s.Endpoint, errs[0] = spec.Endpoint.Fill(a.box.Values)
-	s.Tab, errs[1] = spec.Tab.Fill(a.box.Values)
-	s.Pane, errs[2] = spec.Pane.Fill(a.box.Values)
-	s.Socket, errs[3] = spec.Socket.Fill(a.box.Values)
-	if s.KeepStorage = spec.KeepStorage; a.run.options.Endpoint != "" {
+	for into, text := range map[*string]cases.Text{
+		&s.Endpoint: spec.Endpoint, &s.Tab: spec.Tab, &s.Pane: spec.Pane, &s.Socket: spec.Socket,
+		&s.Display: spec.Display, &s.Password: spec.Password, &s.Serial: spec.Device, &s.App: spec.App,
+	} {
+		if *into, err = text.Fill(a.box.Values); err != nil {
+			return s, err
+		}
+	}
+	if s.KeepStorage = spec.KeepStorage; a.run.options.Endpoint != "" && a.Trigger.Subject == cases.APage {
 		s.Endpoint = a.run.options.Endpoint
 	}
-	s.Waiting = func() { a.run.notice("%s waits for its session, which another run is using", a.ID) }
-	a.constrain("It ran on an existing session, which is less isolated than a fresh one")
-	return s, errors.Join(errs[:]...)
+	if s.Waiting = func() { a.run.notice("%s waits for its session, which another run is using", a.ID) }; a.existing {
+		a.constrain("It ran on an existing session, which is less isolated than a fresh one")
+	}
+	return s, nil
 }
 
 // address fills a page's address in, and resolves it against base.
@@ -76,7 +92,7 @@ func (a *attempt) destination(text cases.Text) (*url.URL, error) {
 	return a.address(text, cmp.Or(a.page.base, here, &url.URL{}))
 }
 
-// openPage acquires the trigger's page, and opens its address.
+// openPage acquires the trigger's page, window, machine or device, and opens a page's address.
 func (a *attempt) openPage(ctx context.Context) error {
 	spec := a.Trigger.Page
 	p := &page{viewport: spec.Viewport}
@@ -87,10 +103,14 @@ func (a *attempt) openPage(ctx context.Context) error {
 			shown.URL = p.base.String()
 		}
 	}
+	wanted := backend.Spec{Page: shown, Session: session, Processes: a.keeper}
+	if err == nil && a.Trigger.Subject == cases.AWindow {
+		wanted.Command, err = a.box.Command(*a.Trigger.Run, nil)
+	}
 	if err != nil {
 		return err
 	}
-	target, err := a.acquire(ctx, a.adapter, backend.Spec{Page: shown, Session: session, Processes: a.keeper})
+	target, err := a.acquire(ctx, a.adapter, wanted)
 	if err != nil {
 		return asHalt(err, event.AdapterFailed)
 	}
@@ -101,6 +121,7 @@ func (a *attempt) openPage(ctx context.Context) error {
 			a.run.emit(event.Screen{Ref: a.ref, Terminal: cases.MainTerminal, Frame: a.pageOf(r).Frame()})
 		}
 	}
+	a.equip(p.session)
 	if !a.adapterInfo.Can(backend.Layout) {
 		a.constrain("The adapter has no layout, so it cannot tell what is visible, covered or in reach")
 	}
@@ -110,6 +131,23 @@ func (a *attempt) openPage(ctx context.Context) error {
 	}
 	p.secretGiven = a.secrets.Holds(shown.URL)
 	return p.session.Goto(ctx, shown.URL, true)
+}
+
+// equip fits a session for an adapter that sees from outside.
+func (a *attempt) equip(s *surface.Session) {
+	if a.adapterInfo.Untried != "" {
+		a.constrain("The " + a.adapter.Name + " adapter was " + a.adapterInfo.Untried)
+	}
+	s.Patience, s.NoTree = map[event.Plane]time.Duration{event.D3: 5 * time.Second, event.D4: 20 * time.Second}[a.adapterInfo.Plane], !a.adapterInfo.Can(backend.Structure)
+	if s.Patience == 0 {
+		return
+	}
+	host := a.run.chooser.host
+	if tesseract, err := host.Find("ASSAY_TESSERACT", "tesseract"); err == nil {
+		s.ReadText = func(ctx context.Context, screen *image.NRGBA) (optics.Text, error) {
+			return optics.Read(ctx, tesseract, host.Env, screen)
+		}
+	}
 }
 
 // firstPageTimeout bounds the opening of the trigger's page, which proves nothing by being quick.

@@ -14,6 +14,7 @@ import (
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/optics"
 	"github.com/assay/assay/runner/internal/phases"
 	"github.com/assay/assay/runner/internal/redact"
 	"github.com/assay/assay/runner/internal/surface"
@@ -31,7 +32,7 @@ func (f *filler) snapshotPage(ctx context.Context, s cases.Snapshot, of surface.
 		for _, text := range f.box.Particulars() {
 			masks = append(masks, surface.Mask{Word: text})
 		}
-		pixels, err := f.page.session.Image(ctx, of, masks, f.pageSecrets())
+		pixels, err := f.page.session.Image(ctx, of, pixelsOf(s.Area), masks, f.pageSecrets())
 		if err != nil {
 			return err
 		}
@@ -82,19 +83,22 @@ func (a *attempt) pageOf(r *surface.Reading) *event.Page {
 	for i := range lines {
 		lines[i] = clip(lines[i])
 	}
-	if r.Root == nil {
+	switch {
+	case r.Root == nil:
 		lines = []string{"(the page could not be read)"}
-	} else if lines[0] == "" {
+	case r.Treeless != "":
+		lines = []string{"(there is no tree: " + clip(showable(r.Treeless, a.secrets)) + ")"}
+	case lines[0] == "":
 		lines = []string{"(the page is empty)"}
 	}
 	return &event.Page{URL: clip(showable(r.URL, a.secrets)), Tree: strings.Join(lines, "\n")}
 }
 
 // keepPage adds the page to a step's event, and to its failure with a picture and the logs.
-func (a *attempt) keepPage(ctx context.Context, finished *event.StepFinished, h *halt) {
+func (a *attempt) keepPage(ctx context.Context, finished *event.StepFinished, h *halt, pictured bool) {
 	_ = phases.Do(ctx, event.Projection, event.InRunner, func() error {
 		shown := a.pageOf(a.page.session.Last())
-		if a.observes("pixels") || h != nil && h.reason != event.Interrupted && a.adapterInfo.Can(backend.Pixels) {
+		if pictured && ctx.Err() == nil || a.observes("pixels") || h != nil && h.reason != event.Interrupted && a.adapterInfo.Can(backend.Pixels) {
 			shown.Picture = a.storePicture(ctx)
 		}
 		if h != nil {
@@ -112,7 +116,7 @@ func (a *attempt) keepPage(ctx context.Context, finished *event.StepFinished, h 
 
 // storePicture returns the path of what is in sight now, or "" if that cannot be had or kept.
 func (a *attempt) storePicture(ctx context.Context) string {
-	if a.page.session.Last().Root == nil {
+	if last := a.page.session.Last(); last.Root == nil && last.Screen == nil {
 		return ""
 	}
 	pixels, err := a.page.session.Glimpse(ctx, a.pageSecrets())
@@ -122,8 +126,11 @@ func (a *attempt) storePicture(ctx context.Context) string {
 	if err != nil {
 		return ""
 	}
-	a.page.pictures++
-	return a.keepFile(fmt.Sprintf("%d-page%d.png", a.serial, a.page.pictures), golden.PNG(pixels))
+	if p := a.page; !optics.Changed(p.picture, pixels, pixels.Rect).Empty() {
+		p.pictures++
+		p.picture, p.picturePath = pixels, a.keepFile(fmt.Sprintf("%d-page%d.png", a.serial, p.pictures), golden.PNG(pixels))
+	}
+	return a.page.picturePath
 }
 
 // keepFile stores a file with the run, and returns its path from the project's root, or "".
@@ -151,7 +158,7 @@ func (a *attempt) pageLogs(console, network bool) []event.Log {
 			asked = fmt.Appendf(asked, "%s\n", describeRequest(r))
 		}
 	}
-	return slices.Concat(tail("console", said), tail("network", asked))
+	return slices.Concat(tail(map[bool]string{true: "output", false: "console"}[a.Trigger.Subject == cases.AWindow], said), tail("network", asked))
 }
 
 func describeRequest(r backend.Request) string {

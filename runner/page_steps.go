@@ -1,15 +1,19 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"image"
+	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/optics"
 	"github.com/assay/assay/runner/internal/surface"
 )
 
@@ -39,6 +43,7 @@ func (f *filler) exact(t *cases.Text) *string {
 func (f *filler) given(t cases.Text) string {
 	text := f.keep(t.Fill(f.box.Values))
 	f.page.secretGiven = f.page.secretGiven || f.secrets.Holds(text)
+	f.page.session.Discreet = f.page.secretGiven
 	return text
 }
 
@@ -50,22 +55,38 @@ func (f *filler) query(t cases.Target) surface.Query {
 func (f *filler) target(t cases.Target) surface.Query {
 	switch {
 	case t.IsZero():
-		return surface.Query{Point: &backend.Spot{X: float64(f.page.viewport.Width / 2), Y: float64(f.page.viewport.Height / 2)}}
+		size := f.page.size()
+		return surface.Query{Point: &backend.Spot{X: float64(size.Width / 2), Y: float64(size.Height / 2)}}
+	case t.Image != "":
+		return surface.Query{Image: f.template(t.Image), Nth: t.Nth}
 	case t.Point != nil:
 		f.foundBy = f.byCoordinates()
 		return surface.Query{Point: &backend.Spot{X: float64(t.Point.X), Y: float64(t.Point.Y)}}
 	case t.IsElement():
-		f.foundBy = cmp.Or(f.foundBy, bySelector)
+		f.foundBy = f.foundBy.Or(event.BySelector)
 	default:
-		f.foundBy = cmp.Or(f.foundBy, byText)
+		f.foundBy = f.foundBy.Or(event.ByText)
 	}
 	return f.query(t)
 }
 
+func (f *filler) template(path string) *optics.Template {
+	if path == "" {
+		return nil
+	}
+	t, err := optics.LoadTemplate(filepath.Base(path), path)
+	if err != nil {
+		f.err = errors.Join(f.err, &halt{reason: event.NoCheck, failure: event.Failure{Observed: err.Error()}})
+	}
+	return t
+}
+
+func pixelsOf(a cases.Area) image.Rectangle { return image.Rect(a.X, a.Y, a.X+a.Width, a.Y+a.Height) }
+
 func (f *filler) masks(masks []cases.Mask) (all []surface.Mask) {
 	for _, m := range masks {
 		pattern, err := m.Regex.Compile(f.box.Values)
-		mask := surface.Mask{Element: f.query(m.Element), Pattern: pattern, Word: f.keep(m.Text.Fill(f.box.Values))}
+		mask := surface.Mask{Element: f.query(m.Element), Pattern: pattern, Area: pixelsOf(m.Area), Word: f.keep(m.Text.Fill(f.box.Values))}
 		if f.err = errors.Join(f.err, err); mask != (surface.Mask{}) { // a region is for terminals
 			all = append(all, mask)
 		}
@@ -78,7 +99,10 @@ func (f *filler) condition(e cases.Expect) surface.Condition {
 		Element: f.query(e.Page.Element), Text: f.sought(e.Text), Count: e.Count, Value: f.exact(e.Page.Value),
 		Checked: e.Page.Checked, Enabled: e.Page.Enabled, Focused: e.Page.Focused, Title: f.exact(e.Title),
 		URL: f.keep(e.Page.URL.FillURL(f.box.Values)), Request: e.Page.Request, Console: f.sought(e.Page.Console), ConsoleErrors: e.Page.ConsoleErrors,
-		Settled: e.Settled || e.Idle, Hold: e.Hold,
+		Settled: e.Settled || e.Idle, Hold: e.Hold, Image: f.template(e.Page.Image),
+	}
+	if e.Exit != nil {
+		c.Exit = new(ptydriver.Exit(*e.Exit))
 	}
 	for _, text := range e.Absent {
 		c.Absent = append(c.Absent, f.sought(text))
@@ -98,7 +122,14 @@ func (a *attempt) performOnPage(ctx context.Context, action cases.Action) (done,
 	a.page.session.Masks = f.masks(a.Masks)
 	do := f.prepare(action)
 	if f.err == nil {
+		a.page.session.Level = ""
 		f.err = do(ctx)
+		f.foundBy = f.foundBy.Or(a.page.session.Level)
+	}
+	if miss, ok := errors.AsType[*surface.Miss](f.err); ok && a.Trigger.Subject != cases.APage {
+		if rest, about := strings.CutPrefix(miss.Observed, "the page "); about {
+			miss.Observed = "the " + string(a.Trigger.Subject) + " " + rest
+		}
 	}
 	return f.done, f.err
 }
@@ -112,7 +143,7 @@ func (f *filler) prepare(action cases.Action) func(context.Context) error {
 		condition := f.condition(action)
 		return func(ctx context.Context) error {
 			evidence, err := s.Expect(ctx, condition)
-			f.basis = evidence.Basis
+			f.basis, f.weak = evidence.Basis, evidence.Weak
 			f.capture(evidence.Groups)
 			return err
 		}
@@ -140,6 +171,9 @@ func (f *filler) prepareInput(action cases.Action) func(context.Context) error {
 	}
 	switch action := action.(type) {
 	case cases.Type:
+		if f.Trigger.Subject == cases.ADevice { // where each input is a command of its own
+			return give(backend.Action{Kind: backend.Insert, Text: f.given(action.Text)})
+		}
 		return give(surface.Typing(f.given(action.Text))...)
 	case cases.Paste:
 		return give(backend.Action{Kind: backend.Insert, Text: f.given(action.Text)})

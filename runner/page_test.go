@@ -20,7 +20,7 @@ import (
 )
 
 func TestTheWebExampleOnEveryBrowserAdapter(t *testing.T) {
-	options, dir := onAdapters(t, "dom", "cdp", "bidi", "attach"), t.TempDir()
+	options, dir := onAdapters(t, "dom", "cdp", "bidi", "attach", "desktop"), t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("../testdata/examples/web")); err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +33,7 @@ func TestTheWebExampleOnEveryBrowserAdapter(t *testing.T) {
 		if result.Reason == event.RequiresUnmet {
 			lacking(t, result.Failure.Observed)
 		}
-		if len(result.Legs) != 4 || result.Disagree || result.Verdict != want {
+		if len(result.Legs) != 5 || result.Disagree || result.Verdict != want {
 			t.Fatalf("%s on %d adapters, want %s\n%+v", result.Verdict, len(result.Legs), want, result.Failure)
 		}
 		for _, leg := range result.Legs {

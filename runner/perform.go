@@ -18,7 +18,9 @@ import (
 // done is what a step has to say besides whether it went wrong.
 type done struct {
 	basis   ptydriver.Basis
-	foundBy string
+	foundBy event.Level
+	// weak says that a check was made on pixels alone, and so only guides.
+	weak bool
 	// frame is the screen that a check was judged on.
 	frame *screen.Frame
 	logs  []event.Log

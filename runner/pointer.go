@@ -3,11 +3,11 @@ package runner
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/runner/event"
 )
 
 var (
@@ -52,21 +52,9 @@ func (a *attempt) point(ctx context.Context, action cases.Action) (d done, err e
 	return d, err
 }
 
-// The levels at which a target is found.
-const bySelector, byText, byPlace = "selector", "text", "coordinates"
-
-// weakest returns the level that rests on least.
-func weakest(a, b string) string {
-	levels := []string{bySelector, byText, byPlace}
-	if slices.Index(levels, a) > slices.Index(levels, b) {
-		return a
-	}
-	return b
-}
-
-func (a *attempt) byCoordinates() string {
+func (a *attempt) byCoordinates() event.Level {
 	a.constrain("A target was found by its coordinates, not by what is there")
-	return byPlace
+	return event.ByCoordinates
 }
 
 func (a *attempt) find(ctx context.Context, target cases.Target, d *done) (screen.Point, error) {
@@ -78,7 +66,7 @@ func (a *attempt) find(ctx context.Context, target cases.Target, d *done) (scree
 		d.foundBy = a.byCoordinates()
 		return screen.Point{Row: target.At.Row - 1, Col: target.At.Col - 1}, nil
 	case d.foundBy == "":
-		d.foundBy = byText
+		d.foundBy = event.ByText
 	}
 	text, err := a.wanted(target.Text)
 	if err != nil {

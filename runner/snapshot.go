@@ -31,7 +31,7 @@ func (a *attempt) masks(more []cases.Mask) ([]golden.Mask, error) {
 			mask.Pattern, err = m.Regex.Compile(a.box.Values)
 		case !m.Text.IsZero():
 			mask.Word, err = m.Text.Fill(a.box.Values)
-		case m.Element.IsElement():
+		case m.Element.IsElement() || m.Area != cases.Area{}:
 			continue
 		default:
 			mask.Region = new(rectOf(m.Region))

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
 )
@@ -58,8 +59,10 @@ func (a *attempt) resetAgain(ctx context.Context) *halt {
 	ctx = context.WithoutCancel(ctx)
 	if a.page == nil {
 		a.current = a.terminals[0]
-	} else if err := a.page.session.Return(ctx, a.page.base); err != nil {
-		return asHalt(err, event.Internal)
+	} else if a.Trigger.Subject == cases.APage {
+		if err := a.page.session.Return(ctx, a.page.base); err != nil {
+			return asHalt(err, event.Internal)
+		}
 	}
 	return a.reset(ctx)
 }

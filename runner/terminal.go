@@ -56,7 +56,7 @@ func (a *attempt) open(ctx context.Context, start cases.Start) error {
 	var cmd ptydriver.Command
 	var session backend.Session
 	var err error
-	driver, attaching := a.adapter, a.existing && !a.Trigger.OpensPage && start.As == cases.MainTerminal
+	driver, attaching := a.adapter, a.existing && !a.Trigger.HasSurface() && start.As == cases.MainTerminal
 	if attaching {
 		session, err = a.session()
 	} else {
@@ -65,7 +65,7 @@ func (a *attempt) open(ctx context.Context, start cases.Start) error {
 	if err != nil {
 		return err
 	}
-	if a.Trigger.OpensPage {
+	if a.Trigger.HasSurface() {
 		driver, _ = a.run.chooser.set.Find(adapters.PTY)
 	}
 	t := &terminal{name: start.As, pos: start.Command.Pos, size: screen.Size(cmp.Or(start.Size, a.Trigger.Size))}
@@ -78,7 +78,7 @@ func (a *attempt) open(ctx context.Context, start cases.Start) error {
 				return a.shaker.replyDelay()
 			},
 		},
-		Input:     slices.ContainsFunc(slices.Concat(a.Steps, a.Trigger.Stop), func(s cases.Step) bool { return slices.Contains(stepNeeds(s), backend.Typing) }),
+		Input:     slices.ContainsFunc(slices.Concat(a.Steps, a.Trigger.Stop), func(s cases.Step) bool { return slices.Contains(stepNeeds(s, a.Trigger.Subject), backend.Typing) }),
 		Processes: a.keeper, Session: session,
 	})
 	if err != nil {

@@ -26,7 +26,7 @@ type Step struct {
 	StartUS     int64             `json:"start_us"`
 	EndUS       int64             `json:"end_us"`
 	Basis       string            `json:"basis,omitempty"`
-	FoundBy     string            `json:"found_by,omitempty"`
+	FoundBy     event.Level       `json:"found_by,omitempty"`
 	Terminal    string            `json:"terminal,omitempty"`
 	Frame       *screen.Frame     `json:"frame,omitempty"`
 	Page        *event.Page       `json:"page,omitempty"`

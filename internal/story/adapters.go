@@ -40,7 +40,10 @@ func (t Teller) Page(p *event.Page, around string) []string {
 		from = slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, quoted) }) - mostLines/2
 	}
 	from = max(min(from, len(lines)-mostLines), 0)
-	rows := []string{ink.Faint(p.URL)}
+	rows, title := []string{ink.Faint(p.URL)}, "page"
+	if p.URL == "" {
+		rows, title = nil, "tree"
+	}
 	if from > 0 {
 		rows = append(rows, ink.Faint("⋮ "+ink.Count(from, "line")))
 	}
@@ -55,7 +58,7 @@ func (t Teller) Page(p *event.Page, around string) []string {
 			rows[i] = ink.Clip(rows[i], max(room, labelWidth))
 		}
 	}
-	return t.Box("page", rows)
+	return t.Box(title, rows)
 }
 
 // File names a file of the project's. Its path stays in one piece.

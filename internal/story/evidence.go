@@ -32,6 +32,9 @@ func (t Teller) Evidence(r *event.Result, inFull bool) []string {
 	if r.Strength != "" && len(r.Oracles) > 0 {
 		lines = append(lines, t.Field("evidence", string(r.Strength)+": "+r.Strength.Meaning())...)
 	}
+	if r.FoundBy.Or(event.ByText) != event.ByText {
+		lines = append(lines, t.Field("found by", string(r.FoundBy))...)
+	}
 	if r.Fidelity != "" {
 		lines = append(lines, t.Field("fidelity", string(r.Fidelity)+", "+r.Fidelity.Meaning())...)
 	}

@@ -38,6 +38,8 @@ type Info struct {
 	Cost         string       `json:"cost"`
 	Parallel     string       `json:"parallel"`
 	Capabilities []Capability `json:"capabilities"`
+	// Untried says what it has never been run against, if that matters.
+	Untried string `json:"untried,omitempty"`
 	// Exclusive says that it drives one case at a time, whatever the case.
 	Exclusive bool `json:"exclusive,omitempty"`
 }
@@ -73,6 +75,10 @@ type Session struct {
 	Endpoint, Tab string
 	KeepStorage   bool
 	Pane, Socket  string
+	// Display is an X display.
+	Display string
+	// Password is for the machine at Endpoint. Serial picks a device, and App is what to launch on it.
+	Password, Serial, App string
 	// Waiting, if set, is called once if another process has the session.
 	Waiting func()
 }
@@ -92,7 +98,7 @@ type Target struct {
 	// Lost, if set, returns an error once what stands between assay and that terminal has
 	// gone. Nothing that the terminal shows after that is evidence.
 	Lost func() error
-	// Surface is set for a page.
+	// Surface is set for a page, a window, a machine or a device.
 	Surface Surface
 }
 

@@ -28,6 +28,10 @@ const (
 	Tabs        Capability = "tabs"
 	DragAndDrop Capability = "drag-and-drop"
 	Profile     Capability = "profile"
+
+	Windows  Capability = "windows"
+	Machines Capability = "machines"
+	Devices  Capability = "devices"
 )
 
 var meanings = map[Capability]string{
@@ -52,6 +56,9 @@ var meanings = map[Capability]string{
 	Tabs:         "tabs",
 	DragAndDrop:  "HTML drag and drop",
 	Profile:      "a real profile",
+	Windows:      "a program's windows",
+	Machines:     "a machine",
+	Devices:      "a device",
 }
 
 // Meaning names the capability within a sentence. It is empty for one that is not in the list.

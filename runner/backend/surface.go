@@ -2,6 +2,9 @@ package backend
 
 import (
 	"context"
+	"image"
+
+	"github.com/assay/assay/ptydriver"
 )
 
 // Surface is a target that shows a tree of elements. One goroutine at a time may use it.
@@ -47,6 +50,13 @@ type View struct {
 	Requests []Request `json:"requests,omitempty"`
 	Console  []Message `json:"console,omitempty"`
 	Overflow bool      `json:"overflow,omitempty"`
+
+	// Screen is set by an adapter that sees from outside. It is opaque, and was taken before the tree was read.
+	Screen *image.NRGBA `json:"-"`
+	// Treeless says why such an adapter has no tree, or an empty one. That proves nothing absent.
+	Treeless string `json:"-"`
+	// Exit is set once the program that has the windows has ended.
+	Exit *ptydriver.Exit `json:"-"`
 }
 
 // MaxLog is the most requests, and console messages, that a view holds.
@@ -86,6 +96,11 @@ type Box struct {
 	Y float64 `json:"y"`
 	W float64 `json:"w"`
 	H float64 `json:"h"`
+}
+
+// BoxOf returns a rectangle of pixels as a Box.
+func BoxOf(r image.Rectangle) Box {
+	return Box{X: float64(r.Min.X), Y: float64(r.Min.Y), W: float64(r.Dx()), H: float64(r.Dy())}
 }
 
 // Request is an HTTP request that the target made.

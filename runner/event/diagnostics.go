@@ -139,7 +139,7 @@ func (r Reason) Category() Category {
 		return CategoryNotActionable
 	case StillBusy, StillDrawing, StillWaiting, InputUnread, UpdateOpen, TimeSpent:
 		return CategoryTimeout
-	case InputImpossible, OutputLost, ViewPartial, NoCheck, UnsupportedStep, SessionRefused:
+	case InputImpossible, OutputLost, ViewPartial, WeakEvidence, NoCheck, UnsupportedStep, SessionRefused:
 		return CategoryUnsupported
 	case MissingProgram, MissingSecret, AdapterMissing, SetupFailed, ServiceFailed, ResetFailed, SystemRefused, NoBaseline, BaselineEdited, BaselineDamaged, NoModel:
 		return CategoryUnavailable

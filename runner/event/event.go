@@ -83,8 +83,8 @@ type StepFinished struct {
 	Verdict Verdict `json:"verdict"`
 	// Basis says on what grounds a condition held; see ptydriver.Basis.
 	Basis string `json:"basis,omitempty"`
-	// FoundBy is the level that found a target: "selector", "text" or "coordinates".
-	FoundBy  string `json:"found_by,omitempty"`
+	// FoundBy is the level that found a target.
+	FoundBy  Level  `json:"found_by,omitempty"`
 	Terminal string `json:"terminal,omitempty"`
 	// Frame is that terminal's screen. It is left out if it is the same as after
 	// the terminal's last step.

@@ -139,6 +139,8 @@ type Outcome struct {
 	// Oracles has those that were read, and Strength is that of the strongest that held.
 	Oracles  []Oracle `json:"oracles,omitempty"`
 	Strength Strength `json:"strength,omitempty"`
+	// FoundBy is the weakest level at which a step found its target.
+	FoundBy Level `json:"found_by,omitempty"`
 	// Goals has what a model did in each of its steps.
 	Goals []Goal `json:"goals,omitempty"`
 	// Observed holds the logs that observers were asked for.
@@ -223,6 +225,9 @@ type Page struct {
 	Tree string `json:"tree"`
 	// Picture is a PNG. Its path starts from the project's root.
 	Picture string `json:"picture,omitempty"`
+	// Before is the picture as the step began, and Record a [StepRecord]. The outer planes keep those.
+	Before string `json:"before,omitempty"`
+	Record string `json:"record,omitempty"`
 }
 
 // Frame lays the page's address and tree out as a screen.

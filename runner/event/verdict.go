@@ -70,6 +70,7 @@ const (
 	NoSave           Reason = "no-save"
 	ControlNotFailed Reason = "control-not-failed"
 	ViewPartial      Reason = "view-partial"
+	WeakEvidence     Reason = "weak-evidence"
 	OutcomeUnknown   Reason = "outcome-unknown"
 	NoCheck          Reason = "no-check"
 	NoBaseline       Reason = "no-baseline"
@@ -144,7 +145,8 @@ var reasons = []ReasonInfo{
 	{OracleUnreadable, Unobserved, "An oracle's source could not be read, before or after.", ""},
 	{NoSave, Unobserved, "A guard let no save through.", ""},
 	{ControlNotFailed, Unobserved, "A known-bad control did not fail where it must, so the case may not tell good from bad.", ""},
-	{ViewPartial, Unobserved, "The adapter could not see or run all of the page.", ""},
+	{ViewPartial, Unobserved, "The adapter could not see or run all of the page, or a window has no tree.", ""},
+	{WeakEvidence, Unobserved, "Text or a template was looked for in pixels: it was not found, or nothing stronger came after it.", ""},
 	{OutcomeUnknown, Unobserved, "An action was begun, and it is not known whether it took effect. It is never repeated.", "look at the target's state before running the case again"},
 	{NoCheck, Unobserved, "The case checks nothing, or one of its checks could not fail.", ""},
 	{NoBaseline, Unobserved, "A snapshot has no approved baseline.", ""},

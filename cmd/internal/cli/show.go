@@ -189,7 +189,7 @@ func (a *app) tellAttempt(t story.Teller, run runs.Run, attempt *runs.Attempt, o
 			about += ", " + s.Basis
 		}
 		if s.FoundBy != "" {
-			about += ", found by " + s.FoundBy
+			about += ", found by " + string(s.FoundBy)
 		}
 		if s.Name != "" {
 			s.Summary = s.Name + ": " + s.Summary

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -52,8 +53,11 @@ func adapters(ctx context.Context, dir string) (findings []Finding) {
 	plans, _ := runner.Explain(ctx, p, p.Cases, runner.Options{}) // those options are sound
 	for _, a := range runner.Adapters(ctx, p) {
 		f := Finding{"adapter " + a.Name, Fine, fmt.Sprintf("plane %s; evidence: %s", a.Plane, a.Evidence)}
+		if a.Untried != "" {
+			f.State, f.Detail = Weak, f.Detail+"; "+a.Untried
+		}
 		if a.Unavailable != "" {
-			f.State, f.Detail = Absent, a.Unavailable
+			f.State, f.Detail = Absent, strings.TrimSuffix(a.Unavailable+"; "+a.Untried, "; ")
 			if a.Name == "pty" || a.Plugin || slices.ContainsFunc(plans, func(p runner.Plan) bool { return slices.Contains(p.Chosen, a.Name) }) {
 				f.State = Broken
 			}

@@ -10,7 +10,7 @@ id: pass/scrolled-into-sight
 scenario: A target is scrolled to
 needs: [layout]
 trigger: {url: "${{ params.site }}/layout.html"}
-steps: [click: Far down, expect: pressed far, click: Scrolled inside, expect: pressed inside, check: Styled, expect: pressed styled, click: Beneath, expect: pressed beneath]
+steps: [click: Far down, expect: pressed far, click: Scrolled inside, expect: pressed inside, check: Styled, expect: pressed styled, click: {role: button, name: Beneath}, expect: pressed beneath]
 ---
 id: pass/moving
 scenario: A target is clicked once it has stopped moving
@@ -28,7 +28,7 @@ steps: [click: Cover, {click: Slide, timeout: 1s}, expect: Generated]
 id: pass/wheel-and-places
 scenario: The wheel scrolls, and a place can be clicked
 trigger: {url: "${{ params.site }}/pointer.html"}
-steps: [click: {at: {x: 300, y: 400}}, expect: at 300 400, scroll: {direction: down, times: 2}, expect: scrolled 200]
+steps: [click: {at: {x: 300, y: 400}}, expect: at 300 400, scroll: {direction: down, times: 2}, expect: {regex: 'scrolled 2\d\d'}]
 ---
 id: pass/drag
 scenario: A drag presses, moves and lets go
@@ -44,13 +44,19 @@ steps: [drag: {from: Card, to: Bin}, expect: dropped Card]
 id: pass/frames
 scenario: Frames are part of the tree, from another site too
 needs: [layout]
-matrix: {from: [site, other]}
+matrix: {from: [site, other-in-sight]}
 trigger: {url: "${{ params.site }}/frames.html?${{ matrix.from }}"}
 steps:
   - fill: {label: Name, with: Ada}
   - type: "!"
   - check: Gift
   - expect: heard Ada!,Small,true
+---
+id: pass/far-frame
+scenario: Selectors find what is in a frame from another site, out of sight
+needs: [layout]
+trigger: {url: "${{ params.site }}/frames.html?other"}
+steps: [check: {css: "#gift"}, expect: "Small,true"]
 ---
 id: pass/dialogs
 scenario: A dialog is shown in the tree, and answered

@@ -17,10 +17,14 @@ steps:
   - select: {label: Size, option: Large}
   - check: Gift
   - check: {label: Wrapped, checked: false}
-  - fill: {label: Day, with: 2030-01-02}
-  - expect: "heard Ada {é} \"'<b>,Large,true,false,2030-01-02"
+  - expect: "heard Ada {é} \"'<b>,Large,true,false,"
   - fill: {label: Name, with: ""}
   - expect: heard ,Large
+---
+id: pass/date
+scenario: A field that takes no typing is set
+trigger: {url: "${{ params.site }}/form.html"}
+steps: [fill: {css: "#day", with: 2030-01-02}, expect: ",2030-01-02"]
 ---
 id: pass/keys
 scenario: Typed text stays text, and named keys arrive with their modifiers

@@ -9,20 +9,24 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/internal/adb"
 	"github.com/assay/assay/runner/internal/bidi"
 	"github.com/assay/assay/runner/internal/cdp"
+	"github.com/assay/assay/runner/internal/desktop"
 	"github.com/assay/assay/runner/internal/helper"
 	"github.com/assay/assay/runner/internal/plugin"
+	"github.com/assay/assay/runner/internal/vnc"
 )
 
 // The names of the adapters that the runner has rules about.
 const (
-	Exec   = "exec"
-	PTY    = "pty"
-	Tmux   = "tmux"
-	DOM    = "dom"
-	CDP    = "cdp"
-	Attach = "attach"
+	Exec    = "exec"
+	PTY     = "pty"
+	Tmux    = "tmux"
+	DOM     = "dom"
+	CDP     = "cdp"
+	Attach  = "attach"
+	Desktop = desktop.Name
 )
 
 // Adapter is a backend whose name is known without asking it.
@@ -33,6 +37,14 @@ type Adapter struct {
 	Plugin bool
 	// Missing is Available, asked once.
 	Missing func() error
+}
+
+// MissingFor is Missing for one case: on an existing session or not, and of a page or not.
+func (a *Adapter) MissingFor(existing, page bool) error {
+	if b, varies := a.Backend.(desktop.Backend); varies {
+		return b.Lacks(existing, page)
+	}
+	return a.Missing()
 }
 
 // Set is a run's adapters: those built in, the cheapest first, and then the plug-ins.
@@ -46,7 +58,10 @@ func New(ctx context.Context, host *helper.Host, plugins []cases.Plugin) Set {
 	}
 	add(execBackend{}, Exec, false)
 	add(plugin.DOM(host), DOM, false)
-	for _, b := range []backend.Backend{&cdp.Launcher{Host: host}, &bidi.Launcher{Host: host}, cdp.Attacher{}, ptyBackend{}, &tmuxBackend{host: host}} {
+	for _, b := range []backend.Backend{
+		&cdp.Launcher{Host: host}, &bidi.Launcher{Host: host}, cdp.Attacher{}, ptyBackend{}, &tmuxBackend{host: host},
+		desktop.Backend{Host: host}, vnc.Backend{}, adb.Backend{Host: host},
+	} {
 		add(b, b.Info().Name, false)
 	}
 	for _, p := range plugins {

@@ -52,9 +52,12 @@ func (l *Launcher) Available() error {
 }
 
 // Flags are those of a Chromium that reaches no network by itself, and draws the same each time.
-func Flags(profile string) []string {
+func Flags(profile string) []string { return append(WindowFlags(profile), "--headless") }
+
+// WindowFlags are Flags for a browser that has windows.
+func WindowFlags(profile string) []string {
 	flags := []string{
-		"--headless", "--user-data-dir=" + profile, "--no-first-run", "--disable-background-networking", "--disable-component-update",
+		"--user-data-dir=" + profile, "--no-first-run", "--disable-background-networking", "--disable-component-update",
 		"--disable-sync", "--disable-quic", "--disable-extensions", "--disable-default-apps", "--disable-breakpad", "--disable-dev-shm-usage",
 		"--disable-gpu", "--mute-audio", "--hide-scrollbars", "--force-color-profile=srgb", "--disable-smooth-scrolling", "--disable-lcd-text",
 		"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows",

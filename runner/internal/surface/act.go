@@ -116,9 +116,18 @@ func (w *watch) weighTarget(ctx context.Context, a aim) (sighting, *Miss, error)
 	if a.IsZero() {
 		return sighting{}, nil, nil
 	}
+	if a.Image != nil {
+		return w.sightInPixels(ctx, a.Query)
+	}
 	all := w.candidates(a)
 	found := pick(all, a.Nth)
 	switch {
+	case len(all) == 0 && !a.IsElement() && !a.field && w.mayRead():
+		at, miss, err := w.sightInPixels(ctx, a.Query)
+		if miss != nil && !w.last.pixelsOnly() { // the tree has the last word
+			miss, none.Nearest = none, w.last.nearest(a.Query)
+		}
+		return at, miss, err
 	case len(all) == 0:
 		none.Nearest = w.last.nearest(a.Query)
 		return sighting{}, none, nil
@@ -131,12 +140,14 @@ func (w *watch) weighTarget(ctx context.Context, a aim) (sighting, *Miss, error)
 	if a.unfit != nil && a.unfit(found[0]) != "" {
 		return stuck(a.unfit(found[0]))
 	}
-	bounded, cancel := until(ctx, w.deadline)
+	bounded, cancel := w.until(ctx, w.deadline)
 	defer cancel()
 	reach, err := w.surface.Reach(bounded, found[0].Ref)
 	switch {
 	case errors.Is(err, backend.ErrStale) || reach.Moving || errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
 		return sighting{}, &Miss{Reason: event.StillDrawing, Observed: w.last.describe(found[0]) + " is still moving, or being replaced"}, nil
+	case errors.Is(err, backend.ErrUnsupported):
+		return sighting{}, &Miss{Reason: event.InputImpossible, Observed: err.Error()}, nil
 	case err == nil && reach.Obstacle != "":
 		return stuck(reach.Obstacle)
 	}

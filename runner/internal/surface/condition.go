@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/optics"
 )
 
 // Condition is what must hold on one view; see cases.Expect.
@@ -31,6 +33,10 @@ type Condition struct {
 	Console       string
 	ConsoleErrors *int
 
+	// Image must be somewhere in the pixels, and Exit is how a window's program must have ended.
+	Image *optics.Template
+	Exit  *ptydriver.Exit
+
 	Settled bool
 	Hold    time.Duration
 }
@@ -39,6 +45,8 @@ type Condition struct {
 type finding struct {
 	miss   *Miss
 	groups map[string]string
+	// weak says that it rests on pixels alone.
+	weak bool
 }
 
 func unmet(expected, observed string) finding {
@@ -51,6 +59,10 @@ func (s *Session) weigh(c Condition, r *Reading) finding {
 	switch {
 	case r.Root == nil:
 		return unmet("", "the page cannot be read")
+	case c.Exit != nil && r.Exit == nil:
+		return unmet("exit "+c.Exit.String(), "the program is still running")
+	case c.Exit != nil && !r.Exit.Is(*c.Exit):
+		return finding{miss: &Miss{Reason: event.Exited, Expected: "exit " + c.Exit.String(), Observed: "the program " + r.Exit.Describe()}}
 	case c.Title != nil && r.Title != *c.Title:
 		return unmet(fmt.Sprintf("the title %q", *c.Title), fmt.Sprintf("%sits title is %q", idle, r.Title))
 	case c.URL != "" && !addressMatches(c.URL, r.URL):

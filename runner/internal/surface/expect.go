@@ -17,6 +17,8 @@ type Evidence struct {
 	Basis ptydriver.Basis
 	// Groups holds what the condition's named groups captured.
 	Groups map[string]string
+	// Weak says that it held on pixels alone, with no baseline.
+	Weak bool
 }
 
 // denies reports whether any part of a condition rests on something not being there.
@@ -49,8 +51,14 @@ func (w *watch) expect(ctx context.Context, c Condition) (Evidence, error) {
 		if err := w.next(ctx); err != nil {
 			return Evidence{}, err
 		}
-		f := w.weigh(c, w.last)
+		f, err := w.weighPixels(ctx, c)
 		switch {
+		case err != nil:
+			return Evidence{}, err
+		case f.miss != nil && f.miss.Reason == event.Exited:
+			return Evidence{}, f.miss
+		case f.miss != nil && f.weak: // a misreading takes nothing back
+			trueSince = time.Time{}
 		case f.miss != nil && !trueSince.IsZero() && c.Hold > 0 && w.last.Root != nil:
 			f.miss.Reason, f.miss.Observed = event.NotHeld, fmt.Sprintf("it was true for only %s of %s", time.Since(trueSince).Round(time.Millisecond), c.Hold)
 			return Evidence{}, f.miss
@@ -68,9 +76,12 @@ func (w *watch) expect(ctx context.Context, c Condition) (Evidence, error) {
 				continue
 			}
 			var basis ptydriver.Basis
+			if f.weak && !c.Settled && !c.denies() {
+				patient = w.unmoved()
+			}
 			if basis, f.miss = w.grounds(c, patient); basis != "" {
 				w.synced = true
-				return Evidence{Basis: basis, Groups: f.groups}, nil
+				return Evidence{Basis: basis, Groups: f.groups, Weak: f.weak}, nil
 			}
 		}
 		if miss := w.overdue(*f.miss); miss != nil {
@@ -86,9 +97,11 @@ func (w *watch) grounds(c Condition, patient bool) (ptydriver.Basis, *Miss) {
 		return ptydriver.OnEvent, nil
 	case (c.denies() || c.Settled) && w.last.Partial != "":
 		return "", &Miss{Reason: event.ViewPartial}
+	case c.denies() && w.last.Treeless != "":
+		return "", &Miss{Reason: event.ViewPartial, Observed: w.last.Treeless + ", which proves no absence"}
 	case (len(c.Absent) > 0 || c.Count != nil) && w.last.empty():
 		return "", &Miss{Reason: event.ViewPartial, Observed: "the page shows nothing at all, which proves no absence"}
-	case w.settled() && w.Settle > 0:
+	case w.settled() && (w.Settle > 0 || w.last.Screen != nil):
 		w.caveat(string(ptydriver.QuietTimeOnly))
 		return ptydriver.OnQuiet, nil
 	case w.settled():

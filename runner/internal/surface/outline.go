@@ -2,6 +2,7 @@ package surface
 
 import (
 	"fmt"
+	"image"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +15,8 @@ type Mask struct {
 	Element Query
 	Pattern *regexp.Regexp
 	Word    string
+	// Area is hidden in pictures.
+	Area image.Rectangle
 }
 
 // Masked stands in an outline for all that is inside a masked element.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/internal/optics"
 )
 
 // Query finds the elements that have all that it gives, or is just a place.
@@ -15,6 +16,8 @@ type Query struct {
 	// Nth picks one of several, counting from 1.
 	Nth   int
 	Point *backend.Spot
+	// Image is looked for in the pixels.
+	Image *optics.Template
 }
 
 // IsElement reports whether it has more to go by than text.
@@ -32,6 +35,9 @@ func (q Query) String() string {
 	}
 	if q.Role != "" {
 		words = slices.Insert(words, 0, "role "+q.Role)
+	}
+	if q.Image != nil {
+		words = append(words, "the image "+q.Image.Name)
 	}
 	if q.Nth > 0 {
 		words = append(words, fmt.Sprint("number ", q.Nth))

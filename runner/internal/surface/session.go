@@ -10,12 +10,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"time"
 
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/optics"
 	"github.com/assay/assay/runner/internal/phases"
 )
 
@@ -28,6 +30,15 @@ type Session struct {
 	Masks []Mask
 	// OnView, if set, hears each view that differs from the one before.
 	OnView func(*Reading)
+	// Patience is how long a slow backend has to answer. NoTree says that it never gives a tree.
+	Patience time.Duration
+	NoTree   bool
+	// ReadText reads a screen's pixels, and is nil if nothing can. With Discreet, what it reads is not quoted.
+	ReadText func(context.Context, *image.NRGBA) (optics.Text, error)
+	Discreet bool
+	// Level is set when a target is found in pixels, and Points gains each place that is pointed at.
+	Level  event.Level
+	Points []event.Place
 
 	surface   backend.Surface
 	selectors []string
@@ -39,6 +50,10 @@ type Session struct {
 	// before it was of another tab.
 	synced, turned bool
 	caveats        []string
+	lookedAt       time.Time
+	// still follows a screen that has no tree, and lastRead the one that text was read from.
+	still, lastRead optics.Stillness
+	text            optics.Text
 }
 
 // New takes charge of a surface that has just been acquired. Naming the selectors that will be
@@ -71,20 +86,20 @@ func (m *Miss) Error() string { return m.Observed }
 // leastPatience is how long a backend has to answer, however near the deadline is.
 const leastPatience = 2 * time.Second
 
-func until(ctx context.Context, deadline time.Time) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, max(time.Until(deadline), leastPatience))
+func (s *Session) until(ctx context.Context, deadline time.Time) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, max(time.Until(deadline), leastPatience, s.Patience))
 }
 
 // look takes a view.
 func (s *Session) look(ctx context.Context, deadline time.Time) error {
-	bounded, cancel := until(ctx, deadline)
+	bounded, cancel := s.until(ctx, deadline)
 	defer cancel()
 	view, err := s.surface.Observe(bounded, s.selectors)
 	if err != nil {
 		return err
 	}
 	was, before := s.outline, s.last.URL
-	s.last = read(view, slices.Clip(s.selectors))
+	s.last, s.lookedAt = read(view, slices.Clip(s.selectors)), time.Now()
 	if s.outline = s.last.Outline(); s.OnView != nil && view.Root != nil && (s.outline != was || view.URL != before) {
 		s.OnView(s.last)
 	}
@@ -122,7 +137,10 @@ func (s *Session) dispatch(ctx context.Context, a backend.Action) error {
 		}
 	}
 	s.before, s.lastAction, s.synced, s.turned = s.last, a.Kind, false, false
-	bounded, cancel := until(ctx, time.Now().Add(s.Timeout))
+	if slices.Contains([]backend.ActionKind{backend.Click, backend.Hover, backend.Drag, backend.Wheel, backend.Fill, backend.Choose}, a.Kind) {
+		s.Points = append(s.Points, event.Place{X: int(a.At.X), Y: int(a.At.Y)})
+	}
+	bounded, cancel := s.until(ctx, time.Now().Add(s.Timeout))
 	defer cancel()
 	err := s.surface.Act(bounded, a)
 	switch {

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"image"
 	"image/draw"
-	"image/png"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/optics"
 	"github.com/assay/assay/runner/internal/phases"
 )
 
@@ -51,6 +51,13 @@ func (s *Session) AwaitRest(ctx context.Context) (state string, err error) {
 	}
 }
 
+// Linger watches until nothing has changed for a time, or for a few times as long. Nothing is judged on that.
+func (s *Session) Linger(ctx context.Context, quiet time.Duration) {
+	for w := s.newWatch(nil); w.quiet < quiet && time.Since(w.start) < 4*quiet && w.next(ctx) == nil; {
+		continue
+	}
+}
+
 // Tree returns the outline of the settled page, or of one element. Of the masks, it applies those
 // for elements.
 func (s *Session) Tree(ctx context.Context, of Query, masks []Mask) (string, error) {
@@ -78,28 +85,39 @@ var ErrWithheld = errors.New("the picture is withheld, as it could show a secret
 
 // Image returns the pixels of the settled page, or of one element, once two pictures in a row are
 // the same. Masked pixels are transparent.
-func (s *Session) Image(ctx context.Context, of Query, masks []Mask, secrets Secrets) (*image.NRGBA, error) {
-	w, e, err := s.settle(ctx, of, masks)
+func (s *Session) Image(ctx context.Context, of Query, area image.Rectangle, masks []Mask, secrets Secrets) (*image.NRGBA, error) {
+	w, e, err := s.newWatch(masks), (*element)(nil), error(nil)
+	if !s.last.pixelsOnly() || !of.IsZero() { // there the picture's own wait is all there is
+		w, e, err = s.settle(ctx, of, masks)
+	}
 	if err == nil && !of.IsZero() {
 		_, err = s.surface.Reach(ctx, e.Ref) // which brings it into sight
 	}
 	if err != nil {
 		return nil, err
 	}
+	take := func() (*image.NRGBA, error) {
+		picture, err := s.picture(ctx, w.masks, secrets)
+		switch {
+		case err == nil && !of.IsZero():
+			return w.cropTo(picture, e.Ref)
+		case err == nil && !area.Empty():
+			return crop(picture, area, "the area")
+		}
+		return picture, err
+	}
+	if s.last.Screen != nil {
+		return w.stillScreen(ctx, take)
+	}
 	var last *image.NRGBA
 	for tries := 0; tries < 2 || time.Now().Before(w.deadline); tries++ {
-		picture, err := s.picture(ctx, w.masks, secrets)
+		picture, err := take()
 		if errors.Is(err, ErrWithheld) {
 			last = nil
 			continue
 		}
 		if err != nil {
 			return nil, err
-		}
-		if !of.IsZero() {
-			if picture, err = w.crop(picture, e.Ref); err != nil {
-				return nil, err
-			}
 		}
 		if last != nil && bytes.Equal(last.Pix, picture.Pix) {
 			return picture, nil
@@ -109,14 +127,17 @@ func (s *Session) Image(ctx context.Context, of Query, masks []Mask, secrets Sec
 	return nil, &Miss{Reason: event.StillDrawing, Observed: "the pixels are still changing (" + s.Timeout.String() + ")"}
 }
 
-func (w *watch) crop(picture *image.NRGBA, ref string) (*image.NRGBA, error) {
+func (w *watch) cropTo(picture *image.NRGBA, ref string) (*image.NRGBA, error) {
 	i := slices.IndexFunc(w.last.elements, func(e *element) bool { return e.Ref == ref })
 	if i < 0 {
 		return nil, &Miss{Reason: event.StillDrawing, Observed: "the element went away as its picture was taken"}
 	}
-	box := rectOf(w.last.elements[i].Box)
+	return crop(picture, rectOf(w.last.elements[i].Box), "the element")
+}
+
+func crop(picture *image.NRGBA, box image.Rectangle, what string) (*image.NRGBA, error) {
 	if !box.In(picture.Rect) || box.Empty() {
-		return nil, &Miss{Reason: event.ViewPartial, Observed: "the element does not fit in what is in sight", Detail: "use a larger trigger.viewport"}
+		return nil, &Miss{Reason: event.ViewPartial, Observed: fmt.Sprintf("%s does not fit in the %dx%d that is in sight", what, picture.Rect.Dx(), picture.Rect.Dy())}
 	}
 	part := image.NewNRGBA(image.Rectangle{Max: box.Size()})
 	draw.Draw(part, part.Rect, picture, box.Min, draw.Src)
@@ -130,6 +151,10 @@ func rectOf(b backend.Box) image.Rectangle {
 // Glimpse returns what is in sight now, as evidence that no check rests on, and so does not wait long.
 func (s *Session) Glimpse(ctx context.Context, secrets Secrets, masks ...Mask) (*image.NRGBA, error) {
 	defer func(timeout time.Duration) { s.Timeout = timeout }(s.Timeout)
+	const fresh = 250 * time.Millisecond
+	if s.last.Screen != nil && secrets.In == nil && len(masks) == 0 && time.Since(s.lookedAt) < fresh {
+		return s.last.Screen, nil
+	}
 	s.Timeout = 0
 	return s.picture(ctx, masks, secrets)
 }
@@ -147,7 +172,7 @@ func (s *Session) picture(ctx context.Context, masks []Mask, secrets Secrets) (*
 			return err
 		}
 		hidden, outlines = slices.Concat(hidden, s.last.masked(masks), s.last.secret(secrets)), append(outlines, s.outline)
-		if secrets.In != nil && (s.last.Root == nil || s.last.Partial != "" || s.outline != outlines[0]) {
+		if secrets.In != nil && (s.last.Root == nil || s.last.Partial != "" || secrets.Typed && s.last.Treeless != "" || s.outline != outlines[0]) {
 			return ErrWithheld
 		}
 		return nil
@@ -155,41 +180,36 @@ func (s *Session) picture(ctx context.Context, masks []Mask, secrets Secrets) (*
 	if err := survey(); err != nil {
 		return nil, err
 	}
-	bounded, cancel := until(ctx, time.Now().Add(s.Timeout))
-	defer cancel()
-	data, err := s.surface.Picture(bounded)
-	if err != nil && ctx.Err() == nil && !errors.Is(err, backend.ErrLost) && !errors.Is(err, backend.ErrProtocol) {
-		err = &Miss{Reason: event.ViewPartial, Observed: "no picture could be taken: " + err.Error()}
-	}
+	picture, err := s.capture(ctx)
 	if err == nil {
 		err = survey()
 	}
 	if err != nil {
 		return nil, err
 	}
-	picture, err := decode(data)
-	for _, r := range hidden {
-		if err == nil {
-			draw.Draw(picture, r, image.Transparent, image.Point{}, draw.Src)
-		}
-	}
-	return picture, err
+	return hide(picture, hidden), nil
 }
 
-// decode makes every pixel opaque, so that only masks are not.
-func decode(data []byte) (*image.NRGBA, error) {
-	const largest = 8192
-	if size, err := png.DecodeConfig(bytes.NewReader(data)); err != nil || size.Width > largest || size.Height > largest {
-		return nil, fmt.Errorf("%w: the picture is not a PNG of at most %dx%[2]d", backend.ErrProtocol, largest)
+// capture returns the pixels as they are now.
+func (s *Session) capture(ctx context.Context) (*image.NRGBA, error) {
+	if s.last.Screen != nil {
+		err := s.look(ctx, time.Time{})
+		return s.last.Screen, err
 	}
-	decoded, err := png.Decode(bytes.NewReader(data))
+	bounded, cancel := s.until(ctx, time.Now().Add(s.Timeout))
+	defer cancel()
+	data, err := s.surface.Picture(bounded)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, backend.ErrLost) && !errors.Is(err, backend.ErrProtocol) {
+		err = &Miss{Reason: event.ViewPartial, Observed: "no picture could be taken: " + err.Error()}
+	}
+	if err != nil {
+		return nil, err
+	}
+	picture, err := optics.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", backend.ErrProtocol, err)
 	}
-	opaque := image.NewRGBA(decoded.Bounds())
-	draw.Draw(opaque, opaque.Rect, image.White, image.Point{}, draw.Src)
-	draw.Draw(opaque, opaque.Rect, decoded, image.Point{}, draw.Over)
-	return (*image.NRGBA)(opaque), nil
+	return picture, nil
 }
 
 // showing returns the innermost elements whose text matches, and the fields whose value does.
@@ -201,6 +221,8 @@ func (r *Reading) masked(masks []Mask) (boxes []image.Rectangle) {
 	for _, m := range masks {
 		var found []*element
 		switch {
+		case !m.Area.Empty():
+			boxes = append(boxes, m.Area)
 		case m.Pattern != nil:
 			found = r.showing(m.Pattern.MatchString)
 		case m.Word != "":

@@ -71,6 +71,8 @@ func (w *watch) next(ctx context.Context) error {
 		w.changes, w.quiet = [2]time.Time{w.changes[1], now}, 0
 	case w.last.Root == nil || w.Settle == 0 && (w.waitingFor() != "" || w.lingers()):
 		w.quiet = 0
+	case w.looks > 1 && w.last.Screen != nil: // each look takes long, and has been answered
+		w.quiet += now.Sub(w.lookedAt)
 	case w.looks > 1:
 		// A long gap means that we or the page were starved, and saw nothing.
 		w.quiet += min(now.Sub(w.lookedAt), 2*frameTime)
@@ -80,6 +82,10 @@ func (w *watch) next(ctx context.Context) error {
 }
 
 func (w *watch) fingerprint() string {
+	if w.last.pixelsOnly() {
+		w.still.See(hide(w.last.Screen, w.last.masked(w.masks)))
+		return fmt.Sprint(w.still.State, w.last.Exit)
+	}
 	text := w.outline
 	if len(w.masks) > 0 || !w.of.IsZero() {
 		root := w.last.Root
@@ -123,6 +129,9 @@ func (w *watch) needed() time.Duration {
 	if w.Settle > 0 {
 		return w.Settle
 	}
+	if w.last.Screen != nil {
+		return screenQuiet
+	}
 	return quietTime
 }
 
@@ -142,7 +151,16 @@ func (w *watch) overdue(answer Miss) *Miss {
 	}
 	m, after := answer, " ("+w.Timeout.String()+")"
 	waiting := w.waitingFor()
+	blind := w.last.Treeless != "" && answer.Reason.Info().Verdict == event.Fail
 	switch {
+	case w.last.Root == nil && w.last.Screen != nil:
+		m.Reason, m.Observed = event.StillBusy, "the program does not answer"+after
+	case blind && w.last.Exit != nil:
+		m.Reason, m.Observed = event.Exited, "the program "+w.last.Exit.Describe()+", and has no window"
+	case blind:
+		m.Reason, m.Observed, m.Nearest = event.ViewPartial, "nothing can be told without a tree, and "+w.last.Treeless+after, ""
+	case answer.Reason == event.WeakEvidence:
+		m.Observed += after
 	case w.last.Root == nil && w.last.Partial == "" && waiting == "":
 		m.Reason, m.Observed = event.StillBusy, "the page's script is still running"+after
 	case waiting != "" && (w.Settle == 0 || w.last.Root == nil):

@@ -1,0 +1,259 @@
+package desktop
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/internal/atspi"
+	"github.com/assay/assay/runner/internal/optics"
+)
+
+// element is a node of a view, with where it came from.
+type element struct {
+	*backend.Node
+	source *atspi.Node
+	parent *element
+	// window is the window, or the page, that it is in.
+	window *atspi.Node
+	inPage bool
+	// blockedBy names the dialog that keeps it from taking input, if one does.
+	blockedBy string
+}
+
+func (e *element) within(ancestor *element) bool {
+	for e != nil && e != ancestor {
+		e = e.parent
+	}
+	return e != nil
+}
+
+// describer turns a toolkit's tree into the one that every adapter gives.
+type describer struct {
+	view     *backend.View
+	elements map[string]*element
+	sources  map[atspi.Ref]*atspi.Node
+	// shown says that something other than a window has been found.
+	shown bool
+}
+
+// describe fills a view's tree in. windows is how many the program has on the screen.
+func describe(view *backend.View, tree atspi.Tree, windows int, isPage bool) map[string]*element {
+	d := &describer{view: view, elements: map[string]*element{}, sources: map[atspi.Ref]*atspi.Node{}}
+	d.index(tree.Windows)
+	view.Root, view.Partial = &backend.Node{}, tree.Partial
+	tops := slices.DeleteFunc(tree.Windows, func(n *atspi.Node) bool { return !n.Is(atspi.Showing) })
+	if isPage {
+		pages, dialogs := pagesIn(tops)
+		if tops = pages[max(len(pages)-1, 0):]; len(pages) > 0 {
+			view.URL, view.Title, view.Loading = tops[0].URL, tops[0].Name, tops[0].Is(atspi.Busy)
+		}
+		if len(dialogs) > 0 { // while one is open it is all that the page shows
+			tops = dialogs[len(dialogs)-1:]
+		}
+	} else if len(tops) < windows {
+		view.Partial = "a window has no accessibility tree"
+	}
+	for i, top := range tops {
+		outside := &element{window: top}
+		for _, later := range tops[i+1:] {
+			if later.Is(atspi.Modal) {
+				outside.blockedBy = fmt.Sprintf("the dialog %q", later.Name)
+			}
+		}
+		nodes := d.node(top, outside)
+		if view.Root.Children = append(view.Root.Children, nodes...); isPage && top.Role != webDocument {
+			nodes[0].Role = "alertdialog"
+		}
+	}
+	d.labelByPlace()
+	if !d.shown {
+		view.Partial, view.Treeless = "", "the program's accessibility tree is empty"
+		if windows == 0 {
+			view.Treeless = "the program has no window"
+		}
+	}
+	return d.elements
+}
+
+func (d *describer) index(nodes []*atspi.Node) {
+	for _, n := range nodes {
+		d.sources[n.Ref] = n
+		d.index(n.Children)
+	}
+}
+
+func textOf(n *atspi.Node) string {
+	if n.Text == nil {
+		return n.Name
+	}
+	return strings.ReplaceAll(*n.Text, "\ufffc", "")
+}
+
+// text returns a run of text, unless it is clipped or the pixels show that nothing is drawn where it is.
+func (d *describer) text(n *atspi.Node, clipped bool) []*backend.Node {
+	text, box, screen := textOf(n), n.Box, d.view.Screen
+	if text == "" {
+		return nil
+	}
+	if strings.TrimSpace(text) != "" && (clipped || box.Empty() || box.Max.X <= 0 || n.Is(atspi.Showing) && box.In(screen.Rect) && optics.Blank(screen, box)) {
+		d.view.Hidden += text + " "
+		return nil
+	}
+	d.shown = true
+	return []*backend.Node{{Text: text, Box: backend.BoxOf(box)}}
+}
+
+var namedByText = strings.Fields("button checkbox radio switch menu menuitem menuitemcheckbox menuitemradio tab link cell columnheader listitem treeitem tooltip status")
+
+func (d *describer) node(n *atspi.Node, parent *element) []*backend.Node {
+	inPage, tag := parent.inPage || n.Role == webDocument, n.Attributes["tag"]
+	switch {
+	case tag == "::marker", !inPage && !n.Is(atspi.Showing), inPage && !n.Is(atspi.Visible):
+		return nil
+	case n.Role == "static" && len(n.Children) == 0 && inPage && tag == "":
+		return d.text(n, d.clipped(n, parent))
+	}
+	e := d.add(n, parent)
+	e.inPage, e.Block = inPage, !strings.HasPrefix(n.Attributes["display"], "inline") && n.Role != "static"
+	switch {
+	case e.Role == "combobox":
+		d.options(n, e)
+	case e.Value != nil:
+	case len(n.Children) == 0 && (n.Text != nil || n.Role == "label" || !inPage && slices.Contains(namedByText, e.Role)):
+		e.Children = d.text(n, false)
+	default:
+		if !inPage && e.Role != "menu" { // toolkits list children in the order that they were added in
+			slices.SortStableFunc(n.Children, readingOrder)
+		}
+		for _, child := range n.Children {
+			e.Children = append(e.Children, d.node(child, e)...)
+		}
+	}
+	if e.Role == "iframe" && !slices.ContainsFunc(n.Children, func(page *atspi.Node) bool { return len(page.Children) > 0 }) && !n.Is(atspi.Showing) {
+		d.view.Partial = "a frame from another site has no tree until it has been in sight"
+	}
+	// A browser leaves out the label of a box, as the box's name repeats it.
+	if inPage && e.Checked != "" && len(e.Labels) > 0 && len(n.LabelledBy) == 0 && n.Attributes["name-from"] == "related-element" {
+		return []*backend.Node{e.Node, {Text: " " + e.Name + " "}}
+	}
+	return []*backend.Node{e.Node}
+}
+
+// clipped reports whether text is cut off by what holds it, so that no scrolling would show it.
+func (d *describer) clipped(n *atspi.Node, holder *element) bool {
+	for holder.parent.source != nil && !holder.source.Is(atspi.Showing) {
+		holder = holder.parent
+	}
+	room, screen := holder.source.Box, d.view.Screen.Rect
+	return room.Size() == image.Pt(1, 1) || n.Box.Min.X >= screen.Max.X || !n.Is(atspi.Showing) && n.Box.In(room.Intersect(screen))
+}
+
+func readingOrder(a, b *atspi.Node) int {
+	if a.Box.Min.Y < b.Box.Max.Y && b.Box.Min.Y < a.Box.Max.Y {
+		return cmp.Compare(a.Box.Min.X, b.Box.Min.X)
+	}
+	return cmp.Compare(a.Box.Min.Y, b.Box.Min.Y)
+}
+
+// add makes an element, without its children.
+func (d *describer) add(n *atspi.Node, parent *element) *element {
+	node := &backend.Node{
+		Ref: n.String(), Role: roleOf(n), Box: backend.BoxOf(n.Box), Focused: n.Is(atspi.Focused), Selected: n.Is(atspi.Selected), Expanded: n.Is(atspi.Expanded),
+	}
+	e := &element{Node: node, source: n, parent: parent, window: parent.window, inPage: parent.inPage, blockedBy: parent.blockedBy}
+	if d.elements[node.Ref] = e; node.Role == "" {
+		return e
+	}
+	d.shown = d.shown || n != e.window
+	node.Name, node.Disabled = strings.Join(strings.Fields(n.Name), " "), !n.Is(atspi.Sensitive) && n != e.window
+	for _, ref := range n.LabelledBy {
+		if label := d.sources[ref]; label != nil && !e.inPage {
+			node.Name = cmp.Or(node.Name, strings.TrimRight(textOf(label), ": "))
+		}
+	}
+	switch node.Role {
+	case "heading":
+		node.Level, _ = strconv.Atoi(n.Attributes["level"]) // or it has none
+	case "textbox", "searchbox", "spinbutton":
+		node.Value, node.Password, node.ReadOnly = new(""), n.Role == "password text", !n.Is(atspi.Editable) && !node.Disabled
+		if n.Text != nil {
+			*node.Value = textOf(n)
+		}
+	case "slider", "progressbar", "meter":
+		if n.Number != nil {
+			node.Value = new(strconv.FormatFloat(*n.Number, 'g', -1, 64))
+		}
+	case "checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio":
+		if node.Checked = strconv.FormatBool(n.Is(atspi.Checked)); n.Is(atspi.Indeterminate) {
+			node.Checked = "mixed"
+		}
+	}
+	if n.Is(atspi.Checked) || n.Is(atspi.Checkable) { // a toggle button, or a cell with a box
+		node.Checked = cmp.Or(node.Checked, strconv.FormatBool(n.Is(atspi.Checked)))
+	}
+	if field := node.Value != nil || node.Checked != "" || node.Role == "combobox"; node.Name != "" && (field || n.Attributes["name-from"] == "attribute") {
+		node.Labels = []string{node.Name}
+	}
+	return e
+}
+
+// options gives a drop-down list its options, and the chosen one as its value.
+func (d *describer) options(n *atspi.Node, list *element) {
+	if list.Value == nil {
+		list.Value = new("")
+	}
+	for _, child := range n.Children {
+		switch {
+		case child.Role == "menu item" || child.Role == "list item":
+			option := d.add(child, list)
+			if option.Role, list.Children = "option", append(list.Children, option.Node); option.Selected || !list.inPage && option.Name == list.source.Name {
+				option.Selected, *list.Value = true, option.Name
+			}
+		case child.Is(atspi.Editable):
+			*list.Value = textOf(child)
+		default:
+			d.options(child, list)
+		}
+	}
+	if n == list.source && !list.inPage && list.Name == *list.Value { // GTK names it after its choice
+		list.Name, list.Labels = "", nil
+	}
+}
+
+// labelByPlace names each field that has no name after the label that is to its left, or else just above it.
+func (d *describer) labelByPlace() {
+	const farthestAbove = 24
+	for _, field := range d.elements {
+		if field.inPage || field.Name != "" || field.Value == nil {
+			continue
+		}
+		var best *atspi.Node
+		box, least := field.source.Box, 0
+		for _, other := range d.elements {
+			var distance int
+			at := other.source.Box
+			switch {
+			case other.source.Role != "label" || other.window != field.window:
+				continue
+			case at.Max.X <= box.Min.X && at.Min.Y < box.Max.Y && box.Min.Y < at.Max.Y:
+				distance = box.Min.X - at.Max.X
+			case at.Max.Y <= box.Min.Y && box.Min.Y-at.Max.Y <= farthestAbove && at.Min.X < box.Max.X && box.Min.X < at.Max.X:
+				distance = d.view.Screen.Rect.Dx() + box.Min.Y - at.Max.Y
+			default:
+				continue
+			}
+			if best == nil || distance < least || distance == least && readingOrder(other.source, best) < 0 {
+				best, least = other.source, distance
+			}
+		}
+		if best != nil {
+			field.Name = strings.TrimRight(strings.Join(strings.Fields(textOf(best)), " "), ": ")
+			field.Labels = []string{field.Name}
+		}
+	}
+}
