@@ -28,13 +28,23 @@ type stroke struct {
 	shifted bool
 }
 
+// takeKeyboard reads the layout of XTEST's keyboard. The server tells only that of the keyboard which
+// was used last, so a Shift is tapped first.
+func (d *Display) takeKeyboard() error {
+	if err := d.readKeyboard(); err != nil {
+		return err
+	}
+	shift := d.keys.strokes[gesture.Shift].code
+	return errors.Join(d.keycode(shift, true), d.keycode(shift, false), d.readKeyboard())
+}
+
 func (d *Display) readKeyboard() error {
 	setup := xproto.Setup(d.conn)
 	reply, err := xproto.GetKeyboardMapping(d.conn, setup.MinKeycode, byte(setup.MaxKeycode-setup.MinKeycode+1)).Reply()
 	if err != nil {
 		return err
 	}
-	d.keys.strokes = map[gesture.Keysym]stroke{}
+	d.keys.strokes, d.keys.spare = map[gesture.Keysym]stroke{}, nil
 	code := setup.MinKeycode
 	for syms := range slices.Chunk(reply.Keysyms, int(reply.KeysymsPerKeycode)) {
 		for level, sym := range syms[:min(2, len(syms))] {
@@ -78,7 +88,7 @@ func (d *Display) keycode(code xproto.Keycode, down bool) error {
 // drain must wait until the target has read all that came before.
 func (d *Display) Key(sym gesture.Keysym, down bool, drain func()) error {
 	if d.keys.strokes == nil {
-		if err := d.readKeyboard(); err != nil {
+		if err := d.takeKeyboard(); err != nil {
 			return err
 		}
 	}
