@@ -75,6 +75,27 @@ func TestWeakEvidenceStaysWeakOnADesktop(t *testing.T) {
 	}
 }
 
+func TestWhatIsCoveredOrScrolledAwayIsStillThere(t *testing.T) {
+	t.Parallel()
+	needDesktop(t)
+	const absent = "\nsteps: [expect: {absent: FATAL, timeout: 1s}]"
+	for content, reason := range map[string]event.Reason{
+		"run: 'echo FATAL | zenity --text-info'}" + absent:                event.Mismatch,
+		"run: 'zenity --list --column N $(seq 40) FATAL'}" + absent:       event.Mismatch,
+		"run: zenity --scale}\nsteps: [fill: {role: slider, with: '40'}]": event.InputImpossible,
+		"run: 'zenity --password | xargs zenity --info --title'}\nsecrets: [PASSWORD]\n" +
+			"steps: [type: \"${{ secrets.PASSWORD }}\\n\", expect: complete, snapshot: {name: s, kind: image, timeout: 100ms}]": event.ViewPartial,
+		"run: 'zenity --list --checklist --column Pick --column N $(seq -f \"FALSE n%g\" 30) > out'}\n" +
+			"steps: [check: n25, check: n2, click: OK]\noracles: [{file: out, equals: n2|n25}]": "",
+	} {
+		t.Run("", func(t *testing.T) {
+			t.Parallel()
+			r, _ := one(t, "trigger: {adapter: desktop, "+content, runner.Options{Env: modelEnv()})
+			wantVerdict(t, r, map[bool]event.Verdict{true: event.Pass, false: reason.Info().Verdict}[reason == ""], reason)
+		})
+	}
+}
+
 func TestATargetIsFoundByItsImageOrItsPlace(t *testing.T) {
 	t.Parallel()
 	needDesktop(t)

@@ -138,9 +138,11 @@ func (a *attempt) equip(s *surface.Session) {
 	if a.adapterInfo.Untried != "" {
 		a.constrain("The " + a.adapter.Name + " adapter was " + a.adapterInfo.Untried)
 	}
-	s.Patience, s.NoTree = map[event.Plane]time.Duration{event.D3: 5 * time.Second, event.D4: 20 * time.Second}[a.adapterInfo.Plane], !a.adapterInfo.Can(backend.Structure)
-	if s.Patience == 0 {
+	if s.NoTree = !a.adapterInfo.Can(backend.Structure); a.adapterInfo.Plane < event.D3 {
 		return
+	}
+	if s.Patience = 5 * time.Second; a.adapterInfo.Can(backend.Devices) {
+		s.Patience = 20 * time.Second
 	}
 	host := a.run.chooser.host
 	if tesseract, err := host.Find("ASSAY_TESSERACT", "tesseract"); err == nil {

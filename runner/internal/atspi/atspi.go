@@ -91,6 +91,8 @@ type Node struct {
 	// Number is set for a slider and the like.
 	Number     *float64
 	LabelledBy []Ref
+	// Toggles says that it is a cell which a click ticks.
+	Toggles bool
 	// URL is set for a document.
 	URL      string
 	Children []*Node
@@ -224,6 +226,9 @@ func (w *walk) node(ctx context.Context, r Ref) (n *Node, children []Ref, err er
 		case prefix + "Value":
 			n.Number = new(float64)
 			err = errors.Join(err, w.property(ctx, r, "Value", "CurrentValue").Store(n.Number))
+		case prefix + "Action":
+			first := ""
+			n.Toggles = n.Role == "table cell" && w.call(ctx, r, "Action.GetName", int32(0)).Store(&first) == nil && first == "toggle"
 		case prefix + "Document":
 			_ = w.call(ctx, r, "Document.GetAttributeValue", "URI").Store(&n.URL) // only a browser has one
 		}

@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -20,7 +21,7 @@ func withFrame(windows []x11.Window, frame x11.ID) (x11.Window, bool) {
 	return x11.Window{}, false
 }
 
-// tendFocus does what a window manager would, as there may be none: a new window of ours gets the
+// tendFocus does what a window manager would, as there may be none: a new window of ours is kept on the screen and gets the
 // focus, and so does our top one when nothing has it. What someone else has taken since stays theirs.
 func (d *desk) tendFocus(own []x11.Window) error {
 	focus, frame, err := d.display.Focus()
@@ -31,6 +32,9 @@ func (d *desk) tendFocus(own []x11.Window) error {
 		_, ours := withFrame(own, frame)
 		if fresh := !slices.Contains(d.known, w.ID); frame == 0 || fresh && (ours || focus == d.found.focus) {
 			d.display.SetFocus(w.ID, true)
+		}
+		if !d.existing && !w.Bounds.In(d.display.Bounds) && !slices.Contains(d.known, w.ID) {
+			d.display.Place(w.ID, image.Rectangle{Max: w.Bounds.Size()}.Intersect(d.display.Bounds))
 		}
 		for _, seen := range own {
 			if !slices.Contains(d.known, seen.ID) {
@@ -154,6 +158,9 @@ func (d *desk) Act(ctx context.Context, a backend.Action) error {
 
 // fill clicks a field, gives it a moment to take the focus, and types over what it holds.
 func (h *hands) fill(click backend.Action, field *element, text string) error {
+	if field != nil && (field.Role == "slider" || field.Role == "progressbar" || field.Role == "meter") {
+		return fmt.Errorf("%w: a %s takes no typing; use press or drag", backend.ErrUnsupported, field.Role)
+	}
 	if err := h.do(click); err != nil {
 		return err
 	}
@@ -181,6 +188,8 @@ func (h *hands) choose(open backend.Action, option *element) error {
 	if list.Role != "combobox" {
 		return h.do(backend.Action{Kind: backend.Click, At: middle(option.source.Box)})
 	}
+	const arrow = 12 // one that can be typed in opens only at its end
+	open.At.X = max(open.At.X, float64(list.source.Box.Max.X-arrow))
 	before, _, _ := h.windows()
 	if err := h.do(open); err != nil {
 		return err
@@ -215,6 +224,9 @@ func (d *desk) Reach(ctx context.Context, ref string) (backend.Reach, error) {
 	inSight := e.source.Box.Intersect(e.window.Box).Intersect(d.display.Bounds)
 	reach := backend.Reach{Spot: middle(inSight), Restless: true}
 	reach.Spot.Ref = ref
+	if !e.inPage && (inSight.Empty() || e.Role != "columnheader" && !gesture.Point(reach.Spot).In(e.parent.box())) {
+		return reach, d.wheelTowards(ctx, e)
+	}
 	if inSight.Empty() || !e.source.Is(atspi.Showing) {
 		d.bus.ScrollTo(ctx, e.source.Ref, atspi.Anywhere)
 		reach.Obstacle = "outside what can be scrolled into sight"
@@ -239,6 +251,38 @@ func (d *desk) Reach(ctx context.Context, ref string) (backend.Reach, error) {
 		}
 	}
 	return reach, nil
+}
+
+// box is where an element's children can be seen: all of it, below any column headers.
+func (e *element) box() image.Rectangle {
+	if e.source == nil || e.source.Box.Empty() {
+		return e.window.Box
+	}
+	room := e.source.Box
+	for _, child := range e.Children {
+		if child.Role == "columnheader" {
+			room.Min.Y = max(room.Min.Y, int(child.Box.Y+child.Box.H))
+		}
+	}
+	return room
+}
+
+// wheelTowards scrolls a list a little towards a row that is out of sight, as toolkits do not say where that is.
+func (d *desk) wheelTowards(ctx context.Context, e *element) error {
+	const notch, cellsPerNotch, mostNotches = 100, 4, 10
+	for row, list := e, e.parent; list.source != nil; row, list = list, list.parent {
+		room := list.box().Intersect(d.bounds())
+		first := slices.IndexFunc(list.Children, func(n *backend.Node) bool {
+			return n.Role != "columnheader" && n != row.Node && gesture.Point(backend.Spot{X: n.Box.X + n.Box.W/2, Y: n.Box.Y + n.Box.H/2}).In(room)
+		})
+		if first >= 0 && slices.Contains([]string{"table", "treegrid", "tree", "list", "listbox"}, list.Role) {
+			away := slices.Index(list.Children, row.Node) - first
+			notches := min(max(away/cellsPerNotch, -mostNotches), mostNotches) + cmp.Compare(away, 0)
+			wheel := backend.Action{Kind: backend.Wheel, At: middle(room), To: backend.Spot{Y: float64(notch * notches)}}
+			return cmp.Or(d.Act(ctx, wheel), backend.ErrStale)
+		}
+	}
+	return fmt.Errorf("%w: the target is out of sight; scroll to it, or use a larger trigger.viewport", backend.ErrUnsupported)
 }
 
 // covering asks a browser what is at a point. It answers at first with a guess, and finds out meanwhile.

@@ -94,18 +94,35 @@ func textOf(n *atspi.Node) string {
 	return strings.ReplaceAll(*n.Text, "\ufffc", "")
 }
 
-// text returns a run of text, unless it is clipped or the pixels show that nothing is drawn where it is.
-func (d *describer) text(n *atspi.Node, clipped bool) []*backend.Node {
-	text, box, screen := textOf(n), n.Box, d.view.Screen
+// text returns a run of text, unless it is in a page and is clipped or draws nothing.
+func (d *describer) text(n *atspi.Node, holder *element) []*backend.Node {
+	text := textOf(n)
 	if text == "" {
 		return nil
 	}
-	if strings.TrimSpace(text) != "" && (clipped || box.Empty() || box.Max.X <= 0 || n.Is(atspi.Showing) && box.In(screen.Rect) && optics.Blank(screen, box)) {
+	if holder.inPage && strings.TrimSpace(text) != "" && (d.clipped(n, holder) || d.undrawn(n, holder)) {
 		d.view.Hidden += text + " "
 		return nil
 	}
 	d.shown = true
-	return []*backend.Node{{Text: text, Box: backend.BoxOf(box)}}
+	return []*backend.Node{{Text: text, Box: backend.BoxOf(n.Box)}}
+}
+
+// undrawn reports whether there is one colour where text should be, and nothing lies over it.
+func (d *describer) undrawn(n *atspi.Node, holder *element) bool {
+	if screen := d.view.Screen; !n.Is(atspi.Showing) || !n.Box.In(screen.Rect) || !optics.Blank(screen, n.Box) {
+		return false
+	}
+	around := map[*atspi.Node]bool{n: true}
+	for e := holder; e != nil; e = e.parent {
+		around[e.source] = true
+	}
+	for _, other := range d.sources {
+		if !around[other] && other.Attributes["tag"] != "" && other.Is(atspi.Showing) && n.Box.In(other.Box) {
+			return false
+		}
+	}
+	return true
 }
 
 var namedByText = strings.Fields("button checkbox radio switch menu menuitem menuitemcheckbox menuitemradio tab link cell columnheader listitem treeitem tooltip status")
@@ -116,32 +133,53 @@ func (d *describer) node(n *atspi.Node, parent *element) []*backend.Node {
 	case tag == "::marker", !inPage && !n.Is(atspi.Showing), inPage && !n.Is(atspi.Visible):
 		return nil
 	case n.Role == "static" && len(n.Children) == 0 && inPage && tag == "":
-		return d.text(n, d.clipped(n, parent))
+		return d.text(n, parent)
 	}
 	e := d.add(n, parent)
 	e.inPage, e.Block = inPage, !strings.HasPrefix(n.Attributes["display"], "inline") && n.Role != "static"
 	switch {
 	case e.Role == "combobox":
 		d.options(n, e)
+	case e.ReadOnly && !inPage && !e.Password: // a log or a licence, which cannot be our own typing
+		e.Value, e.Children = nil, d.text(n, e)
 	case e.Value != nil:
 	case len(n.Children) == 0 && (n.Text != nil || n.Role == "label" || !inPage && slices.Contains(namedByText, e.Role)):
-		e.Children = d.text(n, false)
+		e.Children = d.text(n, e)
 	default:
-		if !inPage && e.Role != "menu" { // toolkits list children in the order that they were added in
+		if !inPage && (e.Role == "" || e.Role == "group") { // toolkits list children in the order that they were added in
 			slices.SortStableFunc(n.Children, readingOrder)
 		}
 		for _, child := range n.Children {
 			e.Children = append(e.Children, d.node(child, e)...)
 		}
+		d.nameBoxes(e.Children)
 	}
-	if e.Role == "iframe" && !slices.ContainsFunc(n.Children, func(page *atspi.Node) bool { return len(page.Children) > 0 }) && !n.Is(atspi.Showing) {
-		d.view.Partial = "a frame from another site has no tree until it has been in sight"
-	}
-	// A browser leaves out the label of a box, as the box's name repeats it.
-	if inPage && e.Checked != "" && len(e.Labels) > 0 && len(n.LabelledBy) == 0 && n.Attributes["name-from"] == "related-element" {
-		return []*backend.Node{e.Node, {Text: " " + e.Name + " "}}
+	if inPage {
+		return d.mend(e)
 	}
 	return []*backend.Node{e.Node}
+}
+
+// mend makes up for what a browser leaves out of its tree.
+func (d *describer) mend(e *element) []*backend.Node {
+	n := e.source
+	if e.Role == "iframe" && !n.Is(atspi.Showing) && !slices.ContainsFunc(n.Children, func(page *atspi.Node) bool { return len(page.Children) > 0 }) {
+		d.view.Partial = "a frame from another site has no tree until it has been in sight"
+	}
+	if e.Checked != "" && len(e.Labels) > 0 && len(n.LabelledBy) == 0 && n.Attributes["name-from"] == "related-element" {
+		return []*backend.Node{e.Node, {Text: " " + e.Name + " "}} // a box's label, which its name repeats
+	}
+	return []*backend.Node{e.Node}
+}
+
+// nameBoxes finds the cells of a list that are boxes to tick, and names each after the cell next to it.
+func (d *describer) nameBoxes(cells []*backend.Node) {
+	for i, cell := range cells {
+		if e := d.elements[cell.Ref]; cell.Role == "cell" && !e.inPage && e.source.Toggles && i+1 < len(cells) {
+			cell.Role, cell.Checked = "checkbox", strconv.FormatBool(e.source.Is(atspi.Checked))
+			cell.Name, cell.Labels = cells[i+1].Name, []string{cells[i+1].Name}
+		}
+	}
 }
 
 // clipped reports whether text is cut off by what holds it, so that no scrolling would show it.
@@ -150,7 +188,7 @@ func (d *describer) clipped(n *atspi.Node, holder *element) bool {
 		holder = holder.parent
 	}
 	room, screen := holder.source.Box, d.view.Screen.Rect
-	return room.Size() == image.Pt(1, 1) || n.Box.Min.X >= screen.Max.X || !n.Is(atspi.Showing) && n.Box.In(room.Intersect(screen))
+	return n.Box.Empty() || n.Box.Max.X <= 0 || room.Size() == image.Pt(1, 1) || n.Box.Min.X >= screen.Max.X || !n.Is(atspi.Showing) && n.Box.In(room.Intersect(screen))
 }
 
 func readingOrder(a, b *atspi.Node) int {

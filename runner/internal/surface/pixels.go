@@ -159,6 +159,23 @@ func (w *watch) weighScreenText(ctx context.Context, c Condition) (finding, erro
 	return f, err
 }
 
+// unplacedSecret withholds a screen that shows a secret where no tree says that it is: in a title bar, or
+// in pixels alone.
+func (s *Session) unplacedSecret(ctx context.Context, secrets Secrets) error {
+	if secrets.In == nil || s.last.Screen == nil {
+		return nil
+	}
+	shown := secrets.In(s.last.Title) || slices.ContainsFunc(s.last.Root.Children, func(window *backend.Node) bool { return secrets.In(window.Name) })
+	if !shown && s.last.Treeless != "" && s.ReadText != nil {
+		text, err := s.ScreenText(ctx)
+		shown = err != nil || secrets.In(text.String())
+	}
+	if shown {
+		return ErrWithheld
+	}
+	return nil
+}
+
 // unmoved reports whether the screen is as it was before the last action, or may be.
 func (s *Session) unmoved() bool {
 	return s.last.Screen == nil || optics.Changed(s.before.Screen, s.last.Screen, s.last.Screen.Rect).Empty()

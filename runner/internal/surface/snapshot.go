@@ -175,7 +175,7 @@ func (s *Session) picture(ctx context.Context, masks []Mask, secrets Secrets) (*
 		if secrets.In != nil && (s.last.Root == nil || s.last.Partial != "" || secrets.Typed && s.last.Treeless != "" || s.outline != outlines[0]) {
 			return ErrWithheld
 		}
-		return nil
+		return s.unplacedSecret(ctx, secrets)
 	}
 	if err := survey(); err != nil {
 		return nil, err

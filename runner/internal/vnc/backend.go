@@ -103,18 +103,23 @@ type machine struct {
 	*client
 	held    io.Closer
 	fetched bool
+	// gone is why it could not be seen, once it could not.
+	gone    error
 	at      image.Point
 	buttons byte
 	shifted bool
 }
 
 func (m *machine) Observe(ctx context.Context, _ []string) (*backend.View, error) {
+	if m.gone != nil {
+		return nil, m.gone
+	}
 	screen, err := m.fetch(ctx, !m.fetched)
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("%w: the machine does not send its screen", backend.ErrLost)
+		m.gone = fmt.Errorf("%w: the machine does not send its screen", backend.ErrLost)
 	}
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(m.gone, err)
 	}
 	m.fetched = true
 	return &backend.View{Root: &backend.Node{}, Title: m.name, Screen: screen, Treeless: "a machine shows only pixels"}, nil

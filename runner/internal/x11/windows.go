@@ -111,6 +111,12 @@ func (d *Display) SetFocus(w ID, raise bool) {
 	_ = xproto.SetInputFocusChecked(d.conn, xproto.InputFocusPointerRoot, w, xproto.TimeCurrentTime).Check()
 }
 
+// Place moves and sizes a window.
+func (d *Display) Place(w ID, r image.Rectangle) {
+	const all = xproto.ConfigWindowX | xproto.ConfigWindowY | xproto.ConfigWindowWidth | xproto.ConfigWindowHeight
+	xproto.ConfigureWindow(d.conn, w, all, []uint32{uint32(r.Min.X), uint32(r.Min.Y), uint32(r.Dx()), uint32(r.Dy())})
+}
+
 // tell sends a window one of the messages of WM_PROTOCOLS, and reports whether it takes that.
 func (d *Display) tell(w ID, protocol string) bool {
 	wanted, takes := d.atom(protocol), false
