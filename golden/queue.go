@@ -51,6 +51,20 @@ func (b *Baseline) Judge(s *Snapshot) (Outcome, Diff) {
 	return Changed, diff
 }
 
+// Candidate judges a snapshot, and also returns it as a file. The candidate is yet to be given its
+// folder, its run and that file's path.
+func (b *Baseline) Candidate(s *Snapshot) (c Candidate, diff Diff, file []byte) {
+	file = Encode(b.Ref, s)
+	c = Candidate{Case: b.Case, Name: b.Name, Time: time.Now().UTC(), Digest: Digest(file), Stamp: b.Stamp}
+	if c.Outcome, diff = b.Judge(s); c.Outcome == Changed {
+		c.Gist, c.Signature = diff.Summary(false), diff.Signature()
+	}
+	if !diff.Same() {
+		c.Summary = diff.Summary(true)
+	}
+	return c, diff, file
+}
+
 // Candidate is a snapshot that waits for a decision. Its paths start from the
 // project's root.
 type Candidate struct {

@@ -9,6 +9,9 @@ import (
 // DirName is the name of the folder, beside a case file, that holds its baselines.
 const DirName = "baselines"
 
+// OfGoTest starts the id, up to a slash, of a baseline that a Go test has in place of a case.
+const OfGoTest = "go-test"
+
 const (
 	currentSuffix = ".snap"
 	historySuffix = ".history"

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -53,6 +54,17 @@ func (r *Run) secrets(wanted func(name string) bool) map[string]string {
 	return values
 }
 
+// countersIn counts the files in a folder that Go programs wrote their coverage to.
+func countersIn(dir string) (n int) {
+	entries, _ := os.ReadDir(dir) // without a folder there are none
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "covcounters.") {
+			n++
+		}
+	}
+	return n
+}
+
 type sinkWriter func([]byte)
 
 func (w sinkWriter) Write(p []byte) (int, error) {
@@ -68,6 +80,9 @@ func (r *Run) buildStep(ctx context.Context, task cases.Task, log *pipes.Capture
 		return err
 	}
 	env := r.caller.With("ASSAY_BIN", bin).With("ASSAY_ROOT", root).With("PWD", root)
+	if r.options.Cover != "" {
+		env = env.With("GOFLAGS", strings.TrimSpace(env.Get("GOFLAGS")+" -cover"))
+	}
 	resolved, err := sandbox.Resolve(task.Command, cases.Values{"root": root, "bin": bin}, env, root, root)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/internal/adapters"
+	"github.com/assay/assay/runner/internal/helper"
 )
 
 // Adapter is a backend, as it stands on this machine.
@@ -39,6 +40,14 @@ func Adapters(ctx context.Context, project *cases.Project) []Adapter {
 		all[i] = describe(a)
 	}
 	return all
+}
+
+// AdapterNames lists the names of a project's adapters, and starts none.
+func AdapterNames(project *cases.Project) (names []string) {
+	for _, a := range adapters.New(context.Background(), &helper.Host{}, project.Plugins) {
+		names = append(names, a.Name)
+	}
+	return names
 }
 
 // Plan explains the choice of adapter for one case.

@@ -50,7 +50,13 @@ func (a *attempt) prepare(ctx context.Context) *halt {
 	if err := a.box.Furnish(a.Case, a.run.caller, len(a.run.project.Build) > 0); err != nil {
 		return asHalt(err, event.SetupFailed)
 	}
-	a.furnished = true
+	if a.furnished = true; a.run.options.Cover != "" {
+		dir := a.run.options.Cover
+		if a.isControl { // what a broken target reaches is not covered
+			dir = a.box.Values["home"]
+		}
+		_ = a.box.Set([]cases.Variable{{Name: "GOCOVERDIR", Value: cases.Literal(dir)}}) // it has no holes
+	}
 
 	for _, task := range a.Setup {
 		if h := a.task(ctx, task, "setup"); h != nil {

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -62,6 +63,11 @@ type Options struct {
 	HandOver bool
 	// Pilot, if set, decides every act and judge step in place of the case's model.
 	Pilot pilot.Pilot
+	// Shard says which part of a suite the cases are, for the report.
+	Shard *event.Shard
+	// Cover is a folder, given in full, for Go programs to write their coverage to. The project's build
+	// then builds them for that.
+	Cover string
 	// Unstored keeps nothing of the run: no evidence, history or candidates.
 	Unstored bool
 	// Take, if set, gets each attempt's terminal in place of the steps, until it returns. The
@@ -113,6 +119,11 @@ func Start(ctx context.Context, project *cases.Project, selected []cases.Selecte
 		options.Workers = 1
 	}
 	options.Unstored = options.Unstored || options.Take != nil
+	if options.Cover != "" {
+		if err := os.MkdirAll(options.Cover, 0o755); err != nil {
+			return nil, err
+		}
+	}
 	r := &Run{project: project, options: options, chooser: ch, caller: ch.host.Env, in: newQueue(), out: newQueue()}
 	r.holdOnFailure.Store(options.HoldOnFailure)
 	r.secretNames = project.Secrets()
@@ -181,7 +192,7 @@ func (r *Run) run(ctx context.Context) {
 		started.Cases[i] = r.decide(p).legs[0].info
 	}
 	started.Revision, started.Code = revision.Of(ctx, r.project.Root)
-	started.Stress = r.options.Experiment != nil
+	started.Stress, started.Shard = r.options.Experiment != nil, r.options.Shard
 	r.emit(started)
 	if !r.options.Unstored {
 		if r.store, err = store.Create(r.project.Root, started.Run); err != nil {
@@ -206,7 +217,7 @@ func (r *Run) runCases(ctx context.Context) []event.Result {
 		}()
 		r.trouble = r.build(ctx)
 	}
-	results := make([]event.Result, len(r.plans))
+	results, covered := make([]event.Result, len(r.plans)), countersIn(r.options.Cover)
 	defer r.chooser.set.Close()
 	queue := newSchedule(r.plans)
 	var workers sync.WaitGroup
@@ -223,6 +234,9 @@ func (r *Run) runCases(ctx context.Context) []event.Result {
 		})
 	}
 	workers.Wait()
+	if dir := r.options.Cover; dir != "" && r.trouble == nil && len(r.plans) > 0 && countersIn(dir) == covered {
+		r.notice("no coverage was written: a target must be built with go build -cover, and must exit by itself")
+	}
 	return results
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/golden"
@@ -140,32 +139,25 @@ func (a *attempt) compare(name string, snapshot *golden.Snapshot) *halt {
 		return h
 	}
 	baseline := golden.Load(ref)
-	outcome, diff := baseline.Judge(snapshot)
-	file := golden.Encode(ref, snapshot)
-	c := golden.Candidate{
-		Case: ref.Case, Name: name, Dir: project.Rel(ref.Dir), Outcome: outcome,
-		Run: a.run.id, Time: time.Now().UTC(), Digest: golden.Digest(file), Stamp: baseline.Stamp,
-	}
+	c, diff, file := baseline.Candidate(snapshot)
+	c.Dir, c.Run, h.reason = project.Rel(ref.Dir), a.run.id, event.ReasonFor(c.Outcome)
 	defer func() { a.outcome.Snapshots = append(a.outcome.Snapshots, c) }()
-	switch outcome {
+	switch c.Outcome {
 	case golden.Matched:
 		return nil
 	case golden.New:
-		h.reason, h.failure.Observed = event.NoBaseline, "none has been approved yet"
+		h.failure.Observed = "none has been approved yet"
 		if baseline.Last != nil && baseline.Last.Action != golden.Removal {
 			h.failure.Observed = project.Rel(ref.Path()) + " was deleted; assay baseline revert brings it back"
 		}
 	case golden.Unapproved:
-		h.reason, h.failure.Observed = event.BaselineEdited, project.Rel(ref.Path())+" was changed without an approval, or merged from an earlier version"
+		h.failure.Observed = project.Rel(ref.Path()) + " was changed without an approval, or merged from an earlier version"
 	case golden.Unreadable:
-		h.reason, h.failure.Observed = event.BaselineDamaged, fmt.Sprintf("%s cannot be used: %v", project.Rel(baseline.Damage.Path), baseline.Damage.Err)
+		h.failure.Observed = fmt.Sprintf("%s cannot be used: %v", project.Rel(baseline.Damage.Path), baseline.Damage.Err)
 	case golden.Changed:
-		h.reason, h.failure.Observed = event.BaselineDiffers, "the "+string(snapshot.Kind())+" is different"
-		c.Gist, c.Signature = diff.Summary(false), diff.Signature()
+		h.failure.Observed = "the " + string(snapshot.Kind()) + " is different"
 	}
-	if !diff.Same() {
-		c.Summary, h.failure.Changes = diff.Summary(true), listChanges(diff)
-	}
+	h.failure.Changes = listChanges(diff)
 	stem := fmt.Sprintf("%d-%d", a.serial, len(a.outcome.Snapshots)+1)
 	c.File = a.keepFile(stem+".candidate", file)
 	if picture := golden.DiffImage(baseline.Approved(), snapshot); picture != nil && !diff.Same() {

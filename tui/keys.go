@@ -66,6 +66,7 @@ var (
 	cmdStep       = &command{".", "step", "Let the held case do one step"}
 	cmdContinue   = &command{"c", "continue", "Let the held case go on"}
 	cmdKeyboard   = &command{"i", "type", "Type into the held program, until ctrl+]; the attempt then cannot pass"}
+	cmdWatch      = &command{"w", "watch", "Run the cases that a change to a file bears on, or stop doing so"}
 	cmdAdapters   = &command{"a", "adapter", "Pick the adapter and the observers, and run"}
 	cmdRecord     = &command{"+", "record", "Record a new case, by using a program"}
 	cmdAdmit      = &command{"L", "admit", "Show a draft or a repaired case, run it, and make it live"}
@@ -80,7 +81,7 @@ var (
 
 	commands = []*command{
 		cmdUp, cmdDown, cmdLeft, cmdRight, cmdTop, cmdBottom, cmdPageUp, cmdPageDown, cmdPane, cmdOpen, cmdZoom,
-		cmdFilter, cmdMark, cmdRun, cmdRunAll, cmdRunAgain, cmdAdapters, cmdEdit, cmdCancel, cmdStop, cmdPicture, cmdRecord, cmdAdmit,
+		cmdFilter, cmdMark, cmdRun, cmdRunAll, cmdRunAgain, cmdWatch, cmdAdapters, cmdEdit, cmdCancel, cmdStop, cmdPicture, cmdRecord, cmdAdmit,
 		cmdApprove, cmdReject, cmdSkip, cmdUndo, cmdView, cmdFlip, cmdNext, cmdPrevious, cmdHistory, cmdBaselines, cmdStability, cmdMask,
 		cmdStress, cmdCompare, cmdTimeline, cmdQuarantine, cmdPlay, cmdRewind, cmdOlder, cmdNewer,
 		cmdRunHeld, cmdHold, cmdAutoHold, cmdStep, cmdContinue, cmdKeyboard,

@@ -67,7 +67,7 @@ func (p *reviewPage) relist() {
 	case baselineShelf:
 		for _, e := range p.baselines {
 			if p.matchesFilter(e.String()) {
-				p.rows = append(p.rows, reviewRow{key: e.String(), ref: e.Ref, unused: e.User == nil, edition: fmt.Sprint("shelved ", p.loads)})
+				p.rows = append(p.rows, reviewRow{key: e.String(), ref: e.Ref, unused: !e.Used(), edition: fmt.Sprint("shelved ", p.loads)})
 			}
 		}
 	case historyShelf:

@@ -112,10 +112,14 @@ func selecting(all []*cases.Case) []cases.Selected {
 }
 
 func (w *workbench) start(selected []cases.Selected, options runner.Options) tea.Cmd {
+	return w.startIn(w.project.loaded, selected, options)
+}
+
+func (w *workbench) startIn(project *cases.Project, selected []cases.Selected, options runner.Options) tea.Cmd {
 	stress := options.Experiment != nil
 	options.Screens, options.HoldOnFailure, options.HandOver = true, w.holdOnFailure && !stress, len(selected) == 1 && !stress
 	ctx, cancel := context.WithCancel(w.ctx)
-	handle, err := runner.Start(ctx, w.project.loaded, selected, options)
+	handle, err := runner.Start(ctx, project, selected, options)
 	if err != nil {
 		cancel()
 		w.say("Cannot run: %v", err)
@@ -181,7 +185,7 @@ func (m eventsMsg) apply(w *workbench) tea.Cmd {
 	if w.page == w.live && w.status == "" && slices.ContainsFunc(r.finished, hasCandidate) {
 		w.status = ink.Accent("Snapshots wait for a decision. Press " + cmdReview.key() + " to review them.")
 	}
-	return tea.Batch(w.review.load(), w.recall(), w.admit(r))
+	return tea.Batch(w.review.load(), w.recall(), w.admit(r), w.awaitFiles(true))
 }
 
 func hasCandidate(r event.Result) bool {

@@ -31,6 +31,7 @@ func Run(ctx context.Context, options Options) error {
 	defer cancel()
 	w := newWorkbench(work, options)
 	defer w.project.close()
+	defer w.stopWatching()
 	program := tea.NewProgram(w, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithColorProfile(ink.Profile(os.Stdout, os.Environ())))
 	_, err := program.Run()
 	if !w.abandoned {

@@ -65,6 +65,8 @@ type workbench struct {
 	working sync.WaitGroup
 
 	holdOnFailure bool
+	// watching is nil unless changes start runs.
+	watching *watching
 
 	// status replaces the footer until the next key.
 	status string
@@ -165,7 +167,8 @@ func (w *workbench) point(x, y, wheel int) {
 
 // bindings lists the page's keys, then those that work everywhere.
 func (w *workbench) bindings() []binding {
-	all := append(w.page.bindings(), bind(cmdStop, w.run.stop).unless(!w.run.active(), "Nothing is running."), bind(cmdAutoHold, w.toggleHoldOnFailure))
+	all := append(w.page.bindings(), bind(cmdStop, w.run.stop).unless(!w.run.active(), "Nothing is running."), bind(cmdAutoHold, w.toggleHoldOnFailure),
+		binding{command: cmdWatch, do: w.toggleWatching})
 	if path := w.picture(); path != "" {
 		all = slices.Insert(all, 0, binding{command: cmdPicture, do: func() tea.Cmd { return w.view(filepath.Join(w.project.root(), path)) }})
 	}
@@ -266,6 +269,9 @@ func (w *workbench) header() string {
 	right := ink.Strong("assay") + " " + ink.Faint(cmp.Or(w.options.Name, filepath.Base(w.project.root()))) + " "
 	if w.run.active() && w.page != w.live {
 		right = ink.Accent(fmt.Sprintf("running %d/%d", len(w.run.finished), w.run.total)) + "  " + right
+	}
+	if w.watching != nil {
+		right = ink.Accent("watching") + "  " + right
 	}
 	if w.holdOnFailure {
 		right = ink.Doubt("holds on failure") + "  " + right

@@ -105,3 +105,15 @@ func (c *Change) before(ctx context.Context, path string) []byte {
 	}
 	return []byte(data)
 }
+
+// Ignored returns the files and folders under dir that git ignores. Outside git there are none.
+func Ignored(ctx context.Context, dir string) map[string]bool {
+	names, _ := Repo{dir}.git(ctx, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
+	paths := map[string]bool{}
+	for name := range strings.SplitSeq(names, "\x00") {
+		if path := filepath.Join(dir, name); path != dir {
+			paths[path] = true
+		}
+	}
+	return paths
+}

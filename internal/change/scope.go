@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/runner"
 )
 
@@ -21,6 +22,19 @@ type Scope struct {
 	Widened string
 	// Silent are the others that have no covers, if a file has changed that they might depend on.
 	Silent []cases.Selected
+}
+
+// WithSilent takes the silent cases in.
+func (s Scope) WithSilent() Scope {
+	return Scope{Cases: slices.Concat(s.Cases, s.Silent), Widened: s.Widened}
+}
+
+// Tell says which cases some changed files called for.
+func (s Scope) Tell(files int) string {
+	if s.Widened != "" {
+		return "every case, as " + s.Widened
+	}
+	return ink.Count(len(s.Cases), "case") + ", for " + ink.Count(files, "changed file")
 }
 
 // Affected narrows a selection to what some changed files bear on. A case answers for its own file,
@@ -35,7 +49,7 @@ func Affected(project *cases.Project, selected []cases.Selected, files []string)
 		if isConfig(project, file) {
 			return Scope{Cases: selected, Widened: rel + " has changed"}
 		}
-		claimed := cases.IsCaseFile(file) || isBaseline(file)
+		claimed := cases.IsCaseFile(file) || isBaseline(file) || rel == cases.SchemaName
 		source = source || !claimed
 		for _, c := range project.Cases {
 			owned := owns(c, file)

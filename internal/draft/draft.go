@@ -161,7 +161,7 @@ func (d *Draft) save(dir string, numberID bool) (string, error) {
 		if numberID {
 			d.ID = id + suffix
 		}
-		_, err = file.WriteString(d.String())
+		_, err = file.WriteString(SchemaLine(dir) + d.String())
 		return path, errors.Join(err, file.Close())
 	}
 }

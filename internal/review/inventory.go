@@ -18,6 +18,9 @@ type Entry struct {
 	User *cases.Case
 }
 
+// Used reports whether a case uses it, or a Go test may.
+func (e Entry) Used() bool { return e.User != nil || strings.HasPrefix(e.Case, golden.OfGoTest+"/") }
+
 // Inventory lists a project's baselines by name. The project must have been loaded
 // from its root and without mistakes, or a baseline could wrongly seem unused. Strays
 // are files that were moved or renamed by hand.

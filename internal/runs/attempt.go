@@ -93,12 +93,18 @@ func (a *Attempt) Add(e event.Event) {
 
 // Attempts reads a case's attempts.
 func (r Run) Attempts(id string) ([]Attempt, error) {
-	var attempts []Attempt
+	byCase, err := r.AttemptsOf(func(other string) bool { return other == id })
+	return byCase[id], err
+}
+
+// AttemptsOf reads the attempts of several cases, by id.
+func (r Run) AttemptsOf(wanted func(id string) bool) (map[string][]Attempt, error) {
+	attempts := map[string][]Attempt{}
 	err := r.Replay(func(e event.Event) {
-		const most = 1 << 20
-		if ref := refOf(e); ref.Case == id && ref.Attempt > 0 && ref.Attempt <= most {
-			attempts = append(attempts, make([]Attempt, max(ref.Attempt-len(attempts), 0))...)
-			attempts[ref.Attempt-1].Add(e)
+		const mostSkipped = 1 << 10
+		if ref, have := refOf(e), attempts[refOf(e).Case]; wanted(ref.Case) && ref.Attempt > 0 && ref.Attempt <= len(have)+mostSkipped {
+			attempts[ref.Case] = append(have, make([]Attempt, max(ref.Attempt-len(have), 0))...)
+			attempts[ref.Case][ref.Attempt-1].Add(e)
 		}
 	}, event.AttemptStarted{}, event.StepStarted{}, event.StepFinished{}, event.Activity{}, event.Operation{}, event.AttemptFinished{})
 	return attempts, err

@@ -25,6 +25,18 @@ type Run struct {
 // At returns the run with an id, in the project at root.
 func At(root, id string) Run { return Run{ID: id, Dir: filepath.Join(root, event.RunsDir, id)} }
 
+// MakeState makes the folder for a project's runs, and returns the one above it, which git ignores.
+func MakeState(root string) (string, error) {
+	state := filepath.Join(root, event.StateDir)
+	if err := os.MkdirAll(filepath.Join(root, event.RunsDir), 0o755); err != nil {
+		return "", err
+	}
+	if _, err := os.Stat(filepath.Join(state, ".gitignore")); err == nil {
+		return state, nil
+	}
+	return state, os.WriteFile(filepath.Join(state, ".gitignore"), []byte("*\n"), 0o644)
+}
+
 // Short returns the end of a run's id, which is enough to name it.
 func Short(id string) string { return id[strings.LastIndexByte(id, '-')+1:] }
 

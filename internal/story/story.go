@@ -71,7 +71,7 @@ func (t Teller) Heading(r *event.Result) string {
 		line += "  " + ink.Faint(ink.Count(len(r.Attempts), "attempt")+", "+ink.Millis(r.DurationMS))
 	case r.Verdict == event.Pass:
 		line += "  " + ink.Faint(ink.Millis(r.DurationMS))
-	case r.Failure != nil:
+	case r.Failure != nil && r.Failure.File != "":
 		line += "  " + ink.Plain(t.Where(r.Failure))
 	}
 	if r.Verdict != event.Pass && r.Verdict != event.Fail {

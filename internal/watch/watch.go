@@ -50,7 +50,7 @@ func (w *Watcher) Next(matters func(path string) bool) bool {
 			if !open {
 				return false
 			}
-			if e.Op == fsnotify.Chmod || !matters(e.Name) {
+			if !matters(e.Name) {
 				continue
 			}
 		case _, open := <-w.inner.Errors: // events were lost, so anything may have changed

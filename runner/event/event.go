@@ -27,6 +27,7 @@ type RunStarted struct {
 	Code     string `json:"code,omitempty"`
 	// Stress says that the attempts were chosen to find a flake.
 	Stress bool       `json:"stress,omitempty"`
+	Shard  *Shard     `json:"shard,omitempty"`
 	Cases  []CaseInfo `json:"cases"`
 }
 

@@ -21,10 +21,31 @@ type Report struct {
 	Started     time.Time `json:"started"`
 	DurationMS  int64     `json:"duration_ms"`
 	Interrupted bool      `json:"interrupted,omitempty"`
+	// Revision is git's HEAD, if there is one. Shard is set for a part of a suite.
+	Revision string `json:"revision,omitempty"`
+	Shard    *Shard `json:"shard,omitempty"`
+	// Runs are those that were merged. Such a report has no Run of its own.
+	Runs []string `json:"runs,omitempty"`
 	// Notices are about the run and not one case.
 	Notices []string `json:"notices,omitempty"`
 	Cases   []Result `json:"cases"`
 }
+
+// Shard is one part of a suite. Index counts from 1.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+	// Suite is equal for shards of the same cases, split in the same way.
+	Suite string `json:"suite"`
+}
+
+// MostShards is how many parts a suite can have.
+const MostShards = 1000
+
+// Valid reports whether there can be such a shard.
+func (s Shard) Valid() bool { return s.Index >= 1 && s.Index <= s.Count && s.Count <= MostShards }
+
+func (s Shard) String() string { return strconv.Itoa(s.Index) + "/" + strconv.Itoa(s.Count) }
 
 // Plane is where control enters the target.
 type Plane string
@@ -198,6 +219,11 @@ type Process struct {
 // Snapshot is how one of an attempt's snapshots compared with its baseline. Unless
 // it matched, it is a candidate for review.
 type Snapshot = golden.Candidate
+
+// ReasonFor returns the reason that a snapshot's outcome gives, which is none for a match.
+func ReasonFor(o golden.Outcome) Reason {
+	return map[golden.Outcome]Reason{golden.New: NoBaseline, golden.Unapproved: BaselineEdited, golden.Unreadable: BaselineDamaged, golden.Changed: BaselineDiffers}[o]
+}
 
 // Recording is an asciicast of one terminal. Its clock starts with the attempt.
 type Recording struct {

@@ -11,7 +11,7 @@ type Tally struct {
 func (t *Tally) Add(e Event) {
 	switch e := e.(type) {
 	case RunStarted:
-		t.report = Report{Version: e.Version, Run: e.Run, Started: e.Time, Cases: make([]Result, len(e.Cases))}
+		t.report = Report{Version: e.Version, Run: e.Run, Started: e.Time, Revision: e.Revision, Shard: e.Shard, Cases: make([]Result, len(e.Cases))}
 		t.index = make(map[string]int, len(e.Cases))
 		unfinished := Outcome{Verdict: Unobserved, Reason: Interrupted, Diagnostics: Diagnostics{Version: 1}}
 		for i, info := range e.Cases {

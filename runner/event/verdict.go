@@ -77,6 +77,7 @@ const (
 	BaselineEdited   Reason = "baseline-edited"
 	Disagreement     Reason = "flaky"
 	Interrupted      Reason = "interrupted"
+	ShardMissing     Reason = "shard-missing"
 	Touched          Reason = "touched"
 	Draft            Reason = "draft"
 	RequiresUnmet    Reason = "requires-unmet"
@@ -153,6 +154,7 @@ var reasons = []ReasonInfo{
 	{BaselineEdited, Unobserved, "A baseline's file is not the version that was last approved.", ""},
 	{Disagreement, Unobserved, "Retries or repeats gave different verdicts.", ""},
 	{Interrupted, Unobserved, "The run was interrupted before the case ended.", ""},
+	{ShardMissing, Unobserved, "A bundle that a merge needs was not given.", ""},
 	{Touched, Unobserved, "A person used the target by hand during the attempt.", ""},
 	{Draft, Unobserved, "The case is a draft and was not named, so it did not run.", ""},
 	{RequiresUnmet, Unobserved, "The machine lacks what the case `requires`. With `--strict` this is `blocked`.", ""},

@@ -116,3 +116,17 @@ steps:
   - expect: 1 of 5004
   - press: r
   - expect: PASS  1 pass
+---
+id: cases/watch
+scenario: While watching, a change to a file runs the cases that it bears on
+steps:
+  - expect: 4 cases
+  - press: w
+  - expect: watching
+  - expect: {settled: true}
+  - run: "printf 'id: fresh\\ntrigger: {run: echo new}\\nsteps: [expect: new]\\n' > .new && mv .new fresh.assay.yaml"
+  - expect: PASS  1 pass
+  - run: sed 's/echo new/echo old/' fresh.assay.yaml > .new && mv .new fresh.assay.yaml
+  - expect: FAIL  1 fail
+  - press: w
+  - expect: {text: Changes no longer start a run, absent: watching}

@@ -10,11 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay/assay/cases"
-	"github.com/assay/assay/cmd/internal/console"
 	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/review"
-	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/event"
 )
 
@@ -76,15 +74,10 @@ func (a *app) nominate(name string) (*cases.Project, *draft.Candidate, error) {
 func (a *app) admit(project *cases.Project, candidate *draft.Candidate, admission cases.Admission, asJSON bool) error {
 	ctx, stop := interruptible()
 	defer stop()
-	run, err := runner.Start(ctx, project, candidate.Cases, candidate.Options)
+	report, _, err := a.perform(ctx, job{project, candidate.Cases, candidate.Options, reports{json: asJSON}, a.command(project.Root, project.Files...)})
 	if err != nil {
 		return err
 	}
-	handle := (&console.Reporter{Results: a.stdout, Notices: a.stderr, Teller: a.teller(project.Root), Command: a.command(project.Root, project.Files...)}).Handle
-	if asJSON {
-		handle = func(event.Event) {}
-	}
-	report := a.follow(run, handle)
 	if report.Interrupted {
 		return exitInterrupted
 	}

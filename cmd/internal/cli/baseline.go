@@ -109,7 +109,7 @@ func pickOne(entries []review.Entry, name string) (review.Entry, error) {
 		return review.Entry{}, err
 	}
 	// A case that moved to another folder leaves a namesake behind.
-	if used := slices.DeleteFunc(slices.Clone(picked), func(e review.Entry) bool { return e.User == nil }); len(used) == 1 && used[0].String() == name {
+	if used := slices.DeleteFunc(slices.Clone(picked), func(e review.Entry) bool { return !e.Used() }); len(used) == 1 && used[0].String() == name {
 		return used[0], nil
 	}
 	if len(picked) > 1 {

@@ -65,7 +65,7 @@ func (a *app) listBaselines(names []string) ([]listedBaseline, error) {
 	listed := []listedBaseline{}
 	for _, e := range entries {
 		b := golden.Load(e.Ref)
-		l := listedBaseline{Name: e.String(), State: b.State, File: project.Rel(e.Path()), Versions: b.Versions, Used: e.User != nil, Candidate: waiting[e.Ref]}
+		l := listedBaseline{Name: e.String(), State: b.State, File: project.Rel(e.Path()), Versions: b.Versions, Used: e.Used(), Candidate: waiting[e.Ref]}
 		if b.Damage != nil {
 			l.Damage = fmt.Sprintf("%s: %v", project.Rel(b.Damage.Path), b.Damage.Err)
 		}
@@ -265,7 +265,7 @@ func (a *app) prune(ctx context.Context, s *signing, yes, asJSON bool) error {
 	var unused []*golden.Baseline
 	names := []string{}
 	for _, e := range entries {
-		if e.User != nil {
+		if e.Used() {
 			continue
 		}
 		if b := golden.Load(e.Ref); b.State != golden.Missing {

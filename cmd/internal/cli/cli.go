@@ -57,7 +57,9 @@ type app struct {
 func Main(args []string) int {
 	a := &app{stdout: newOutput(os.Stdout), stderr: newOutput(os.Stderr)}
 	root := a.rootCommand()
-	root.SetArgs(args)
+	if root.SetArgs(args); len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		a.addCompletions(root)
+	}
 	cmd, err := root.ExecuteC()
 	if code, reported := errors.AsType[exitCode](err); reported || err == nil {
 		return int(code)
@@ -138,12 +140,12 @@ func (a *app) rootCommand() *cobra.Command {
 		id, title string
 		commands  []*cobra.Command
 	}{
-		{groupStart, "Getting started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.recordCommand(), a.doctorCommand()}},
-		{groupCases, "Cases:", []*cobra.Command{a.runCommand(), a.listCommand(), a.checkCommand(), a.planCommand()}},
+		{groupStart, "Getting started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.recordCommand(), a.doctorCommand(), a.manCommand()}},
+		{groupCases, "Cases:", []*cobra.Command{a.runCommand(), a.listCommand(), a.checkCommand(), a.planCommand(), a.schemaCommand()}},
 		{groupBaselines, "Baselines:", []*cobra.Command{a.reviewCommand(), a.baselineCommand()}},
 		{groupFlakes, "Flakes:", []*cobra.Command{a.stressCommand(), a.flakesCommand(), a.quarantineCommand()}},
 		{groupAgents, "For agents:", []*cobra.Command{a.mcpCommand(), a.gateCommand(), a.guardCommand(), a.compileCommand(), a.admitCommand()}},
-		{groupEvidence, "Evidence:", []*cobra.Command{a.showCommand(), a.renderCommand(), a.gcCommand()}},
+		{groupEvidence, "Evidence:", []*cobra.Command{a.showCommand(), a.renderCommand(), a.mergeCommand(), a.importCommand(), a.gcCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
 		for _, cmd := range group.commands {
@@ -189,7 +191,13 @@ func interruptible() (context.Context, func()) {
 	}
 }
 
+// released is set when a release archive is built.
+var released string
+
 func version() string {
+	if released != "" {
+		return released
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version
 	}

@@ -21,7 +21,7 @@ func (a *app) compileCommand() *cobra.Command {
 		Example: "  assay compile notes/add",
 		Args:    takes(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			project, selected, err := a.selectCases(nil, selection{cases.Filter{IDs: args}})
+			project, selected, err := a.selectCases(nil, selection{Filter: cases.Filter{IDs: args}})
 			if err != nil {
 				return err
 			}

@@ -56,7 +56,7 @@ func (a *app) demo(dir string, asJSON bool) error {
 		return err
 	}
 	a.stderr.lines(ink.Faint("Running the sample's passing cases. On a terminal, the demo opens the workbench."))
-	return a.run(project, selected, runner.Options{}, asJSON, "")
+	return a.run(job{project: project, selected: selected, reports: reports{json: asJSON}})
 }
 
 func (a *app) demoTargetCommand() *cobra.Command {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cmd/internal/gate"
+	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/internal/ink"
 )
 
@@ -41,7 +42,7 @@ func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Start a project here, with a first case",
-		Long: "Writes " + cases.ConfigName + " and a first case in the current folder. It never changes a file that exists.\n" +
+		Long: "Writes " + cases.ConfigName + ", a schema for editors and a first case in the current folder. It changes no file of yours.\n" +
 			"With --hook it only adds assay gate to a coding agent's settings, and keeps all that they hold.",
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -93,11 +94,12 @@ func (a *app) initProject() error {
 		config = filepath.Join(a.dir, cases.ConfigName)
 	}
 	existing, _ := cases.Load(a.dir) // mistakes do not matter here
-	if err := a.writeNew(config, firstConfig); err != nil {
+	if err := a.writeNew(config, "# yaml-language-server: $schema="+cases.SchemaName+"\n"+firstConfig); err != nil {
 		return err
 	}
+	schemaLine := draft.SchemaLine(a.dir)
 	if existing == nil || len(existing.Files) == 0 {
-		if err := a.writeNew(filepath.Join(a.dir, "hello"+cases.Suffix), firstCase); err != nil {
+		if err := a.writeNew(filepath.Join(a.dir, "hello"+cases.Suffix), schemaLine+firstCase); err != nil {
 			return err
 		}
 	}

@@ -32,6 +32,9 @@ func (a *app) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if selected, _, err = a.shardOf(selected, s); err != nil {
+				return err
+			}
 			if asJSON {
 				return a.listJSON(project, selected)
 			}
@@ -40,6 +43,7 @@ func (a *app) listCommand() *cobra.Command {
 		},
 	}
 	s.addFlags(cmd)
+	s.addShardFlags(cmd)
 	addJSONFlag(cmd, &asJSON)
 	return cmd
 }

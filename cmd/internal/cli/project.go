@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/ink"
@@ -68,14 +65,6 @@ func (a *app) command(root string, files ...string) string {
 	return "assay -C " + story.Quote(a.shown(root))
 }
 
-// selection is the flags that narrow a project.
-type selection struct{ cases.Filter }
-
-func (s *selection) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&s.IDs, "id", nil, "only cases whose id matches `GLOB`; may be repeated")
-	cmd.Flags().StringSliceVar(&s.Tags, "tag", nil, "only cases with any of these `TAGS`")
-}
-
 // load reads a project that has no mistakes.
 func (a *app) load(paths []string) (*cases.Project, error) {
 	project, err := runner.Load(a.dir, paths...)
@@ -85,18 +74,6 @@ func (a *app) load(paths []string) (*cases.Project, error) {
 		}
 	}
 	return project, err
-}
-
-func (a *app) selectCases(paths []string, s selection) (*cases.Project, []cases.Selected, error) {
-	project, err := a.load(paths)
-	if err != nil {
-		return nil, nil, err
-	}
-	selected, err := project.Select(s.Filter)
-	if errors.Is(err, cases.ErrNoCases) {
-		err = noCases(project)
-	}
-	return project, selected, err
 }
 
 func noCases(project *cases.Project) error {

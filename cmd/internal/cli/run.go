@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"cmp"
+	"context"
+	"errors"
 	"os"
 	"strings"
 
@@ -16,42 +17,68 @@ import (
 	"github.com/assay/assay/runner/event"
 )
 
+// job is a run to make, and how to tell of it.
+type job struct {
+	project  *cases.Project
+	selected []cases.Selected
+	options  runner.Options
+	reports  reports
+	// command starts the commands that failures suggest. Without it they suggest none.
+	command string
+}
+
 func (a *app) runCommand() *cobra.Command {
 	var s selection
-	var options runner.Options
-	var asJSON, failed bool
+	var j job
+	var watching bool
+	var build string
 	cmd := &cobra.Command{
 		Use:   "run [PATH…]",
 		Short: "Run cases",
 		Long:  "Runs the cases in the given files and folders, or under the current folder, and stores their evidence.",
-		Example: "  assay run\n  assay run tests/editor --tag smoke\n" +
-			"  assay run --id 'notes/*' --repeat 20",
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			for name, value := range map[string]int{"jobs": options.Workers, "repeat": options.Repeat, "retries": options.Retries + 1} {
+		Example: "  assay run\n  assay run tests/editor --tag smoke\n  assay run --id 'notes/*' --repeat 20\n" +
+			"  assay run --watch\n  assay run --shard 2/4 --bundle shard-2.zip",
+		RunE: func(cmd *cobra.Command, paths []string) (err error) {
+			for name, value := range map[string]int{"jobs": j.options.Workers, "repeat": j.options.Repeat, "retries": j.options.Retries + 1} {
 				if cmd.Flags().Changed(name) && value < 1 {
 					return usagef("--%s cannot be %s", name, cmd.Flags().Lookup(name).Value)
 				}
 			}
-			project, selected, err := a.selectCases(paths, s)
-			if err == nil && failed {
-				selected, err = onlyNotPassed(cmd.Context(), project.Root, selected)
+			if j.options.Cover != "" {
+				j.options.Cover = a.path(j.options.Cover)
 			}
-			if err != nil {
+			if watching {
+				return a.watch(paths, s, j, build)
+			} else if build != "" {
+				return usagef("--build goes with --watch; for every run, put build in %s", cases.ConfigName)
+			}
+			if err = a.prepareReports(&j.reports); err != nil {
 				return err
 			}
-			return a.run(project, selected, options, asJSON, a.command(project.Root, project.Files...))
+			if j.project, j.selected, err = a.selectCases(paths, s); err != nil {
+				return err
+			}
+			if j.selected, j.options.Shard, err = a.shardOf(j.selected, s); err != nil {
+				return err
+			}
+			j.command = a.command(j.project.Root, j.project.Files...)
+			return a.run(j)
 		},
 	}
 	s.addFlags(cmd)
+	s.addShardFlags(cmd)
+	addAdapterFlags(cmd, &j.options)
+	j.reports.addFlags(cmd, true, true)
 	flags := cmd.Flags()
-	addAdapterFlags(cmd, &options)
-	flags.BoolVar(&options.NoDiagnostics, "no-diagnostics", false, "do not record the phases of each operation")
-	flags.IntVarP(&options.Workers, "jobs", "j", 0, "run `N` cases at once (default: one per processor)")
-	flags.IntVar(&options.Repeat, "repeat", 0, "run each case `N` times; the verdicts must agree")
-	flags.IntVar(&options.Retries, "retries", 0, "try a case that does not pass up to `N` more times; a late pass is flaky")
-	flags.BoolVar(&failed, "failed", false, "only cases that last did not pass, or that an interrupt left unrun")
-	flags.BoolVar(&options.Strict, "strict", false, "count cases whose requires are unmet, as blocked")
-	addJSONFlag(cmd, &asJSON)
+	flags.BoolVar(&j.options.NoDiagnostics, "no-diagnostics", false, "do not record the phases of each operation")
+	flags.IntVarP(&j.options.Workers, "jobs", "j", 0, "run `N` cases at once (default: one per processor)")
+	flags.IntVar(&j.options.Repeat, "repeat", 0, "run each case `N` times; the verdicts must agree")
+	flags.IntVar(&j.options.Retries, "retries", 0, "try a case that does not pass up to `N` more times; a late pass is flaky")
+	flags.BoolVar(&s.failed, "failed", false, "only cases that last did not pass, or that an interrupt left unrun")
+	flags.BoolVar(&j.options.Strict, "strict", false, "count cases whose requires are unmet, as blocked")
+	flags.StringVar(&j.options.Cover, "cover", "", "collect the coverage of Go programs in `DIR`")
+	flags.BoolVar(&watching, "watch", false, "run the cases, and then those that each change to a file bears on")
+	flags.StringVar(&build, "build", "", "with --watch, run the shell `COMMAND` before each run")
 	return cmd
 }
 
@@ -69,36 +96,52 @@ func addJSONFlag(cmd *cobra.Command, asJSON *bool) {
 	cmd.Flags().BoolVar(asJSON, "json", false, "print the result as JSON")
 }
 
-// run runs cases and reports them. Failures suggest commands that start with
-// command, if there is one.
-func (a *app) run(project *cases.Project, selected []cases.Selected, options runner.Options, asJSON bool, command string) error {
+// run does a job, and returns the error that exits with its verdict.
+func (a *app) run(j job) error {
 	ctx, stop := interruptible()
 	defer stop()
-	run, err := runner.Start(ctx, project, selected, options)
+	return a.runIn(ctx, j)
+}
+
+func (a *app) runIn(ctx context.Context, j job) error {
+	report, unwritten, err := a.perform(ctx, j)
 	if err != nil {
-		return usageError{err}
+		return err
 	}
-	handle := (&console.Reporter{Results: a.stdout, Notices: a.stderr, Teller: a.teller(project.Root), Command: command, Flags: adapterFlags(options)}).Handle
-	if asJSON {
-		handle = func(e event.Event) {
-			if notice, ok := e.(event.Notice); ok {
-				a.stderr.lines("assay: " + ink.Plain(notice.Message))
-			}
-		}
-	}
-	report := a.follow(run, handle)
 	// Any later use of the history catches up with what this cannot add now.
-	defer func() { _ = history.Use(ctx, project.Root, nil) }()
-	if asJSON {
-		if err := a.stdout.json(report); err != nil {
-			a.stderr.lines("assay: cannot write the report: " + ink.Plain(err.Error()))
-			return cmp.Or(exitFor(report.Verdict), error(exitUsage))
-		}
+	defer func() { _ = history.Use(ctx, j.project.Root, nil) }()
+	unwritten = errors.Join(unwritten, a.writeReports(&j.reports, sourceOf(j.project.Root, report)))
+	if len(j.selected) == 0 { // only a shard can be empty, and it is for merge to judge
+		a.stderr.lines("assay: this shard has no cases")
+		report.Verdict = event.Pass
 	}
-	if report.Interrupted {
+	if err = a.conclude(report.Verdict, unwritten); report.Interrupted {
 		return exitInterrupted
 	}
-	return exitFor(report.Verdict)
+	return err
+}
+
+// perform runs a job's cases, and tells of them as they go. unwritten is the trouble with its stream.
+func (a *app) perform(ctx context.Context, j job) (report event.Report, unwritten, err error) {
+	stream, end, err := a.stream(&j.reports)
+	if err != nil {
+		return report, nil, err
+	}
+	run, err := runner.Start(ctx, j.project, j.selected, j.options)
+	if err != nil {
+		return report, end(), usageError{err}
+	}
+	defer a.shield(&j.reports)()
+	reporter := &console.Reporter{Results: a.stdout, Notices: a.stderr, Teller: a.teller(j.project.Root), Command: j.command, Flags: adapterFlags(j.options)}
+	report = a.follow(run, func(e event.Event) {
+		notice, isNotice := e.(event.Notice)
+		if stream(e); !j.reports.quiet() && len(j.selected) > 0 {
+			reporter.Handle(e)
+		} else if isNotice {
+			a.stderr.lines("assay: " + ink.Plain(notice.Message))
+		}
+	})
+	return report, end(), nil
 }
 
 // follow passes a run's events on, with live progress if there is a terminal for

@@ -23,7 +23,7 @@ import (
 type showOptions struct {
 	phases        bool
 	attempt, step int
-	asJSON        bool
+	reports
 }
 
 func (a *app) showCommand() *cobra.Command {
@@ -43,18 +43,20 @@ func (a *app) showCommand() *cobra.Command {
 			switch {
 			case err != nil:
 				return err
+			case id != "" && (len(options.files()) > 0 || options.github):
+				return usagef("a report is of a whole run, so leave the case out")
 			case id != "":
 				return a.showCase(root, run, id, options)
 			case options.attempt != 0 || options.step != 0:
 				return usagef("--attempt and --step need a case")
 			}
-			return a.showRun(root, run, options.asJSON)
+			return a.showRun(root, run, &options.reports)
 		},
 	}
 	cmd.Flags().IntVar(&options.attempt, "attempt", 0, "show attempt `N` (default: the first that did not pass)")
 	cmd.Flags().IntVar(&options.step, "step", 0, "show the screen after step `N` (default: the last)")
 	cmd.Flags().BoolVar(&options.phases, "phases", false, "also show how the time was spent, in the attempt or the step")
-	addJSONFlag(cmd, &options.asJSON)
+	options.addFlags(cmd, true, false)
 	return cmd
 }
 
@@ -81,21 +83,18 @@ func findShown(ctx context.Context, root string, args []string) (run runs.Run, i
 	return last[0].Run, name, nil
 }
 
-// showRun replays a run through the reporter that printed it.
-func (a *app) showRun(root string, run runs.Run, asJSON bool) error {
+// showRun tells of a run as the command that made it did.
+func (a *app) showRun(root string, run runs.Run, r *reports) error {
 	report, err := run.Report()
 	if err != nil {
 		return err
 	}
-	if asJSON {
-		return a.stdout.json(report)
+	if !r.quiet() {
+		lift := a.shield(r)
+		(&console.Reporter{Results: a.stdout, Notices: a.stderr, Teller: a.teller(root), Command: a.command(root)}).Recount(report)
+		lift()
 	}
-	reporter := &console.Reporter{Results: a.stdout, Notices: a.stderr, Teller: a.teller(root), Command: a.command(root)}
-	if err := run.Replay(reporter.Handle, event.RunStarted{}, event.Notice{}, event.CaseFinished{}); err != nil {
-		return err
-	}
-	reporter.Summarize(report)
-	return nil
+	return a.writeReports(r, sourceOf(root, report))
 }
 
 func (a *app) showCase(root string, run runs.Run, id string, options showOptions) error {
@@ -111,7 +110,7 @@ func (a *app) showCase(root string, run runs.Run, id string, options showOptions
 	if err != nil {
 		return err
 	}
-	if options.asJSON {
+	if options.json {
 		return a.stdout.json(struct {
 			Verdict event.Verdict `json:"verdict"`
 			Version int           `json:"version"`

@@ -19,7 +19,7 @@ func (a *app) stressCommand() *cobra.Command {
 	var options flake.Options
 	var run runner.Options
 	var replay string
-	var asJSON bool
+	var r reports
 	cmd := &cobra.Command{
 		Use:   "stress [PATH…]",
 		Short: "Run cases many times, and say why they flake",
@@ -49,7 +49,10 @@ func (a *app) stressCommand() *cobra.Command {
 			}
 			options.Attempts = cmp.Or(options.Attempts, usual)
 			run.Experiment, run.Disturbs = flake.Experiment(project.Root, options), options.Shake || options.Replay != nil
-			return a.run(project, selected, run, asJSON, a.command(project.Root, project.Files...))
+			if err := a.prepareReports(&r); err != nil {
+				return err
+			}
+			return a.run(job{project, selected, run, r, a.command(project.Root, project.Files...)})
 		},
 	}
 	s.addFlags(cmd)
@@ -61,7 +64,7 @@ func (a *app) stressCommand() *cobra.Command {
 	flags.StringVar(&replay, "replay", "", "disturb every attempt by `DISTURBANCE`, as a diagnosis prints it")
 	flags.StringSliceVar(&run.Adapters, "adapter", nil, "drive every case with the adapter `NAME`")
 	flags.StringVar(&run.Endpoint, "endpoint", "", "attach pages' cases to the running browser at `ADDRESS`")
-	addJSONFlag(cmd, &asJSON)
+	r.addFlags(cmd, true, true)
 	return cmd
 }
 

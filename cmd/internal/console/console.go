@@ -42,8 +42,20 @@ func (r *Reporter) Handle(e event.Event) {
 	case event.CaseFinished:
 		r.print(r.Tell(&e.Result))
 	case event.RunFinished:
-		r.Summarize(r.tally.Report())
+		r.summarize(r.tally.Report())
 	}
+}
+
+// Recount tells of a run that is over.
+func (r *Reporter) Recount(report event.Report) {
+	r.Handle(event.RunStarted{Run: report.Run})
+	for _, notice := range report.Notices {
+		r.Handle(event.Notice{Message: notice})
+	}
+	for i := range report.Cases {
+		r.print(r.Tell(&report.Cases[i]))
+	}
+	r.summarize(report)
 }
 
 func (r *Reporter) print(lines []string) {
@@ -112,8 +124,8 @@ func neverStarted(r *event.Result) bool {
 	return r.Reason == event.Interrupted && r.DurationMS == 0 && (r.Failure == nil || r.Failure.Step == 0)
 }
 
-// Summarize prints a run's last line, after a reminder of what did not pass.
-func (r *Reporter) Summarize(report event.Report) {
+// summarize prints a run's last line, after a reminder of what did not pass.
+func (r *Reporter) summarize(report event.Report) {
 	const mostListed = 20
 	var listed []string
 	unrun, more, candidates := 0, 0, 0
@@ -142,7 +154,12 @@ func (r *Reporter) Summarize(report event.Report) {
 	if report.Interrupted {
 		listed = append(listed, fmt.Sprintf("  interrupted, with %s not run", ink.Count(unrun, "case")))
 	}
-	last := fmt.Sprintf("%s  %s  %s", ink.Word(report.Verdict), story.Counts(report.Cases),
-		ink.Faint(fmt.Sprintf("in %s, run %s", ink.Millis(report.DurationMS), runs.Short(report.Run))))
+	which := "run " + runs.Short(report.Run)
+	if report.Run == "" {
+		which = "merged from " + ink.Count(len(report.Runs), "run")
+	} else if report.Shard != nil {
+		which += ", shard " + report.Shard.String()
+	}
+	last := fmt.Sprintf("%s  %s  %s", ink.Word(report.Verdict), story.Counts(report.Cases), ink.Faint("in "+ink.Millis(report.DurationMS)+", "+which))
 	r.print(append(append([]string{""}, listed...), last))
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/change"
 	"github.com/assay/assay/internal/history"
-	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/internal/story"
 	"github.com/assay/assay/runner"
@@ -115,17 +114,12 @@ func (g Gate) scope(ctx context.Context, project *cases.Project, live []cases.Se
 			return live, nil
 		}
 	}
-	scope := change.Affected(project, live, files)
-	needed, err := withFailing(ctx, g.Root, live, slices.Concat(scope.Cases, scope.Silent))
-	switch {
-	case len(files) == 0 && len(needed) == 0:
+	scope := change.Affected(project, live, files).WithSilent()
+	scope.Cases, err = withFailing(ctx, g.Root, live, scope.Cases)
+	if f.Scope = scope.Tell(len(files)); len(files) == 0 && len(scope.Cases) == 0 {
 		f.Scope = fmt.Sprintf("no case, as nothing has changed since %.7s", f.Base)
-	case scope.Widened != "":
-		f.Scope = "every case, as " + scope.Widened
-	default:
-		f.Scope = ink.Count(len(needed), "case") + ", for " + ink.Count(len(files), "changed file")
 	}
-	return needed, err
+	return scope.Cases, err
 }
 
 // withFailing adds the cases that last failed on this very code, whatever they say that they cover.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/assay/assay/internal/change"
+	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/runner/event"
 )
 
@@ -71,10 +72,10 @@ func head(ctx context.Context, root string) string { return change.Repo{Top: roo
 
 func (m memory) store(root string) error {
 	data, err := json.Marshal(m)
-	if err = errors.Join(err, os.MkdirAll(filepath.Join(root, event.StateDir), 0o755)); err != nil {
-		return err
+	if _, stateErr := runs.MakeState(root); err != nil || stateErr != nil {
+		return errors.Join(err, stateErr)
 	}
-	return errors.Join(os.WriteFile(filepath.Join(root, event.StateDir, ".gitignore"), []byte("*\n"), 0o644), replaceFile(filepath.Join(root, memoryFile), data, 0o644))
+	return replaceFile(filepath.Join(root, memoryFile), data, 0o644)
 }
 
 // replaceFile writes a file in one step.

@@ -1,0 +1,3 @@
+id: greets
+trigger: {run: 'printf "Name? "; read name; echo "Hello, $name"'}
+steps: [type: "Ada\n", expect: "Hello, Ada"]
