@@ -127,7 +127,11 @@ func entryName(c Candidate) string { return digest(c.Dir+"\n"+c.Case+"\n"+c.Name
 // matched only takes the earlier one away.
 func (q Queue) Propose(c Candidate) error {
 	if c.Outcome == Matched {
-		if err := os.Remove(filepath.Join(q.dir(), entryName(c))); !errors.Is(err, fs.ErrNotExist) {
+		entry := filepath.Join(q.dir(), entryName(c))
+		if _, err := os.Lstat(entry); err != nil {
+			return nil //nolint:nilerr // no earlier one can be read, and a read-only disk would refuse even to try
+		}
+		if err := os.Remove(entry); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		return nil

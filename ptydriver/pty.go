@@ -84,6 +84,9 @@ func Open(cfg Config) (Device, error) {
 	d := &ptyDevice{emulator: emulator, tap: cfg.Tap, pace: cfg.Pace, delay: cfg.ReplyDelay, closing: make(chan struct{})}
 	if d.master, d.slave, err = pty.Open(); err != nil {
 		emulator.Close()
+		if errors.Is(err, syscall.ENOSPC) {
+			return nil, fmt.Errorf("all of the system's pseudo-terminals are in use: %w", err)
+		}
 		return nil, fmt.Errorf("cannot open a pseudo-terminal: %w", err)
 	}
 	d.buffer, _ = readBuffers.Get().(*[readSize]byte)

@@ -134,8 +134,8 @@ func stepNeeds(step cases.Step, subject cases.Subject) []backend.Capability {
 		w.snapshot(a, onPage, byTree)
 	case cases.Expect:
 		w.add(byTree || onPage && (len(a.Absent) > 0 || a.Count != nil), backend.Structure)
-		w.add(a.Exit != nil && subject == cases.APage && onPage, backend.Streams) // a browser's exit is not the page's
 		w.expect(a, onPage)
+		w.add(a.Exit != nil && subject == cases.APage && onPage, backend.Streams) // a browser's exit is not the page's
 	}
 	return w
 }

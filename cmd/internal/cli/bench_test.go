@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -34,7 +35,7 @@ func newBench(b *testing.B, programs ...string) bench {
 
 func (b bench) write(name, content string) string {
 	path := filepath.Join(b.dir, name)
-	if err := os.WriteFile(path, []byte(content), 0o755); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o755)); err != nil {
 		b.Fatal(err)
 	}
 	return path
@@ -46,9 +47,19 @@ func (b bench) time(args ...string) time.Duration {
 	cmd.Dir = b.dir
 	began := time.Now()
 	if out, err := cmd.CombinedOutput(); err != nil {
-		b.Fatalf("%s: %v\n%s", args[0], err, out)
+		b.Fatalf("%s: %v\n%.2000s", args[0], err, out)
 	}
 	return time.Since(began)
+}
+
+// measure is time, with the most memory that the command had, in MB.
+func (b bench) measure(args ...string) (time.Duration, float64) {
+	began := time.Now()
+	out, megabytes, err := peak(b.Context(), b.dir, args...)
+	if err != nil {
+		b.Fatalf("%s: %v\n%.2000s", args[0], err, out)
+	}
+	return time.Since(began), megabytes
 }
 
 // BenchmarkAgainstExpect times whole commands, in turn: assay running 100 cases
@@ -84,8 +95,9 @@ func BenchmarkAgainstExpect(b *testing.B) {
 proc see {s} {expect -ex $s {} timeout {exit 1} eof {exit 1}}
 for {set i 0} {$i < %d} {incr i} {spawn %s; %s; expect eof; wait}
 `, cases, job.command, job.dialogue))
-			var ours, theirs time.Duration
+			var ours, paired, theirs time.Duration
 			for b.Loop() {
+				paired += place.time("./assay", "run", path, "-j", "2", "--json")
 				ours += place.time("./assay", "run", path, "-j", "1", "--json")
 				theirs += place.time("expect", peer)
 			}
@@ -93,6 +105,7 @@ for {set i 0} {$i < %d} {incr i} {spawn %s; %s; expect eof; wait}
 			b.ReportMetric(ours.Seconds()*1000/float64(cases*b.N), "assay-ms/case")
 			b.ReportMetric(theirs.Seconds()*1000/float64(cases*b.N), "expect-ms/case")
 			b.ReportMetric(ours.Seconds()/theirs.Seconds(), "ratio")
+			b.ReportMetric(paired.Seconds()/theirs.Seconds(), "ratio-two-workers")
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"syscall"
 
 	"github.com/creack/pty"
 
@@ -28,7 +29,10 @@ func (ptyBackend) Info() backend.Info {
 
 func (ptyBackend) Available() error {
 	master, slave, err := pty.Open()
-	if err != nil {
+	switch {
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
+		return nil // there are some, and one may be free when a case needs it
+	case err != nil:
 		return fmt.Errorf("cannot open a pseudo-terminal (is /dev/pts mounted?): %w", err)
 	}
 	return errors.Join(master.Close(), slave.Close())

@@ -1,0 +1,192 @@
+package cli_test
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// The outer cases drive assay on a terminal, and signal it at each stage of the inner case.
+func TestASignalAtAnyStageCleansUpAndReports(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, map[string]string{"assay.yaml": `
+timeout: 20s
+trigger:
+  files:
+    reach: |
+      #!/bin/sh
+      [ "$1" = "$STAGE" ] || exit 0
+      echo $$ > "$ASSAY_ROOT/reached"; exec sleep 60
+    assay.yaml: 'build: ./reach build'
+    c.assay.yaml: |
+      pass_env: [STAGE]
+      timeout: 60s
+      setup: [$ASSAY_ROOT/reach setup]
+      services: {s: {run: '$ASSAY_ROOT/reach service; echo up; sleep 60', ready: up}}
+      trigger: {run: '$ASSAY_ROOT/reach step; echo shown'}
+      steps: [expect: shown]
+      oracles: [{command: '$ASSAY_ROOT/reach oracle; echo yes', contains: yes}]
+      cleanup: ['touch $ASSAY_ROOT/cleaned; $ASSAY_ROOT/reach cleanup']
+flows:
+  reach: [run: 'until [ -s reached ]; do sleep 0.01; done']
+  gone: [run: 'while kill -0 $(cat reached); do sleep 0.01; done']`, "c.assay.yaml": `
+id: run
+matrix: {signal: [INT, TERM, HUP], stage: [build, setup, service, step, oracle]}
+trigger: {run: [assay, run, --junit, j.xml], env: {STAGE: "${{ matrix.stage }}"}}
+steps:
+  - use: reach
+  - signal: ${{ matrix.signal }}
+  - expect: {text: UNOBSERVED, exit: 130, restored: true}
+  - use: gone
+  - run: grep interrupted j.xml && test -e cleaned -o ${{ matrix.stage }} = build
+---
+id: workbench
+matrix: {signal: [INT, TERM, HUP]}
+trigger: {run: [assay], env: {STAGE: step}}
+steps: [expect: 1 case, press: r, use: reach, signal: "${{ matrix.signal }}", expect: {exit: 130, restored: true}, use: gone, run: test -e cleaned]
+---
+id: twice
+trigger: {run: [assay, run], env: {STAGE: cleanup}}
+steps: [use: reach, signal: INT, expect: {absent: UNOBSERVED, hold: 100ms}, signal: INT, expect: {exit: 130, restored: true}, use: gone]`})
+	f.sh(0, "assay run", "19 pass")
+}
+
+func TestAfterSIGKILLNothingThatAssayStartedLivesOn(t *testing.T) {
+	t.Parallel()
+	for adapter, program := range map[string]string{"tmux": "tmux", "cdp": "chromium", "bidi": "firefox-esr"} {
+		t.Run(adapter, func(t *testing.T) {
+			needProgram(t, program)
+			trigger := "url: 'data:text/html,shown'"
+			if adapter == "tmux" {
+				trigger = "run: 'echo shown; sleep 60'"
+			} else if testing.Short() {
+				t.Skip("needs a browser")
+			}
+			f := newFolder(t, map[string]string{"c.assay.yaml": "timeout: 60s\ntrigger: {" + trigger + "}\nsteps: [expect: shown, run: 'touch $ASSAY_ROOT/reached; sleep 60']"})
+			f.sh(0, `assay run --adapter `+adapter+` > out 2>&1 & run=$!
+until [ -e reached ]; do kill -0 $run; sleep 0.01; done
+below() { for child in $(cat /proc/$1/task/*/children 2>/dev/null); do echo $child; below $child; done; }
+started=$(below $run); for pid in $started; do cat /proc/$pid/comm || true; done
+kill -9 $run
+for pid in $started; do timeout 20 sh -c "while grep -qs '^State:.[^Z]' /proc/$pid/status; do sleep 0.01; done"; done
+assay show`, program[:4], "interrupted")
+		})
+	}
+}
+
+func TestWhenTheSystemRunsOutNoVerdictIsFalse(t *testing.T) {
+	t.Parallel()
+	const suite = "id: good\nmatrix: {n: [1, 2, 3, 4]}\ntrigger: {run: 'echo yes; read a'}\nsteps: [expect: yes, run: 'true']\n---\nid: bad\ntrigger: {run: echo no}\nsteps: [expect: yes]"
+	f := newFolder(t, map[string]string{"c.assay.yaml": suite})
+	for limit := 8; limit <= 32; limit += 2 {
+		out := f.sh(0, fmt.Sprintf("exec 2>&1; ulimit -n %d; assay run -j 4 || true", limit))
+		if strings.Contains(out, "FAIL good") || strings.Contains(out, "PASS bad") || strings.Contains(out, "goroutine") || strings.Contains(out, "fault in assay") ||
+			!strings.Contains(out, "4 pass") && !strings.Contains(out, "too many open files") {
+			t.Fatalf("with %d descriptors:\n%s", limit, out)
+		}
+	}
+	// No file can grow, as on a full disk.
+	f.sh(1, "(set +e; ulimit -f 0; assay run --junit j.xml 2>&1; echo exit $?) | cat; false", "4 pass", "evidence is not stored", "cannot write the report", "exit 1")
+	f.sh(0, "assay show || true; assay run --id good; assay flakes", "4 pass")
+	// Nothing can be stored, as in a checkout that is read-only.
+	f.sh(1, "rm -r .assay; touch .assay; assay run", "4 pass", "evidence is not stored")
+	// Nobody reads the output.
+	f.sh(0, "rm .assay; { assay run || echo exit $? >&2; } | true; assay show", "exit 1", "1 fail, 4 pass")
+}
+
+func TestSeveralProcessesShareAProject(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, map[string]string{"c.assay.yaml": "matrix: {n: [1, 2, 3, 4, 5]}\ntrigger: {run: echo shown}\nsteps: [snapshot: s]"})
+	f.sh(0, `for i in 1 2 3 4; do (set +e; assay run; assay flakes; assay gc; assay baseline approve --all --by tester --reason r; true) > out$i 2>&1 & done; wait
+! grep -i 'locked\|cannot\|damaged' out?; assay run; ls .assay/runs | wc -l; assay baseline log | grep -c tester`, "5 pass", "5\n5\n")
+}
+
+// peak runs a command, and returns what it printed and the most memory that it had, in MB. That is read
+// while it runs, as the figure at its exit starts from this process's own.
+func peak(ctx context.Context, dir string, args ...string) (printed string, megabytes float64, err error) {
+	var out strings.Builder
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, &out
+	if err := cmd.Start(); err != nil {
+		return "", 0, err
+	}
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	for {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)) // only Linux has it
+		_, highest, _ := strings.Cut(string(status), "VmHWM:")
+		var kilobytes float64
+		_, _ = fmt.Sscan(highest, &kilobytes)
+		select {
+		case err := <-ended:
+			return out.String(), megabytes, err
+		case <-time.After(10 * time.Millisecond):
+			megabytes = max(megabytes, kilobytes/1024)
+		}
+	}
+}
+
+func TestHostileTargetsEndWithinBounds(t *testing.T) {
+	t.Parallel()
+	for name, target := range map[string]struct{ run, says string }{
+		"endless output":     {"yes 0123456789", "still-"},
+		"one long line":      {"head -c 100000000 /dev/zero | tr '\\0' x; sleep 60", "still-"},
+		"random bytes":       {"cat /dev/urandom", "UNOBSERVED"},
+		"an endless escape":  {"printf '\\033]0;'; yes | tr -d '\\n'", "still-"},
+		"huge parameters":    {"while :; do printf 'x\\033[99999999999b\\033[99999999999@\\033[99999999999L\\033[99999;99999H\\033[8;99999;99999t\\033[99999999999S'; done", "still-"},
+		"a stopped process":  {"kill -STOP $$", "UNOBSERVED"},
+		"hundreds of others": {"for i in $(seq 300); do (trap '' TERM HUP; exec sleep 61) & done; wait", "still-"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t, map[string]string{"target": "#!/bin/sh\n" + target.run, "c.assay.yaml": "timeout: 1s\ntrigger: {run: [./target], grace: 100ms}\nsteps: [expect: never shown]"})
+			out, megabytes, _ := peak(t.Context(), f.dir, "assay", "run")
+			var stored int64
+			_ = filepath.WalkDir(f.dir, func(_ string, entry fs.DirEntry, _ error) error {
+				info, _ := entry.Info()
+				stored += info.Size()
+				return nil
+			})
+			if cut := strings.Contains(f.sh(0, "assay show --json"), `"truncated":true`); !strings.Contains(out, target.says) || megabytes > 200 || stored > 20<<20 || stored > 16<<20 && !cut {
+				t.Errorf("%.0f MB of memory, %d MB stored:\n%s", megabytes, stored>>20, out)
+			}
+		})
+	}
+}
+
+func TestPastALimitTheRefusalNamesIt(t *testing.T) {
+	t.Parallel()
+	laughs := "x-0: &a0 [a, a, a, a, a, a, a, a]\n"
+	for i := 1; i < 12; i++ {
+		laughs += fmt.Sprintf("x-%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 8))
+	}
+	const values = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21]"
+	for limit, content := range map[string]string{
+		"16 MB":              "# " + strings.Repeat("x", 17<<20),
+		"64":                 "steps: " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000),
+		"1048576":            laughs + "steps: [run: 'true']",
+		"10000 combinations": fmt.Sprintf("matrix: {a: %s, b: %[1]s, c: %[1]s}\nsteps: [run: 'true']", values),
+		"1000x1000":          "trigger: {run: cat, size: 100000x100000}",
+		"10000 steps":        "flows: {a: [" + strings.Repeat("run: 'true', ", 200) + "]}\nsteps: [" + strings.Repeat("use: a, ", 200) + "]",
+	} {
+		newFolder(t, map[string]string{"c.assay.yaml": content}).sh(2, "assay run", limit)
+	}
+}
+
+// testdata/formats has a project with a sample of each stored format, which must never be made again.
+func TestStoredFormatsStillOpen(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, nil)
+	if err := os.CopyFS(f.dir, os.DirFS(repository+"/testdata/formats/1")); err != nil {
+		t.Fatal(err)
+	}
+	f.sh(0, "mv state .assay; assay flakes; assay show flaky; assay show changed; assay baseline diff; assay baseline log; assay baseline list",
+		"flaky", "Old words", "New words", "kept:screen", "kept:text", "page:tree", "page:picture@cdp", "The first version")
+	f.sh(0, "for cast in .assay/runs/*/*.cast; do assay render $cast; done; assay run --id kept; assay baseline approve changed:screen --by tester --reason new; assay run --id changed", "PASS kept", "PASS changed")
+	f.sh(3, "assay list --shard 1/2 --timings timings.json; assay import shard.zip; assay merge shard.zip", "imported", "shard 2/2")
+}
