@@ -35,6 +35,9 @@ func Admit(c *Case, a Admission) error {
 		return err
 	}
 	details := fmt.Sprintf("{by: %s, date: %s, run: %s, interactive: %t}", literal(a.By), a.On.UTC().Format(time.DateOnly), literal(a.Run), a.Interactive)
+	if err := readsBack(details, (*decoder).admission); err != nil {
+		return err
+	}
 	if err := s.change(doc, [][3]string{{"quarantine", "", ""}, {"admitted", "", ""}, {"status", string(Live), "id"}, {"admitted", details, "status"}}); err != nil {
 		return fmt.Errorf("cannot change %s: %w", c.Pos, err)
 	}

@@ -205,3 +205,26 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+// However a case is laid out, an edit either is refused, or changes only what it should.
+func FuzzRewrite(f *testing.F) {
+	f.Add("# note\r\nid: a # here\r\nsteps:\r\n- run: |\r\n    true\r\n---\r\nid: b\r\nsteps: [run: x]", "a: ${{ b }}")
+	f.Add("{status: live, trigger: {run: cat}, steps: [snapshot: s]}", "'\n")
+	f.Fuzz(func(t *testing.T, content, reason string) {
+		dir := files{"c.assay.yaml": content}.lay(t)
+		before, err := cases.Load(dir)
+		if err != nil || len(before.Cases) == 0 {
+			return
+		}
+		if cases.SetQuarantine(before.Cases[0], &cases.Quarantine{Reason: reason, Owner: "owner", Expires: time.Date(2030, 1, 2, 0, 0, 0, 0, time.UTC)}) != nil {
+			if now, _ := os.ReadFile(filepath.Join(dir, "c.assay.yaml")); string(now) != content {
+				t.Fatalf("refused, and yet changed to %q", now)
+			}
+			return
+		}
+		after, err := cases.Load(dir)
+		if err != nil || len(after.Cases) != len(before.Cases) || after.Cases[0].Quarantine == nil || len(after.Cases[0].Steps) != len(before.Cases[0].Steps) {
+			t.Fatalf("the file was damaged: %v", err)
+		}
+	})
+}

@@ -60,6 +60,9 @@ func SetQuarantine(c *Case, q *Quarantine) error {
 	if q != nil {
 		status = string(Flaky)
 		details = fmt.Sprintf("{reason: %s, owner: %s, expires: %s}", literal(q.Reason), literal(q.Owner), q.Expires.Format(time.DateOnly))
+		if err := readsBack(details, (*decoder).quarantine); err != nil {
+			return err
+		}
 	} else if s.docs[doc].get("status") == nil { // it comes from the defaults
 		status = string(Live)
 	}

@@ -237,3 +237,16 @@ func parseValue(text string) (*node, error) {
 	}
 	return docs[0], nil
 }
+
+// readsBack checks a value before it is written, so that no change leaves a file that does not load.
+func readsBack[T any](text string, read func(*decoder, *node) T) error {
+	n, err := parseValue(text)
+	if err != nil {
+		return err
+	}
+	var problems Problems
+	if read(&decoder{problems: &problems}, n); len(problems) > 0 {
+		return fmt.Errorf("cannot write %s: %s", text, problems[0].Message)
+	}
+	return nil
+}

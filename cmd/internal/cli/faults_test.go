@@ -188,5 +188,5 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 	f.sh(0, "mv state .assay; assay flakes; assay show flaky; assay show changed; assay baseline diff; assay baseline log; assay baseline list",
 		"flaky", "Old words", "New words", "kept:screen", "kept:text", "page:tree", "page:picture@cdp", "The first version")
 	f.sh(0, "for cast in .assay/runs/*/*.cast; do assay render $cast; done; assay run --id kept; assay baseline approve changed:screen --by tester --reason new; assay run --id changed", "PASS kept", "PASS changed")
-	f.sh(3, "assay list --shard 1/2 --timings timings.json; assay import shard.zip; assay merge shard.zip", "imported", "shard 2/2")
+	f.sh(1, "assay list --shard 1/2 --timings timings.json; assay import shard.zip; assay merge shard.zip", "imported", "shard 2/2")
 }
