@@ -8,7 +8,9 @@ import "bytes"
 func (e *Emulator) control(b byte) {
 	e.stale, e.last = true, 0
 	switch b {
-	case '\b', '\r':
+	case '\r':
+		e.carriageReturn()
+	case '\b':
 		e.atEdge = false
 		e.sendBytes(b)
 	case '\t':
@@ -18,7 +20,7 @@ func (e *Emulator) control(b byte) {
 		e.text = append(e.text, '\n')
 		e.lineFeed()
 		if e.modes.Has(NewlineMode) {
-			e.sendBytes('\r')
+			e.carriageReturn()
 		}
 	case 0x0e:
 		e.charsets.active = 1
@@ -50,7 +52,7 @@ func (e *Emulator) plainEscape(final byte) {
 	case 'D':
 		e.lineFeed()
 	case 'E':
-		e.sendBytes('\r')
+		e.carriageReturn()
 		e.lineFeed()
 	case 'H':
 		e.sendBytes(esc, 'H')
@@ -60,7 +62,7 @@ func (e *Emulator) plainEscape(final byte) {
 		e.reportAttributes()
 	case 'c':
 		e.switchScreen(false, false)
-		e.grid.write([]byte("\x1bc\x1b[2J"))
+		e.batch.direct().write([]byte("\x1bc\x1b[2J"))
 		e.resetState()
 	case 'n', 'o':
 		e.charsets.active = 2 + final - 'n'
@@ -149,7 +151,7 @@ func (e *Emulator) plainCSI(seq *sequence) {
 }
 
 func (e *Emulator) softReset() {
-	at := e.grid.cursor()
+	at := e.batch.cursor()
 	e.modes.set(CursorHidden|AppCursorKeys|AppKeypad|insertMode|originMode|noWrap, false)
 	e.style, e.charsets, e.page.saved = Style{}, charsets{}, savedCursor{}
 	e.setRegion(0, e.size.Rows-1)
@@ -162,7 +164,7 @@ func (e *Emulator) alignmentPattern() {
 	line := bytes.Repeat([]byte{'E'}, e.size.Cols)
 	for row := range e.size.Rows {
 		e.moveTo(Point{Row: row})
-		e.grid.write(line)
+		e.batch.direct().write(line)
 	}
 	clear(e.page.wraps)
 	e.moveTo(Point{})

@@ -10,7 +10,15 @@ type savedCursor struct {
 
 func (e *Emulator) moveTo(p Point) {
 	e.atEdge = false
-	e.send('H', min(max(p.Row, 0), e.size.Rows-1)+1, min(max(p.Col, 0), e.size.Cols-1)+1)
+	e.batch.moveTo(Point{Row: min(max(p.Row, 0), e.size.Rows-1), Col: min(max(p.Col, 0), e.size.Cols-1)})
+}
+
+func (e *Emulator) carriageReturn() {
+	if e.atEdge = false; e.modes.Has(sideMargins) {
+		e.sendBytes('\r')
+	} else {
+		e.batch.moveTo(Point{Row: e.batch.cursor().Row})
+	}
 }
 
 // position moves to a row that origin mode counts from the scroll region.
@@ -22,7 +30,7 @@ func (e *Emulator) position(row, col int) {
 }
 
 func (e *Emulator) move(seq *sequence) {
-	at, n := e.grid.cursor(), seq.count(0)
+	at, n := e.batch.cursor(), seq.count(0)
 	switch seq.final {
 	case 'H', 'f':
 		e.position(n-1, seq.count(1)-1)
@@ -57,7 +65,7 @@ func (e *Emulator) move(seq *sequence) {
 func (e *Emulator) saveOrRestore(save bool) {
 	saved := &e.page.saved
 	if save {
-		*saved = savedCursor{at: e.grid.cursor(), style: e.style, charsets: e.charsets, origin: e.modes.Has(originMode)}
+		*saved = savedCursor{at: e.batch.cursor(), style: e.style, charsets: e.charsets, origin: e.modes.Has(originMode)}
 		return
 	}
 	e.style, e.charsets = saved.style, saved.charsets
@@ -83,7 +91,7 @@ func (e *Emulator) switchScreen(alt, withCursor bool) {
 		e.modes.KittyKeys = e.page.keys
 		e.modes.set(AltScreen, alt)
 		e.usePen(pen{})
-		e.grid.swap(alt)
+		e.batch.direct().swap(alt)
 		if alt {
 			e.send('J', 2)
 			clear(e.page.wraps)

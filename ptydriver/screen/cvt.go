@@ -68,7 +68,16 @@ func (g *cvtGrid) put(r rune, wide bool) {
 	g.amend(at, Cell{Text: text})
 }
 
-func (g *cvtGrid) amend(at Point, c Cell) { g.term.CellAt(at.Col, at.Row).Content = c.Text }
+func (g *cvtGrid) amend(at Point, c Cell) {
+	cell := g.term.CellAt(at.Col, at.Row)
+	if cell.Content != " " {
+		cell.Content = c.Text
+		return
+	}
+	marked := *cell
+	marked.Content = c.Text
+	g.term.SetCell(at.Col, at.Row, &marked) // or cvt takes the row for blank, and never clears it
+}
 
 // shift does what cvt's own insert and delete would, if they kept wide
 // characters and worked outside the scroll region.

@@ -6,26 +6,29 @@ package screen
 // lineFeed is an index that the program asked for, which makes the next row a
 // line of its own.
 func (e *Emulator) lineFeed() {
-	e.page.wraps[e.grid.cursor().Row] = 0
+	e.page.wraps[e.batch.cursor().Row] = 0
 	e.index()
 }
 
 func (e *Emulator) index() {
 	e.atEdge = false
-	if e.grid.cursor().Row == e.bottom {
-		e.useEraser()
-		e.shiftWraps(e.top, 1)
+	at := e.batch.cursor()
+	if at.Row != e.bottom {
+		e.moveTo(Point{Row: at.Row + 1, Col: at.Col})
+		return
 	}
-	if e.size.Rows == 1 || e.plain {
-		e.sendBytes(esc, 'D')
-	} else {
-		e.sendBytes('\n')
+	e.shiftWraps(e.top, 1)
+	if e.top == 0 && e.bottom == e.size.Rows-1 && !e.modes.Has(sideMargins) {
+		e.batch.scroll(e.style.BG)
+		return
 	}
+	e.useEraser()
+	e.sendBytes(esc, 'D')
 }
 
 func (e *Emulator) reverseIndex() {
 	e.atEdge = false
-	if e.grid.cursor().Row == e.top {
+	if e.batch.cursor().Row == e.top {
 		e.useEraser()
 		e.shiftWraps(e.top, -1)
 	}
@@ -57,7 +60,7 @@ func (e *Emulator) unwrap(row int) {
 func (e *Emulator) shiftLines(final byte, n int) {
 	first := e.top
 	if final == 'L' || final == 'M' {
-		if first = e.grid.cursor().Row; first < e.top || first > e.bottom {
+		if first = e.batch.cursor().Row; first < e.top || first > e.bottom {
 			return
 		}
 		e.atEdge = false
@@ -74,7 +77,7 @@ func (e *Emulator) shiftLines(final byte, n int) {
 
 // shiftCells inserts (@) or deletes (P) cells at the cursor.
 func (e *Emulator) shiftCells(final byte, n int) {
-	at := e.grid.cursor()
+	at := e.batch.cursor()
 	n = min(n, e.size.Cols-at.Col)
 	e.atEdge = false
 	e.useEraser()
@@ -82,11 +85,11 @@ func (e *Emulator) shiftCells(final byte, n int) {
 	if final == 'P' {
 		n = -n
 	}
-	e.grid.shift(n, Style{BG: e.style.BG})
+	e.batch.direct().shift(n, Style{BG: e.style.BG})
 }
 
 func (e *Emulator) eraseCells(n int) {
-	at := e.grid.cursor()
+	at := e.batch.cursor()
 	if n >= e.size.Cols-at.Col {
 		n = e.size.Cols - at.Col
 		e.unwrap(at.Row)
@@ -104,19 +107,26 @@ func (e *Emulator) eraseLine(part int) {
 	if part > 2 || part == 0 && e.atEdge {
 		return
 	}
-	at := e.grid.cursor()
+	at := e.batch.cursor()
 	if part != 1 {
 		e.unwrap(at.Row)
 	}
 	if part != 0 || at.Col == 0 {
 		e.unwrap(at.Row - 1)
 	}
-	e.useEraser()
-	e.send('K', part)
+	if part == 1 {
+		e.useEraser()
+		e.send('K', part)
+		return
+	}
+	if part == 2 {
+		at.Col = 0
+	}
+	e.batch.erase(at, e.style.BG)
 }
 
 func (e *Emulator) eraseDisplay(part int) {
-	at, atEdge := e.grid.cursor(), e.atEdge
+	at, atEdge := e.batch.cursor(), e.atEdge
 	from, to := 0, at.Row
 	switch part {
 	case 0:

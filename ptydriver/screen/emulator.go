@@ -3,7 +3,6 @@ package screen
 import (
 	"fmt"
 	"slices"
-	"strconv"
 )
 
 // Engine names the terminal emulation library that keeps the cells.
@@ -57,7 +56,7 @@ type page struct {
 
 // Emulator is a terminal without a display. It is not safe for concurrent use.
 type Emulator struct {
-	grid   grid
+	batch  *batch
 	plain  bool
 	parser parser
 	size   Size
@@ -67,7 +66,6 @@ type Emulator struct {
 	top, bottom int // the scroll region, inclusive
 	style       Style
 	echo        bool
-	gridPen     pen
 	charsets    charsets
 	// atEdge says that the last column was just filled, so that the next
 	// character wraps.
@@ -94,9 +92,9 @@ func New(engine Engine, size Size) (*Emulator, error) {
 	e := &Emulator{size: size, frame: NewFrame(size)}
 	switch engine {
 	case CVT, "":
-		e.grid = newCVT(size)
+		e.batch = newBatch(newCVT(size), size)
 	case VT10x:
-		e.grid, e.plain = newVT10x(size), true
+		e.batch, e.plain = newBatch(newVT10x(size), size), true
 	default:
 		return nil, fmt.Errorf("unknown emulator %q; there are %s and %s", engine, CVT, VT10x)
 	}
@@ -107,10 +105,10 @@ func New(engine Engine, size Size) (*Emulator, error) {
 // Close frees the emulator's memory for the next one. Afterwards only Frame
 // may be called.
 func (e *Emulator) Close() {
-	if e.grid != nil {
+	if e.batch != nil {
 		e.Frame()
-		e.grid.release()
-		e.grid = nil
+		e.batch.direct().release()
+		e.batch = nil
 	}
 }
 
@@ -164,7 +162,7 @@ func (e *Emulator) Frame() *Frame {
 	next.Modes.set(Confined, e.top > 0 || e.bottom < e.size.Rows-1 || e.charsets.drawing[e.charsets.active])
 	changed := false
 	if !e.modes.Has(Synchronized) {
-		next.Size, next.Cursor, next.Title = e.size, e.grid.cursor(), e.title
+		next.Size, next.Cursor, next.Title = e.size, e.batch.cursor(), e.title
 		next.Rows, changed = e.rows(old)
 	}
 	if changed || next.Size != old.Size || next.Cursor != old.Cursor || next.Title != old.Title || next.Modes != old.Modes {
@@ -181,7 +179,7 @@ func (e *Emulator) rows(old *Frame) (rows []Row, changed bool) {
 		rows, changed = make([]Row, e.size.Rows), true
 	}
 	for i := range rows {
-		e.cells = tidy(e.grid.appendRow(e.cells[:0], i))
+		e.cells = tidy(e.batch.direct().appendRow(e.cells[:0], i))
 		row := Row{Cells: e.cells, Wrap: e.page.wraps[i]}
 		if row.Equal(rows[i]) {
 			continue
@@ -200,7 +198,7 @@ func (e *Emulator) Resize(size Size) error {
 	if err := size.Validate(); err != nil || size == e.size {
 		return err
 	}
-	at := e.grid.cursor()
+	at := e.batch.cursor()
 	e.setRegion(0, e.size.Rows-1)
 	if over := at.Row - size.Rows + 1; over > 0 {
 		e.usePen(pen{})
@@ -213,7 +211,7 @@ func (e *Emulator) Resize(size Size) error {
 	}
 	e.moveTo(Point{})
 	e.usePen(pen{})
-	e.grid.resize(size)
+	e.batch.resize(size)
 	for _, p := range []*page{&e.page, &e.other} {
 		wraps := make([]int, size.Rows)
 		if size.Cols >= e.size.Cols {
@@ -234,40 +232,29 @@ func (e *Emulator) resetState() {
 	e.page = page{wraps: make([]int, e.size.Rows)}
 	e.other = page{wraps: make([]int, e.size.Rows)}
 	e.top, e.bottom = 0, e.size.Rows-1
-	e.style, e.gridPen, e.charsets = Style{}, pen{}, charsets{}
+	e.style, e.charsets = Style{}, charsets{}
+	e.batch.pen, e.batch.held = pen{}, pen{}
 	e.atEdge, e.last = false, 0
-	e.grid.write([]byte("\x1b[?7l"))
+	e.batch.direct().write([]byte("\x1b[?7l"))
 }
 
 // send gives the grid one control sequence.
 func (e *Emulator) send(final byte, params ...int) {
-	e.scratch = append(e.scratch[:0], esc, '[')
-	for i, p := range params {
-		if i > 0 {
-			e.scratch = append(e.scratch, ';')
-		}
-		e.scratch = strconv.AppendInt(e.scratch, int64(p), 10)
-	}
-	e.scratch = append(e.scratch, final)
-	e.grid.write(e.scratch)
+	e.batch.direct()
+	e.batch.send(final, params...)
 }
 
 func (e *Emulator) sendBytes(b ...byte) {
 	e.scratch = append(e.scratch[:0], b...)
-	e.grid.write(e.scratch)
+	e.batch.direct().write(e.scratch)
 }
 
-func (e *Emulator) usePen(p pen) {
-	if p != e.gridPen {
-		e.gridPen = p
-		e.grid.setPen(p)
-	}
-}
+func (e *Emulator) usePen(p pen) { e.batch.pen = p }
 
 // useEraser readies the grid to make blanks, which take the background colour
 // and nothing else.
 func (e *Emulator) useEraser() {
-	if e.plain || e.gridPen.style.BG != e.style.BG { // cvt drops the rest itself
+	if e.plain || e.batch.pen.style.BG != e.style.BG { // cvt drops the rest itself
 		e.usePen(pen{style: Style{BG: e.style.BG}})
 	}
 }

@@ -139,10 +139,10 @@ func (e *Emulator) setPrivateMode(number int, on bool) {
 	case mode.flag == inBandResize && on:
 		e.reportSize()
 	case mode.flag == sideMargins && on:
-		e.grid.write([]byte("\x1b[?69h"))
+		e.batch.direct().write([]byte("\x1b[?69h"))
 	case mode.flag == sideMargins:
-		at := e.grid.cursor()
-		e.grid.write([]byte("\x1b[?69h\x1b[s\x1b[?69l"))
+		at := e.batch.cursor()
+		e.batch.direct().write([]byte("\x1b[?69h\x1b[s\x1b[?69l"))
 		e.moveTo(at)
 	}
 }

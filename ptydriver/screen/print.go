@@ -52,7 +52,7 @@ func (e *Emulator) ascii(run []byte) {
 		at := e.makeRoom(1)
 		n := min(len(run), e.size.Cols-at.Col)
 		e.prepare(n)
-		e.grid.write(run[:n])
+		e.batch.ascii(run[:n])
 		e.advanced(at, n)
 		run = run[n:]
 	}
@@ -71,16 +71,16 @@ func (e *Emulator) char(r rune) {
 		e.combine(r)
 		return
 	}
-	if cols == 2 && e.modes.Has(noWrap) && e.grid.cursor().Col == e.size.Cols-1 {
+	if cols == 2 && e.modes.Has(noWrap) && e.batch.cursor().Col == e.size.Cols-1 {
 		return
 	}
 	e.last = r
 	at := e.makeRoom(cols)
 	e.prepare(cols)
-	if r < utf8.RuneSelf {
-		e.sendBytes(byte(r))
+	if cols == 1 {
+		e.batch.narrow(r)
 	} else {
-		e.grid.put(r, cols == 2)
+		e.batch.direct().put(r, true)
 	}
 	e.advanced(at, cols)
 }
@@ -88,7 +88,7 @@ func (e *Emulator) char(r rune) {
 // makeRoom wraps to the next row unless cols more columns fit on this one, and
 // returns where they go.
 func (e *Emulator) makeRoom(cols int) Point {
-	at := e.grid.cursor()
+	at := e.batch.cursor()
 	if e.modes.Has(noWrap) || !e.atEdge && at.Col+cols <= e.size.Cols {
 		return at
 	}
@@ -98,9 +98,9 @@ func (e *Emulator) makeRoom(cols int) Point {
 			e.page.wraps[at.Row] = e.size.Cols
 		}
 	}
-	e.sendBytes('\r')
+	e.carriageReturn()
 	e.index()
-	return e.grid.cursor()
+	return e.batch.cursor()
 }
 
 func (e *Emulator) prepare(cols int) {
@@ -119,21 +119,21 @@ func (e *Emulator) advanced(from Point, cols int) {
 // combine adds a zero-width code point to the character before the cursor.
 func (e *Emulator) combine(r rune) {
 	const maxCellBytes = 32
-	cursor, atEdge := e.grid.cursor(), e.atEdge
+	cursor, atEdge := e.batch.cursor(), e.atEdge
 	at := cursor
 	if !atEdge {
 		at.Col--
 	}
-	if at.Col > 0 && e.grid.cell(at).Text == "" {
+	if at.Col > 0 && e.batch.direct().cell(at).Text == "" {
 		at.Col--
 	}
 	if at.Col < 0 {
 		return
 	}
-	if c := e.grid.cell(at); c.Text != "" && len(c.Text) < maxCellBytes {
+	if c := e.batch.direct().cell(at); c.Text != "" && len(c.Text) < maxCellBytes {
 		c.Text += string(r)
 		e.usePen(pen{style: c.Style, echo: c.Echo})
-		e.grid.amend(at, c)
+		e.batch.direct().amend(at, c)
 		e.moveTo(cursor)
 		e.atEdge = atEdge
 	}

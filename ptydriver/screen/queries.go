@@ -51,7 +51,7 @@ func (e *Emulator) reportAttributes() {
 }
 
 func (e *Emulator) reportCursor(private bool) {
-	at := e.grid.cursor()
+	at := e.batch.cursor()
 	if e.modes.Has(originMode) {
 		at.Row -= e.top
 	}

@@ -151,3 +151,33 @@ func FuzzEmulator(f *testing.F) {
 		}
 	})
 }
+
+// Reading a screen makes the emulator draw what it has held back.
+func TestScreenDoesNotDependOnWhenItIsRead(t *testing.T) {
+	tokens := []string{"a", "defghijkl", " ", "é", "世界", "\u0301", "\r", "\n", "\n\n\n", "\b", "\t", "\x1bM", "\x1b7", "\x1b8", "\x1bc"}
+	for _, control := range strings.Fields("K 1K 2K J 2J H 2;3H 9;9H A D 31m 44m m 2;3r r L M S T @ P 2X 4h 4l ?7l ?7h ?1049h ?1049l 3b ?69h 2;4s ?69l") {
+		tokens = append(tokens, "\x1b["+control)
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		engine := rapid.SampledFrom(engines).Draw(t, "engine")
+		size := screen.Size{Cols: rapid.IntRange(2, 9).Draw(t, "cols"), Rows: rapid.IntRange(1, 4).Draw(t, "rows")}
+		stream := rapid.SliceOfN(rapid.SampledFrom(tokens), 20, 80).Draw(t, "stream")
+		watched, _ := screen.New(engine, size)
+		defer watched.Close()
+		for _, token := range stream {
+			_, _ = watched.Write([]byte(token))
+			watched.Frame()
+		}
+		if got, want := draw(t, engine, size, stream...), watched.Frame(); !got.SameCells(want) || got.Cursor != want.Cursor {
+			t.Fatalf("read once:\n%s\nread throughout:\n%s", got, want)
+		}
+	})
+}
+
+func TestAMarkOnABlankScrollsAway(t *testing.T) {
+	for _, engine := range engines {
+		if got := draw(t, engine, screen.Size{Cols: 4, Rows: 1}, "\x1b[C\u0301\n").Lines(); got[0] != "" {
+			t.Errorf("%s shows %q", engine, got)
+		}
+	}
+}
