@@ -39,7 +39,7 @@ type manifest struct {
 
 var (
 	runID    = regexp.MustCompile(`^\d{8}-\d{9}-[0-9a-f]{4}$`)
-	fileName = regexp.MustCompile(`^\w[\w.-]{0,199}$`)
+	fileName = regexp.MustCompile(`^\w[\w.-]*$`)
 )
 
 // Write packs a run.
@@ -50,7 +50,7 @@ func Write(w io.Writer, run runs.Run) error {
 	}
 	archive, m := zip.NewWriter(w), manifest{version, run.ID, map[string]string{}}
 	for _, entry := range entries {
-		if fileName.MatchString(entry.Name()) && entry.Type().IsRegular() {
+		if isFileName(entry.Name()) && entry.Type().IsRegular() {
 			if m.Files[entry.Name()], err = add(archive, run.Path(entry.Name())); err != nil {
 				return err
 			}
@@ -127,7 +127,7 @@ func readManifest(archive *zip.Reader) (m manifest, err error) {
 	var total uint64
 	for _, entry := range archive.File {
 		switch size := entry.UncompressedSize64; {
-		case !fileName.MatchString(entry.Name) || !entry.Mode().IsRegular():
+		case !isFileName(entry.Name) || !entry.Mode().IsRegular():
 			return m, fmt.Errorf("%.200q is not a plain file within it", entry.Name)
 		case size > mostBytes-total:
 			return m, fmt.Errorf("it unpacks to over %d GB", mostBytes>>30)
@@ -168,3 +168,5 @@ func extract(entry *zip.File, path, digest string) error {
 	}
 	return errors.Join(err, to.Close())
 }
+
+func isFileName(name string) bool { return len(name) <= 200 && fileName.MatchString(name) }

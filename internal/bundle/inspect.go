@@ -42,7 +42,7 @@ func (in *inspector) unless(right bool, format string, args ...any) {
 func (in *inspector) own(paths ...string) {
 	for _, p := range paths {
 		name, within := strings.CutPrefix(p, path.Join(event.RunsDir, in.run.ID)+"/")
-		in.unless(p == "" || within && fileName.MatchString(name), "it names %.200q, which is outside it", p)
+		in.unless(p == "" || within && isFileName(name), "it names %.200q, which is outside it", p)
 	}
 }
 
@@ -78,7 +78,7 @@ func (in *inspector) outcome(o *event.Outcome) {
 	in.page(f.Page)
 	in.own(f.Diff)
 	for _, r := range o.Recordings {
-		in.unless(fileName.MatchString(r.Path), "it names %.200q, which is outside it", r.Path)
+		in.unless(isFileName(r.Path), "it names %.200q, which is outside it", r.Path)
 	}
 	for _, c := range o.Snapshots {
 		in.own(c.File)

@@ -149,8 +149,8 @@ func median(times []time.Duration) float64 {
 }
 
 // workbench opens it on a terminal, and waits for some text.
-func (b bench) workbench(dir, shown string) *ptydriver.Session {
-	session, err := ptydriver.Start(ptydriver.Config{Command: ptydriver.Command{Args: []string{"sh", "-c", "echo $$ > pid; exec ./assay -C " + dir}, Dir: b.dir, Env: append(os.Environ(), "GOMAXPROCS=8", "TERM="+ptydriver.Term)}})
+func (b bench) workbench(dir, shown string, env ...string) *ptydriver.Session {
+	session, err := ptydriver.Start(ptydriver.Config{Command: ptydriver.Command{Args: []string{"sh", "-c", "echo $$ > pid; exec ./assay -C " + dir}, Dir: b.dir, Env: slices.Concat(os.Environ(), env, []string{"TERM=" + ptydriver.Term})}})
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -164,22 +164,25 @@ func (b bench) await(session *ptydriver.Session, c ptydriver.Condition) {
 	}
 }
 
-// BenchmarkStart times assay --version beside git --version, and the workbench until it lists 5,000 cases.
+// BenchmarkStart times assay --version beside git --version, and the workbench until its first frame and until it lists 5,000 cases.
 func BenchmarkStart(b *testing.B) {
 	place := newBench(b, "git")
 	place.writeSuite("many", 5000)
-	var version, peer, frame []time.Duration
+	var version, peer, frame, listed []time.Duration
 	for b.Loop() {
 		version, peer = append(version, place.time("./assay", "--version")), append(peer, place.time("git", "--version"))
 		began := time.Now()
-		session := place.workbench("many", "case9")
+		session := place.workbench("many", "1 Cases")
 		frame = append(frame, time.Since(began))
+		place.await(session, ptydriver.Condition{Text: "case9"})
+		listed = append(listed, time.Since(began))
 		_ = session.Close()
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(version), "version-ms")
 	b.ReportMetric(median(peer), "git-ms")
-	b.ReportMetric(median(frame), "cases-listed-ms")
+	b.ReportMetric(median(frame), "first-frame-ms")
+	b.ReportMetric(median(listed), "cases-listed-ms")
 }
 
 // BenchmarkWorkbenchLoad measures its share of a core over 10 s of nothing, and then the time from a key to its
@@ -188,7 +191,7 @@ func BenchmarkWorkbenchLoad(b *testing.B) {
 	const idle, ticksPerSecond = 10 * time.Second, 100
 	place := newBench(b)
 	place.write("busy/c.assay.yaml", "matrix: {n: [1, 2, 3, 4, 5, 6, 7, 8]}\ntimeout: 10m\ntrigger: {run: 'exec seq 99999999999'}\nsteps: [expect: never]")
-	session := place.workbench("busy", "8 cases")
+	session := place.workbench("busy", "8 cases", "GOMAXPROCS=8") // for as many workers
 	defer func() { _ = session.Close() }()
 	ticks := func() (sum float64) {
 		pid, _ := os.ReadFile(place.dir + "/pid")
@@ -209,7 +212,7 @@ func BenchmarkWorkbenchLoad(b *testing.B) {
 		place.await(session, c)
 		return time.Since(began)
 	}
-	hit('R', ptydriver.Condition{Text: "n=8"})
+	hit('R', ptydriver.Condition{Text: "4/8"})
 	var answers []time.Duration
 	for b.Loop() {
 		answers = append(answers, hit('?', ptydriver.Condition{Text: "esc close"}), hit('?', ptydriver.Condition{Text: "? help"}))

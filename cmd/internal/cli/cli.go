@@ -55,6 +55,7 @@ type app struct {
 
 // Main runs a command line and returns its exit code.
 func Main(args []string) int {
+	paceCollector()
 	a := &app{stdout: newOutput(os.Stdout), stderr: newOutput(os.Stderr)}
 	root := a.rootCommand()
 	if root.SetArgs(args); len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
