@@ -63,6 +63,7 @@ type ptyDevice struct {
 	buffer   *[readSize]byte
 	outbox   []byte // input and replies that the terminal has no room for yet
 	traffic  int    // counts reads and writes
+	lastRead int    // bytes
 	line     lineModel
 	pace     func() (time.Duration, int) // nil once the program has ended
 	delay    func() time.Duration

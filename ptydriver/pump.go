@@ -2,6 +2,7 @@ package ptydriver
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -16,17 +17,38 @@ const readSize = 64 << 10
 
 var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
 
+// floods bounds how many terminals draw bulk output at once. Their programs need processors as much as
+// we do, and so does whatever else this process is doing, such as answering a person.
+var floods = make(chan struct{}, max(runtime.NumCPU()/2, 1))
+
+// awaitTurn takes a place in floods, unless that is too long in coming: one slow stream holds up no other.
+func awaitTurn() bool {
+	select {
+	case floods <- struct{}{}:
+		return true
+	case <-time.After(50 * time.Millisecond):
+		return false
+	}
+}
+
 // pump draws output as it comes, until the device is closed.
 func (d *ptyDevice) pump() {
 	conn, err := d.master.SyscallConn()
 	if err != nil {
 		return
 	}
+	const bulk = 4 << 10
+	flooding := false
 	_ = conn.Read(func(uintptr) (done bool) { // ends with an error on Close
 		for more := true; more; {
+			turn := flooding && awaitTurn()
 			d.mu.Lock()
 			more = d.readPaced() || d.drain()
+			flooding = d.lastRead >= bulk && d.pace == nil
 			d.mu.Unlock()
+			if turn {
+				<-floods
+			}
 		}
 		return false
 	})
@@ -85,7 +107,7 @@ func (d *ptyDevice) read(most int) (more bool) {
 		}
 		size += n
 	}
-	if size > 0 {
+	if d.lastRead = size; size > 0 {
 		d.draw(d.buffer[:size])
 	}
 	return size == most
