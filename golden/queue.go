@@ -106,8 +106,8 @@ type Queue struct {
 	Root string
 }
 
-// QueueDir is where a project keeps its queue, from its root.
-const QueueDir = ".assay/pending"
+// queueDir is where a project keeps its queue, from its root.
+const queueDir = ".assay/pending"
 
 type queued struct {
 	Version int `json:"version"`
@@ -119,7 +119,7 @@ func (q Queue) Ref(c Candidate) Ref {
 	return Ref{Dir: filepath.Join(q.Root, c.Dir), Case: c.Case, Name: c.Name}
 }
 
-func (q Queue) dir() string { return filepath.Join(q.Root, QueueDir) }
+func (q Queue) dir() string { return filepath.Join(q.Root, queueDir) }
 
 func entryName(c Candidate) string { return digest(c.Dir+"\n"+c.Case+"\n"+c.Name) + ".json" }
 

@@ -9,10 +9,11 @@ import (
 )
 
 func TestContract(t *testing.T) {
+	t.Parallel()
 	for name, kept := range map[string]int{"exec": 7, "pty": 15, "tmux": 15, "dom": 25, "cdp": 40, "bidi": 39, "attach": 40, "desktop": 28} {
 		t.Run(name, func(t *testing.T) {
-			if name == "desktop" && os.Getenv("ASSAY_SLOW_TESTS") == "" {
-				t.Skip("it starts a browser for each clause; set ASSAY_SLOW_TESTS=1")
+			if (name == "desktop" || name == "attach") && os.Getenv("ASSAY_SLOW_TESTS") == "" {
+				t.Skip("it takes over a minute; set ASSAY_SLOW_TESTS=1")
 			}
 			clauses, err := contract.Check(t.Context(), &cases.Project{Root: t.TempDir()}, name, onAdapters(t, name))
 			if err != nil {

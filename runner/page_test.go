@@ -20,6 +20,7 @@ import (
 )
 
 func TestTheWebExampleOnEveryBrowserAdapter(t *testing.T) {
+	t.Parallel()
 	options, dir := onAdapters(t, "dom", "cdp", "bidi", "attach", "desktop"), t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("../testdata/examples/web")); err != nil {
 		t.Fatal(err)

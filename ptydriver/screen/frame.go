@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// MaxSide is the most columns or rows that a screen may have.
-const MaxSide = 1000
+// maxSide is the most columns or rows that a screen may have.
+const maxSide = 1000
 
 // Size is the extent of a screen, in cells.
 type Size struct {
@@ -34,8 +34,8 @@ func ParseSize(s string) (Size, error) {
 
 // Validate reports a size that no screen may have.
 func (s Size) Validate() error {
-	if s.Cols < 2 || s.Rows < 1 || s.Cols > MaxSide || s.Rows > MaxSide {
-		return fmt.Errorf("size %s is outside the limits, 2x1 to %dx%d", s, MaxSide, MaxSide)
+	if s.Cols < 2 || s.Rows < 1 || s.Cols > maxSide || s.Rows > maxSide {
+		return fmt.Errorf("size %s is outside the limits, 2x1 to %dx%d", s, maxSide, maxSide)
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ func (f *Frame) Runs() []Run {
 // Compose builds a frame from what [Frame.Lines] and [Frame.Runs] return. It
 // refuses text or runs that do not fit, and control characters.
 func Compose(size Size, lines []string, runs []Run) (*Frame, error) {
-	if size.Cols < 1 || size.Rows < 1 || size.Cols > MaxSide || size.Rows > MaxSide {
+	if size.Cols < 1 || size.Rows < 1 || size.Cols > maxSide || size.Rows > maxSide {
 		return nil, size.Validate()
 	}
 	if len(lines) > size.Rows {

@@ -155,7 +155,7 @@ func FuzzEmulator(f *testing.F) {
 // Reading a screen makes the emulator draw what it has held back.
 func TestScreenDoesNotDependOnWhenItIsRead(t *testing.T) {
 	tokens := []string{"a", "defghijkl", " ", "é", "世界", "\u0301", "\r", "\n", "\n\n\n", "\b", "\t", "\x1bM", "\x1b7", "\x1b8", "\x1bc"}
-	for _, control := range strings.Fields("K 1K 2K J 2J H 2;3H 9;9H A D 31m 44m m 2;3r r L M S T @ P 2X 4h 4l ?7l ?7h ?1049h ?1049l 3b ?69h 2;4s ?69l") {
+	for control := range strings.FieldsSeq("K 1K 2K J 2J H 2;3H 9;9H A D 31m 44m m 2;3r r L M S T @ P 2X 4h 4l ?7l ?7h ?1049h ?1049l 3b ?69h 2;4s ?69l") {
 		tokens = append(tokens, "\x1b["+control)
 	}
 	rapid.Check(t, func(t *rapid.T) {

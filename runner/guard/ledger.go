@@ -25,15 +25,15 @@ const (
 	deedsFile   = "actions.jsonl"
 )
 
-// Dir returns the folder that holds a task's commit, verdict, log and recorded actions. Removing
+// ledgerDir returns the folder that holds a task's commit, verdict, log and recorded actions. Removing
 // it lets the task commit again.
-func Dir(configDir, task string) string {
+func ledgerDir(configDir, task string) string {
 	sum := sha256.Sum256([]byte(task))
 	return filepath.Join(configDir, event.StateDir, "guard", fmt.Sprintf("%x", sum[:8]))
 }
 
 func openLedger(configDir, task string) (l *ledger, err error) {
-	l = &ledger{dir: Dir(configDir, task)}
+	l = &ledger{dir: ledgerDir(configDir, task)}
 	if err := os.MkdirAll(l.dir, 0o700); err != nil {
 		return nil, err
 	}

@@ -161,15 +161,16 @@ func TestHostileTargetsEndWithinBounds(t *testing.T) {
 
 func TestPastALimitTheRefusalNamesIt(t *testing.T) {
 	t.Parallel()
-	laughs := "x-0: &a0 [a, a, a, a, a, a, a, a]\n"
+	var laughs strings.Builder
+	laughs.WriteString("x-0: &a0 [a, a, a, a, a, a, a, a]\n")
 	for i := 1; i < 12; i++ {
-		laughs += fmt.Sprintf("x-%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 8))
+		fmt.Fprintf(&laughs, "x-%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 8))
 	}
 	const values = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21]"
 	for limit, content := range map[string]string{
 		"16 MB":              "# " + strings.Repeat("x", 17<<20),
 		"64":                 "steps: " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000),
-		"1048576":            laughs + "steps: [run: 'true']",
+		"1048576":            laughs.String() + "steps: [run: 'true']",
 		"10000 combinations": fmt.Sprintf("matrix: {a: %s, b: %[1]s, c: %[1]s}\nsteps: [run: 'true']", values),
 		"1000x1000":          "trigger: {run: cat, size: 100000x100000}",
 		"10000 steps":        "flows: {a: [" + strings.Repeat("run: 'true', ", 200) + "]}\nsteps: [" + strings.Repeat("use: a, ", 200) + "]",

@@ -10,16 +10,16 @@ func FuzzTyping(f *testing.F) {
 	f.Add("100%s of %%s, % s\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		inputs, err := typing(text)
-		typed := ""
+		var typed strings.Builder
 		for _, in := range inputs {
 			if in[0] == "text" {
-				typed += strings.ReplaceAll(in[1], "%s", " ")
+				typed.WriteString(strings.ReplaceAll(in[1], "%s", " "))
 			} else {
-				typed += map[string]string{"KEYCODE_ENTER": "\n", "KEYCODE_TAB": "\t"}[in[1]]
+				typed.WriteString(map[string]string{"KEYCODE_ENTER": "\n", "KEYCODE_TAB": "\t"}[in[1]])
 			}
 		}
-		if err == nil && typed != strings.ReplaceAll(text, "\r\n", "\n") {
-			t.Fatalf("%q arrives as %q", text, typed)
+		if err == nil && typed.String() != strings.ReplaceAll(text, "\r\n", "\n") {
+			t.Fatalf("%q arrives as %q", text, typed.String())
 		}
 	})
 }
