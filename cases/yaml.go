@@ -165,7 +165,7 @@ func (f *yamlFile) syntaxError(err error) bool {
 		}
 	}
 	line := min(pos.Line, len(f.lines)) - 1
-	f.report(pos, "invalid YAML: "+message, syntaxHint(string(f.lines[line]), message))
+	f.report(pos, "invalid YAML: "+message, syntaxHint(string(bytes.Join(f.lines[max(line-3, 0):line+1], nil)), string(f.lines[line]), message))
 	from := max(line, f.skipped+1)
 	if from >= len(f.lines) {
 		return false
@@ -177,14 +177,22 @@ func (f *yamlFile) syntaxError(err error) bool {
 
 var (
 	unquotedHole = regexp.MustCompile(`[\[{][^"']*\$\{\{`)
+	slashComment = regexp.MustCompile(`(?m)^\s*//`)
 	loneSymbol   = regexp.MustCompile(`: [?:-](\s|$)`)
 )
 
-func syntaxHint(line, message string) string {
+// syntaxHint is given the line of an error, and that with the few before it.
+func syntaxHint(near, line, message string) string {
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0"))]
 	switch {
 	case strings.ContainsAny(indent, "\t\u00a0") || strings.Contains(message, "tab character"):
 		return "indent with plain spaces"
+	case strings.Contains(near, ":\u00a0"):
+		return "a colon here is followed by a no-break space; use a plain one"
+	case strings.HasPrefix(line, "```"):
+		return "remove the lines of ``` that came with it from Markdown"
+	case slashComment.MatchString(near):
+		return "a comment starts with #"
 	case unquotedHole.MatchString(line):
 		return `inside [ ] or { }, put quotes around text that holds ${{ … }}`
 	case strings.Contains(message, "escape"):
