@@ -225,7 +225,7 @@ func (p *reviewPage) turnTo(s shelf, want string) {
 
 func (p *reviewPage) toggleShelf() tea.Cmd {
 	if p.shelf == baselineShelf {
-		p.turnTo(queueShelf, "")
+		p.turnTo(queueShelf, p.selected().key)
 		return nil
 	}
 	p.turnTo(baselineShelf, p.selected().ref.String())
@@ -243,9 +243,11 @@ func (p *reviewPage) back() {
 	case p.filter != "":
 		p.filter, p.stale = "", true
 	case p.shelf == baselineShelf:
-		p.turnTo(queueShelf, "")
+		p.turnTo(queueShelf, p.selected().key)
 	case slices.ContainsFunc(p.candidates, func(c golden.Candidate) bool { return p.marked[markOf(c)] }):
 		clear(p.marked)
+	case p.unfolded[p.selected().group]:
+		p.sideways(-1)
 	default:
 		p.w.page = p.w.cases
 	}

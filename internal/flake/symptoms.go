@@ -108,9 +108,17 @@ func (q *inquiry) outOfOrder() bool {
 		func(t *timeline.Timeline) []string { return shapes(linesOf(t.Output)) },
 		func(t *timeline.Timeline) []string { return word.FindAllString(strings.Join(q.judged(t), "\n"), -1) },
 	} {
+		// A pass that ended before the rest was written says nothing of its order.
+		whole := slices.DeleteFunc(slices.Clone(q.passed), func(p *timeline.Timeline) bool {
+			some := items(p)
+			return slices.ContainsFunc(q.passed, func(other *timeline.Timeline) bool {
+				all := items(other)
+				return len(some) < len(all) && slices.Equal(some, all[:len(some)])
+			})
+		})
 		var first, second string
 		if !slices.ContainsFunc(q.failed, func(f *timeline.Timeline) bool {
-			return slices.ContainsFunc(q.passed, func(p *timeline.Timeline) bool {
+			return slices.ContainsFunc(whole, func(p *timeline.Timeline) bool {
 				a, b, found := swapped(items(p), items(f))
 				if first == "" {
 					first, second = a, b

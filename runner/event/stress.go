@@ -88,6 +88,8 @@ func (d Disturbance) Describe() string {
 		return fmt.Sprintf("%d copies at once", d.Copies)
 	case After:
 		return "running after " + strings.Join(d.After, ", ")
+	case Prelude:
+		return "another case, which runs first"
 	default:
 		return string(d.Shake)
 	}

@@ -6,6 +6,8 @@ steps:
   - expect: the same change in 2 baselines
   - press: [enter, enter, y, a, d, esc, "3"]
   - expect: 3 candidates
+  - press: [enter, j, esc]
+  - expect: ▸ the same change
   - press: [A, esc]
   - expect: {text: 3 candidates, absent: Why?}
   - press: A

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,12 +85,26 @@ func (p *Page) act(ctx context.Context, tab string, a backend.Action) error {
 		if err := refusal(said, err); err != nil || said.Done {
 			return err
 		}
+		if err := p.focusArrived(ctx, a.At.Ref); err != nil {
+			return err
+		}
 		if a.Text == "" {
 			return p.driver.Press(ctx, tab, "Delete", nil)
 		}
 		return p.driver.Insert(ctx, tab, a.Text)
 	}
 	return fmt.Errorf("a page has no action %q", a.Kind)
+}
+
+// focusArrived checks that each frame around an element has the focus. That crosses between sites
+// some time after the element takes it, and input given meanwhile goes astray.
+func (p *Page) focusArrived(ctx context.Context, ref string) error {
+	for doc := p.documents[tokenOf(ref)]; doc.holder != ""; doc = p.documents[tokenOf(doc.holder)] {
+		if said, err := p.ask(ctx, "holdsFocus", doc.holder); err != nil || !said.Done {
+			return cmp.Or(err, backend.ErrStale)
+		}
+	}
+	return nil
 }
 
 func refusal(a answer, err error) error {

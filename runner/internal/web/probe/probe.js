@@ -118,6 +118,12 @@ function installProbe(window, layout, passive) {
       else return { refused: `${tagOf(el)} is not a field that can be typed into` };
       return el.getRootNode().activeElement === el ? {} : { refused: 'it does not keep the focus' };
     },
+    // Firefox may drop a frame's own request for the focus, so the document around it asks too.
+    holdsFocus(el) {
+      if (el.getRootNode().activeElement === el) return { done: true };
+      el.focus({ preventScroll: true });
+      return {};
+    },
     choose(el, optionRef) {
       const option = find(optionRef);
       if (!option) return { stale: true };
