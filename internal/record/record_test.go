@@ -44,6 +44,10 @@ func use(t *testing.T, dir, command string, does ...string) draft.Saved {
 			inputs <- record.Input{Key: k}
 		case "paste":
 			inputs <- record.Input{Kind: record.Paste, Text: text}
+		case "click":
+			inputs <- record.Input{Kind: record.Click, At: screen.Point{Row: 2, Col: 2}}
+		case "wheel":
+			inputs <- record.Input{Kind: record.ScrollDown, At: screen.Point{Row: 2, Col: 2}}
 		case "check":
 			inputs <- record.Input{Kind: record.Check, Text: text}
 		case "finish":
@@ -115,6 +119,28 @@ func TestRealPrograms(t *testing.T) {
 			wantDraft(t, use(t, dir, command, test.does...), event.Pass, test.has, nil)
 		})
 	}
+}
+
+func TestTheMouse(t *testing.T) {
+	if _, err := exec.LookPath("vim"); err != nil && os.Getenv("CI") == "" {
+		t.Skip(err)
+	}
+	dir := folder(t, map[string]string{"fruit": "apple\npear\nquince\n" + strings.Repeat("fig\n", 7) + "lemon\nfig\n"})
+	saved := use(t, dir, "vim -u NONE -N -c 'set mouse=a ruler' fruit", "see apple", "click", "see 3,3", "wheel", "see lemon", "finish")
+	wantDraft(t, saved, event.Pass, []string{"click: quince", "scroll: {direction: down"}, nil)
+}
+
+func TestQuickTypingIsTextWhereDrawingIsOnATimer(t *testing.T) {
+	const late = `import os, select, tty
+tty.setcbreak(0); os.write(1, b"> "); held = b""
+while b"\n" not in held:
+    if select.select([0], [], [], 0.016)[0]: held += os.read(0, 99)
+    else: os.write(1, held); held = b""`
+	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("CI") == "" {
+		t.Skip(err)
+	}
+	dir := folder(t, map[string]string{"late.py": late})
+	wantDraft(t, use(t, dir, "python3 '"+dir+"/late.py'", "see >", "type buy milk", "see milk", "press enter"), event.Pass, []string{"type: "}, []string{"m, i"})
 }
 
 func TestAPasswordBecomesASecret(t *testing.T) {

@@ -67,6 +67,16 @@ type tape struct {
 	particulars []string
 }
 
+// mayYetDraw reports whether the last key may be the start of text, which a program that draws on a
+// timer shows only after it has gone idle. A key that is held down is not waited for.
+func (t *tape) mayYetDraw(next Input) bool {
+	if len(t.takes) == 0 {
+		return false
+	}
+	last := t.takes[len(t.takes)-1]
+	return last.Kind == Press && character(last.Key) != "" && !last.line.Canonical && last.Key != next.Key
+}
+
 func newScene(f *screen.Frame) *scene {
 	return &scene{Frame: f, began: time.Now(), changes: map[screen.Point]change{}}
 }
@@ -112,8 +122,16 @@ func listen(ctx context.Context, target runner.Handover, inputs <-chan Input, sh
 			changed = device.Changed()
 			look()
 		case input, more := <-inputs:
-			_, _ = session.Expect(ctx, ptydriver.Condition{Idle: true, Timeout: max(patience-time.Since(now.began), frameGap)}) // it is no check
-			if look(); !more || t.exit != nil {
+			await := func(c ptydriver.Condition) {
+				c.Timeout = max(patience-time.Since(now.began), frameGap)
+				_, _ = session.Expect(ctx, c) // it is no check
+				look()
+			}
+			await(ptydriver.Condition{Idle: true})
+			if len(now.changes) == 0 && t.mayYetDraw(input) {
+				await(ptydriver.Condition{Settled: true})
+			}
+			if !more || t.exit != nil {
 				return t
 			}
 			if line := device.Line(); give(ctx, session, input) == nil {
