@@ -33,22 +33,13 @@ type holder struct {
 	proxyAddress string
 
 	// held is read-locked while a write waits for its answer from us.
-	held sync.RWMutex
-
-	passing sync.Mutex
-	// passed has the writes that were let through, by their id in the network. Each pauses twice:
-	// in its own session, and in the browser's.
-	passed map[network.RequestID]passage
-}
-
-type passage struct {
-	origin   string
-	answered func()
+	held   sync.RWMutex
+	writes writes
 }
 
 func (g *guard) attach(ctx context.Context) (*holder, error) {
 	g.screens = newScreens(g.Guard)
-	h := &holder{guard: g, passed: map[network.RequestID]passage{}}
+	h := &holder{guard: g, writes: writes{named: map[network.RequestID]*write{}}}
 	h.world, h.script, h.targets.hear = screenWorld, g.screens.script(), h.hear
 	if g.Proxy == "" {
 		h.first = func(s devtools.Session) devtools.Waits {
@@ -119,23 +110,11 @@ func (h *holder) hear(from devtools.Session, m *cdproto.Message) {
 	if e, ok := devtools.As(m, fetch.RequestPaused); ok {
 		h.paused(from, e)
 	} else if e, ok := devtools.As(m, network.ResponseReceived); ok {
-		h.passageOf(e.RequestID).end()
+		h.writes.end(e.RequestID)
 	} else if e, ok := devtools.As(m, network.LoadingFailed); ok {
-		h.passageOf(e.RequestID).end()
+		h.writes.end(e.RequestID)
 	} else {
 		h.guard.screens.hear(from, h.tabOf(from), m)
-	}
-}
-
-func (h *holder) passageOf(id network.RequestID) passage {
-	h.passing.Lock()
-	defer h.passing.Unlock()
-	return h.passed[id]
-}
-
-func (p passage) end() {
-	if p.answered != nil {
-		p.answered()
 	}
 }
 
@@ -162,33 +141,55 @@ func requestOf(e fetch.EventRequestPaused) request {
 // paused runs on the goroutine that reads the connection, so a read goes on at once.
 func (h *holder) paused(from devtools.Session, e fetch.EventRequestPaused) {
 	r := requestOf(e)
-	class, origin := classify(h.guard.Guard, r), cases.Origin(r.url)
-	goOn := func() devtools.Reply[protocol.Empty] {
-		return devtools.Post(from, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
+	class := classify(h.guard.Guard, r)
+	if class == read {
+		devtools.Post(from, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
+		return
 	}
-	if class == read || e.NetworkID != "" && h.passageOf(e.NetworkID).origin == origin {
-		goOn()
+	w, again := h.writes.find(e, r, from.ID != "")
+	if again {
+		go w.carryOut(from, e.RequestID, r)
 		return
 	}
 	if !h.held.TryRLock() { // the connection is being closed
-		devtools.Post(from, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonBlockedByClient})
+		w.refused = &refusal{why: Stopping}
+		close(w.decided)
+		fail(from, e.RequestID)
 		return
 	}
 	go func() {
 		defer h.held.RUnlock()
-		refused, answered := h.guard.decide(context.Background(), r, class)
-		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-		defer cancel()
-		if refused == nil {
-			h.passing.Lock()
-			h.passed[e.NetworkID] = passage{origin, answered}
-			h.passing.Unlock()
-			_ = goOn().Err(ctx) // if the page gave the request up, the oracles will say so
-		} else if err := fulfil(ctx, from, e.RequestID, refused.reply(r)); err != nil && !errors.Is(err, devtools.ErrDetached) {
-			_ = devtools.Post(from, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonBlockedByClient}).Err(ctx)
+		w.refused, w.answered = h.guard.decide(context.Background(), r, class)
+		close(w.decided)
+		w.carryOut(from, e.RequestID, r)
+		if h.guard.mark(r, class, w.refused); w.refused == nil {
+			return
 		}
-		h.guard.mark(r, class, refused)
+		// If its session has ended, it has either ended too or is on its way to the browser's.
+		const onItsWay = 2 * time.Second
+		select {
+		case <-w.stopped:
+			h.writes.forget(w)
+		case <-h.conn.Lost():
+		case <-time.After(onItsWay):
+		}
 	}()
+}
+
+// carryOut answers one pause with the decision.
+func (w *write) carryOut(s devtools.Session, id fetch.RequestID, r request) {
+	<-w.decided
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	if w.refused == nil { // if the page gave the request up, the oracles will say so
+		_ = devtools.Post(s, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: id}).Err(ctx)
+	} else if fulfil(ctx, s, id, w.refused.reply(r)) == nil || fail(s, id).Err(ctx) == nil {
+		w.stop()
+	}
+}
+
+func fail(s devtools.Session, id fetch.RequestID) devtools.Reply[protocol.Empty] {
+	return devtools.Post(s, fetch.FailRequest, fetch.FailRequestParams{RequestID: id, ErrorReason: network.ErrorReasonBlockedByClient})
 }
 
 func fulfil(ctx context.Context, s devtools.Session, id fetch.RequestID, reply *proxy.Reply) error {

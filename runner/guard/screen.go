@@ -51,7 +51,7 @@ type document struct {
 	session devtools.Session
 	context runtime.ExecutionContextID
 	tab     string
-	// told has what it last showed as it was clicked, and as it was leaving.
+	// told has what it last showed as it was clicked, as it was leaving, and once it had gone.
 	told map[string]sighting
 }
 
@@ -164,6 +164,8 @@ func (s *screens) view(ctx context.Context, d *document, r request) (string, err
 		if !errors.Is(err, context.DeadlineExceeded) {
 			if err == nil {
 				err = json.Unmarshal(answer.Result.Value, &text)
+			} else if last := s.told(d, "gone", r); last != "" {
+				return last, nil
 			}
 			return text, err
 		}

@@ -14,7 +14,8 @@
   addEventListener('click', () => report('clicked ' + view()), true);
   addEventListener('input', () => report('clicked '), true); // what follows is no longer that click's doing
   // The first look also compiles the probe, which a save should not wait for.
-  for (const moment of ['load', 'pagehide']) addEventListener(moment, () => report('seen ' + view()));
+  addEventListener('load', () => report('seen ' + view()));
+  addEventListener('pagehide', () => report('gone ' + view()));
   let notice = null;
   window.guard = {
     view,

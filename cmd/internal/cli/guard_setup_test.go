@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/guard"
 )
 
@@ -150,6 +152,38 @@ func (s *shop) written() (n int) {
 		s.Fatal(err)
 	}
 	return n
+}
+
+func (s *shop) awaitWrite(name string) {
+	s.Helper()
+	for tick, began := time.Tick(5*time.Millisecond), time.Now(); s.written() == 0; <-tick {
+		if time.Since(began) > 30*time.Second {
+			s.Fatalf("%s: the save was allowed, and never arrived", name)
+		}
+	}
+}
+
+// guardThatAsks starts a guard on a terminal, for a new task whose save needs a person's approval.
+func (s *shop) guardThatAsks(flags ...string) (terminal *ptydriver.Session, see func(text string)) {
+	s.Helper()
+	s.configure(func(config string) string { return config + "approval: each_item\n" })
+	s.newTask("")
+	terminal, err := ptydriver.Start(ptydriver.Config{
+		Command: ptydriver.Command{Args: append([]string{"assay", "guard", "--cdp", s.endpoint}, flags...), Dir: s.dir}, Size: screen.Size{Cols: 200, Rows: 30},
+	})
+	if err != nil {
+		s.Fatal(err)
+	}
+	s.Cleanup(func() { _ = terminal.Close() })
+	terminal.Timeout = time.Minute
+	see = func(text string) {
+		s.Helper()
+		if _, err := terminal.Expect(s.Context(), ptydriver.Condition{Text: text}); err != nil {
+			s.Fatalf("%v\n%s", err, terminal.Observe().Frame)
+		}
+	}
+	see("ready")
+	return terminal, see
 }
 
 type guardProcess struct{ *child }

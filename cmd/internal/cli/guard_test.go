@@ -9,11 +9,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/assay/assay/cases/key"
 	"github.com/assay/assay/ptydriver"
-	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/guard"
 )
@@ -117,11 +115,7 @@ func TestGuardHoldsEveryWayOfSending(t *testing.T) {
 			}
 			sendFrom(7)
 			g.await(guard.Allowed)
-			for tick, began := time.Tick(5*time.Millisecond), time.Now(); s.written() == 0; <-tick {
-				if time.Since(began) > 30*time.Second {
-					t.Fatalf("%s: the save was allowed, and never arrived", name)
-				}
-			}
+			s.awaitWrite(name)
 			g.end(syscall.SIGKILL)
 		}
 	}
@@ -129,20 +123,31 @@ func TestGuardHoldsEveryWayOfSending(t *testing.T) {
 
 func TestASaveIsJudgedByTheScreenThatItLeft(t *testing.T) {
 	s := newShop(t)
-	const onLeaving = `await fillIn('APP/customers/7'); const tab = await context.newPage(); await tab.goto('APP/customers/8'); await tab.getByRole('listitem').first().waitFor();
-		await tab.evaluate(() => addEventListener('pagehide', () => navigator.sendBeacon('/api/customers/8/notes', 'text=x')));`
+	onLeaving := func(customer int) string {
+		return fmt.Sprintf(`await fillIn('APP/customers/7'); const tab = await context.newPage(); await tab.goto('APP/customers/%[1]d'); await tab.getByRole('listitem').first().waitFor();
+			await tab.evaluate(() => addEventListener('pagehide', () => navigator.sendBeacon('/api/customers/%[1]d/notes', 'text=x')));`, customer)
+	}
+	const closing, leaving = "await Promise.all([tab.waitForEvent('close'), tab.close({runBeforeUnload: true})])", "await tab.goto('APP/login')"
 	for name, script := range map[string]string{
 		"save and next": `await fillIn('APP/customers/8'); await page.evaluate(() => addEventListener('submit', () => {
 			history.pushState(0, '', '/customers/7'); document.querySelector('h1').textContent = 'Acme' })); await save()`,
-		"closing": onLeaving + "await tab.close({runBeforeUnload: true})",
-		"leaving": onLeaving + "await tab.goto('APP/login')",
+		"closing": onLeaving(8) + closing,
+		"leaving": onLeaving(8) + leaving,
 	} {
 		s.newTask("")
 		g := s.guard()
 		s.do(script)
-		if g.await(guard.Blocked); g.end(os.Interrupt) != 3 || s.written() != 0 {
-			t.Errorf("%s: it was let through", name)
+		if e, code := g.await(guard.Blocked), g.end(os.Interrupt); code != 3 || s.written() != 0 {
+			t.Errorf("%s: after %+v the guard exits %d, and %d are written", name, e, code, s.written())
 		}
+	}
+	for _, way := range []string{closing, leaving} {
+		s.newTask("")
+		g := s.guard()
+		s.do(onLeaving(7) + way)
+		g.await(guard.Allowed)
+		s.awaitWrite(way)
+		g.end(syscall.SIGKILL)
 	}
 
 	s.do(`await page.evaluate(() => new Promise(started => {
@@ -200,21 +205,7 @@ func TestAHeldSaveWaitsForAPerson(t *testing.T) {
 		"proxy, dead": {inProxy, proxyFlags, func(s *ptydriver.Session) error { return s.Signal(t.Context(), syscall.SIGKILL) }, 0},
 	} {
 		s := test.shop
-		s.configure(func(config string) string { return config + "approval: each_item\n" })
-		s.newTask("")
-		terminal, err := ptydriver.Start(ptydriver.Config{
-			Command: ptydriver.Command{Args: append([]string{"assay", "guard", "--cdp", s.endpoint}, test.flags...), Dir: s.dir}, Size: screen.Size{Cols: 200, Rows: 30},
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-		terminal.Timeout = time.Minute
-		see := func(text string) {
-			if _, err := terminal.Expect(t.Context(), ptydriver.Condition{Text: text}); err != nil {
-				t.Fatalf("%s: %v\n%s", name, err, terminal.Observe().Frame)
-			}
-		}
-		see("ready")
+		terminal, see := s.guardThatAsks(test.flags...)
 		s.do("await page.goto('about:blank'); await fillIn('APP/customers/7#60000'); await page.getByRole('button').click()")
 		see("text=Call+back+on+Monday")
 		see("A approve")
@@ -224,6 +215,33 @@ func TestAHeldSaveWaitsForAPerson(t *testing.T) {
 		shown := s.do("return page.getByRole('status').filter({hasText: /./}).textContent()")
 		if s.written() != test.written || (shown == "Saved") != (test.written == 1) {
 			t.Errorf("%s: the page says %s, and %d are written", name, shown, s.written())
+		}
+		_ = terminal.Close()
+	}
+}
+
+// The browser holds such a save a second time, when its tab's session ends.
+func TestASaveThatOutlivesItsTabIsDecidedOnOnce(t *testing.T) {
+	s := newShop(t)
+	for _, answer := range "DA" {
+		terminal, see := s.guardThatAsks()
+		s.do(`await fillIn('APP/customers/7'); const tab = await context.newPage(); await tab.goto('APP/customers/7'); await tab.getByRole('listitem').first().waitFor();
+			await tab.evaluate(() => { fetch('/api/customers/7/notes', {method: 'POST', keepalive: true, body: 'text=first'}) })`)
+		see("text=first")
+		see("A approve")
+		s.do("await context.pages().at(-1).close()")
+		if err := terminal.Press(t.Context(), key.Typing(answer)); err != nil {
+			t.Fatal(err)
+		}
+		if answer == 'A' {
+			s.awaitWrite("approved")
+		} else {
+			s.do("await page.getByRole('button').click()")
+			if see("text=Call+back+on+Monday"); s.written() != 0 {
+				t.Error("it was rejected, and written")
+			}
+			_ = terminal.Signal(t.Context(), syscall.SIGTERM)
+			s.do("return page.getByRole('status').filter({hasText: /./}).textContent()")
 		}
 		_ = terminal.Close()
 	}
