@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -86,7 +87,7 @@ func (r *Run) newLeg(p *plan, route route) *leg {
 			l.refusal = &halt{reason: reason, failure: event.Failure{Location: r.locate(at), Observed: plainText([]byte(why))}}
 		}
 	}
-	switch unmet := r.unmet(c); {
+	switch unmet := unmetIn(r.caller, c); {
 	case c.Status == cases.Draft && !p.named:
 		refuse(event.Draft, c.Pos, "a draft runs only when it is named by its id or its file")
 		l.info.Counted = false
@@ -116,8 +117,10 @@ func (r *Run) locate(pos cases.Pos) event.Location {
 	return event.Location{File: r.project.Rel(pos.File), Line: pos.Line}
 }
 
-// unmet lists what a case requires and the machine lacks.
-func (r *Run) unmet(c *cases.Case) string {
+// Unmet lists what a case requires and this machine lacks, or is empty.
+func Unmet(c *cases.Case) string { return unmetIn(os.Environ(), c) }
+
+func unmetIn(caller sandbox.Env, c *cases.Case) string {
 	var lacking []string
 	for _, choice := range []struct {
 		allowed []string
@@ -128,12 +131,12 @@ func (r *Run) unmet(c *cases.Case) string {
 		}
 	}
 	for _, program := range c.Requires.Programs {
-		if _, err := sandbox.LookPath(program, r.caller, c.Dir(), c.Dir()); err != nil {
+		if _, err := sandbox.LookPath(program, caller, c.Dir(), c.Dir()); err != nil {
 			lacking = append(lacking, "the program "+program)
 		}
 	}
 	for _, name := range c.Requires.Env {
-		if r.caller.Get(name) == "" {
+		if caller.Get(name) == "" {
 			lacking = append(lacking, "the variable "+name)
 		}
 	}

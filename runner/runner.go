@@ -65,6 +65,8 @@ type Options struct {
 	Pilot pilot.Pilot
 	// Shard says which part of a suite the cases are, for the report.
 	Shard *event.Shard
+	// Notices are told as the run starts, and kept in its report.
+	Notices []string
 	// Cover is a folder, given in full, for Go programs to write their coverage to. The project's build
 	// then builds them for that.
 	Cover string
@@ -194,6 +196,9 @@ func (r *Run) run(ctx context.Context) {
 	started.Revision, started.Code = revision.Of(ctx, r.project.Root)
 	started.Stress, started.Shard = r.options.Experiment != nil, r.options.Shard
 	r.emit(started)
+	for _, message := range r.options.Notices {
+		r.notice("%s", message)
+	}
 	if !r.options.Unstored {
 		if r.store, err = store.Create(r.project.Root, started.Run); err != nil {
 			r.notice("this run's evidence is not stored: %v", err)

@@ -53,13 +53,15 @@ func (w *workbench) awaitFiles(afterRun bool) tea.Cmd {
 	return func() tea.Msg {
 		if afterRun {
 			var during []string
-			during, _, m.err = m.tree.AfterRun(ctx)
+			during, m.notes, m.err = m.tree.AfterRun(ctx)
 			m.changed = append(m.changed, during...)
 		}
-		if len(m.changed) == 0 && m.err == nil {
+		if len(m.changed) == 0 && len(m.notes) == 0 && m.err == nil {
 			m.changed, m.err = m.tree.Await(ctx)
 		}
-		m.project, _ = runner.Load(dir) // the Cases screen shows its mistakes
+		if m.project, _ = runner.Load(dir); m.project != nil { // the Cases screen shows its mistakes
+			m.tree.Follow(m.project)
+		}
 		return m
 	}
 }
@@ -68,6 +70,7 @@ type filesMsg struct {
 	of      *watching
 	tree    *watch.Tree
 	changed []string
+	notes   []watch.Note
 	project *cases.Project
 	err     error
 }
@@ -78,6 +81,9 @@ func (m filesMsg) apply(w *workbench) tea.Cmd {
 			_ = m.tree.Close() // it was turned off meanwhile
 		}
 		return nil
+	}
+	if len(m.notes) > 0 && m.project != nil {
+		defer w.say("%s %s.", m.project.Rel(m.notes[0].Path), m.notes[0].Text)
 	}
 	switch {
 	case m.err != nil:

@@ -88,6 +88,8 @@ func Unpack(path, dir string) (runs.Run, error) {
 	archive, err := zip.OpenReader(path)
 	if _, unopened := errors.AsType[*os.PathError](err); unopened {
 		return runs.Run{}, err
+	} else if info, statErr := os.Stat(path); statErr == nil && info.Size() == 0 {
+		return runs.Run{}, fmt.Errorf("%s is refused: it is empty, so its run had no cases to choose from, or never ended", filepath.Base(path))
 	} else if err != nil {
 		return runs.Run{}, fmt.Errorf("%s is refused: it is damaged, or is no bundle", filepath.Base(path))
 	}

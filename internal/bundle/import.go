@@ -15,6 +15,8 @@ type Imported struct {
 	Run     string        `json:"run"`
 	Verdict event.Verdict `json:"verdict"`
 	Cases   int           `json:"cases"`
+	// Revision is the commit that it ran on, if there was one.
+	Revision string `json:"revision,omitempty"`
 	// Candidates counts those that were queued. Known says that the project had the run already.
 	Candidates int  `json:"candidates"`
 	Known      bool `json:"known,omitempty"`
@@ -58,7 +60,7 @@ func adopt(root string, unpacked runs.Run) (Imported, error) {
 	}
 	report, err := run.Report()
 	waiting, listErr := queue.List()
-	done := Imported{Run: run.ID, Verdict: report.Verdict, Cases: len(report.Cases), Known: missing == nil}
+	done := Imported{Run: run.ID, Verdict: report.Verdict, Cases: len(report.Cases), Revision: report.Revision, Known: missing == nil}
 	err = errors.Join(err, listErr)
 	for _, result := range report.Cases {
 		for _, c := range result.Snapshots {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -106,9 +107,30 @@ func (c *Change) before(ctx context.Context, path string) []byte {
 	return []byte(data)
 }
 
+// Edits describes the uncommitted changes to the tracked files of dir's work tree. Outside git there are none.
+func Edits(ctx context.Context, dir string) string {
+	diff, _ := Repo{dir}.git(ctx, "diff", "--full-index", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--no-relative", "HEAD", "--")
+	return diff
+}
+
+// Tracked returns the files under dir that git tracks, and the folders that they are in.
+func Tracked(ctx context.Context, dir string) map[string]bool {
+	paths := listed(ctx, dir, "--cached")
+	for _, file := range slices.Collect(maps.Keys(paths)) {
+		for folder := filepath.Dir(file); within(folder, dir) && !paths[folder]; folder = filepath.Dir(folder) {
+			paths[folder] = true
+		}
+	}
+	return paths
+}
+
 // Ignored returns the files and folders under dir that git ignores. Outside git there are none.
 func Ignored(ctx context.Context, dir string) map[string]bool {
-	names, _ := Repo{dir}.git(ctx, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
+	return listed(ctx, dir, "--others", "--ignored", "--exclude-standard", "--directory")
+}
+
+func listed(ctx context.Context, dir string, flags ...string) map[string]bool {
+	names, _ := Repo{dir}.git(ctx, append([]string{"ls-files", "-z"}, flags...)...)
 	paths := map[string]bool{}
 	for name := range strings.SplitSeq(names, "\x00") {
 		if path := filepath.Join(dir, name); path != dir {

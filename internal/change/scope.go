@@ -2,15 +2,11 @@ package change
 
 import (
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/assay/assay/cases"
-	"github.com/assay/assay/golden"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/runner"
 )
@@ -37,11 +33,11 @@ func (s Scope) Tell(files int) string {
 	return ink.Count(len(s.Cases), "case") + ", for " + ink.Count(files, "changed file")
 }
 
-// Affected narrows a selection to what some changed files bear on. A case answers for its own file,
-// fixtures and baselines, and if it counts, for what it covers. A file that no case of the project
-// answers for could bear on any.
+// Affected narrows a selection to what some changed files bear on. A case answers for its own file
+// and baselines, and if it counts on this machine, for its fixtures and what it covers. A file that no
+// case of the project answers for could bear on any.
 func Affected(project *cases.Project, selected []cases.Selected, files []string) Scope {
-	hit := map[*cases.Case]bool{}
+	hit, claims := map[*cases.Case]bool{}, ClaimsOf(project.Root, project.Cases)
 	var strays []string
 	source := false
 	for _, file := range files {
@@ -49,13 +45,10 @@ func Affected(project *cases.Project, selected []cases.Selected, files []string)
 		if isConfig(project, file) {
 			return Scope{Cases: selected, Widened: rel + " has changed"}
 		}
-		claimed := cases.IsCaseFile(file) || isBaseline(file) || rel == cases.SchemaName
+		claimed := cases.IsCaseFile(file) || claims.isBaseline(file) || rel == cases.SchemaName
 		source = source || !claimed
-		for _, c := range project.Cases {
-			owned := owns(c, file)
-			if covered := covers(c, rel); owned || covered {
-				hit[c], claimed = true, claimed || owned || c.Counts()
-			}
+		for _, c := range claims.On(file) {
+			hit[c], claimed = true, claimed || c.Counts() && runner.Unmet(c) == ""
 		}
 		if !claimed {
 			strays = append(strays, rel)
@@ -80,24 +73,4 @@ func Affected(project *cases.Project, selected []cases.Selected, files []string)
 
 func isConfig(project *cases.Project, file string) bool {
 	return filepath.Dir(file) == project.Root && strings.Replace(filepath.Base(file), ".yml", ".yaml", 1) == cases.ConfigName
-}
-
-func isBaseline(file string) bool {
-	return strings.Contains(file, "/"+golden.DirName+"/") && (strings.Contains(file, ".history/") || slices.Contains([]string{".snap", ".png", ".gitattributes"}, filepath.Ext(file)))
-}
-
-func within(file, dir string) bool { return dir != "" && strings.HasPrefix(file, dir+"/") }
-
-func owns(c *cases.Case, file string) bool {
-	return file == c.Pos.File || within(file, c.Sandbox.Fixtures) ||
-		slices.ContainsFunc(c.Controls, func(control cases.Control) bool { return within(file, control.Case.Sandbox.Fixtures) }) ||
-		isBaseline(file) && within(file, filepath.Dir(runner.BaselineOf(c, "any").Path()))
-}
-
-// covers takes a folder's name for all that is in it.
-func covers(c *cases.Case, rel string) bool {
-	return slices.ContainsFunc(c.Covers, func(glob string) bool {
-		glob = path.Clean(strings.TrimPrefix(glob, "/"))
-		return glob == rel || doublestar.MatchUnvalidated(glob, rel) || doublestar.MatchUnvalidated(glob+"/**", rel) && !strings.Contains(path.Base(glob), "*")
-	})
 }

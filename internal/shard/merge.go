@@ -27,7 +27,12 @@ func Merge(reports []event.Report, expected int) (merged event.Report, from map[
 			end = ended
 		}
 		merged.Revision, merged.Runs = r.Revision, append(merged.Runs, r.Run)
-		merged.Notices, merged.Interrupted = append(merged.Notices, r.Notices...), merged.Interrupted || r.Interrupted
+		merged.Interrupted = merged.Interrupted || r.Interrupted
+		for _, notice := range r.Notices {
+			if !slices.Contains(merged.Notices, notice) {
+				merged.Notices = append(merged.Notices, notice)
+			}
+		}
 		for _, result := range r.Cases {
 			i, seen := index[result.ID]
 			if !seen {
@@ -47,15 +52,13 @@ func Merge(reports []event.Report, expected int) (merged event.Report, from map[
 }
 
 // replaces keeps in kept the result that stands, and reports whether that is the other. One that
-// never ran or does not count gives way.
+// does not count gives way.
 func replaces(kept *event.Result, other event.Result) bool {
-	void := func(r *event.Result) bool { return !r.Counted || r.Reason == event.Interrupted }
-	if void(kept) || void(&other) {
-		better := void(kept) && (!void(&other) || other.Counted)
-		if better {
+	if !kept.Counted || !other.Counted {
+		if other.Counted {
 			*kept = other
 		}
-		return better
+		return other.Counted
 	}
 	graver := other.Verdict.Graver(kept.Verdict)
 	if graver {
@@ -90,7 +93,7 @@ func gaps(reports []event.Report, expected int) (missing []event.Result) {
 			if !have[s] && len(splits) == 1 {
 				missing = append(missing, gap("shard "+s.String(), "its bundle is missing, so its cases are not known to pass"))
 			} else if !have[s] {
-				missing = append(missing, gap("shard "+s.String()+" of "+s.Suite, "no bundle has it; the shards were given different cases, timings or counts"))
+				missing = append(missing, gap("shard "+s.String()+" of "+s.Suite, "no bundle has it; the shards were given different cases, timings, counts, adapters or uncommitted changes"))
 			}
 		}
 	}

@@ -68,8 +68,9 @@ func ReadTimings(path string) (t Timings, err error) {
 }
 
 // Pick returns one shard's cases, in their own order, and the shard with its suite filled in.
-// Without timings a case's shard depends only on its id.
-func Pick(suite []cases.Selected, s event.Shard, timings Timings) (picked []cases.Selected, _ event.Shard) {
+// Without timings a case's shard depends only on its id. Shards are of one suite only if their
+// conditions are equal too.
+func Pick(suite []cases.Selected, s event.Shard, timings Timings, conditions ...string) (picked []cases.Selected, _ event.Shard) {
 	byID := slices.SortedFunc(slices.Values(suite), func(a, b cases.Selected) int { return cmp.Compare(a.ID, b.ID) })
 	place, sum := balance(byID, s.Count, timings), sha256.New()
 	for _, c := range byID {
@@ -79,6 +80,7 @@ func Pick(suite []cases.Selected, s event.Shard, timings Timings) (picked []case
 		}
 		_, _ = fmt.Fprintf(sum, "%q %s %d\n", c.ID, c.Hash, place[c.ID]) // a hash takes anything
 	}
+	_, _ = fmt.Fprintf(sum, "%q", conditions)
 	s.Suite = hex.EncodeToString(sum.Sum(nil)[:8])
 	return slices.DeleteFunc(slices.Clone(suite), func(c cases.Selected) bool { return place[c.ID] != s.Index-1 }), s
 }

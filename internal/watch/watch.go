@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -12,31 +13,49 @@ import (
 
 // Watcher watches folders. It watches folders and not files because editors save
 // by renaming a new file over the old.
-type Watcher struct{ inner *fsnotify.Watcher }
+type Watcher struct {
+	inner *fsnotify.Watcher
+
+	adding sync.Mutex
+	// folders has what each path was when it was added.
+	folders map[string]os.FileInfo
+}
 
 // New returns a watcher with nothing to watch.
 func New() (*Watcher, error) {
 	inner, err := fsnotify.NewWatcher()
-	return &Watcher{inner: inner}, err
+	return &Watcher{inner: inner, folders: map[string]os.FileInfo{}}, err
 }
 
 // Add watches the folders, without those inside them, and reports whether any
 // was new.
 func (w *Watcher) Add(folders ...string) (added bool, err error) {
-	watched := w.inner.WatchList()
-	slices.Sort(watched)
+	w.adding.Lock()
+	defer w.adding.Unlock()
+	// A watch goes with a folder that moves, and would keep it from being watched under its new name.
+	for path, was := range w.folders {
+		if now, err := os.Stat(path); err != nil || !os.SameFile(was, now) {
+			_ = w.inner.Remove(path) // it may have ended by itself
+			delete(w.folders, path)
+		}
+	}
+	watched := slices.Sorted(slices.Values(w.inner.WatchList()))
 	for _, folder := range folders {
 		if _, have := slices.BinarySearch(watched, folder); have {
 			continue
 		}
-		switch err := w.inner.Add(folder); {
-		case err == nil:
-			added = true
-		case !errors.Is(err, os.ErrNotExist):
-			return added, err
+		info, err := os.Stat(folder)
+		if err == nil {
+			w.folders[folder], err = info, w.inner.Add(folder)
+		}
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
+			return false, err
 		}
 	}
-	return added, nil
+	return slices.ContainsFunc(w.inner.WatchList(), func(folder string) bool {
+		_, had := slices.BinarySearch(watched, folder)
+		return !had
+	}), nil
 }
 
 // Next waits until a path that matters has changed and the burst is over. It

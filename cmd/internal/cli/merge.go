@@ -7,12 +7,14 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay/assay/cmd/internal/console"
 	"github.com/assay/assay/cmd/internal/report"
 	"github.com/assay/assay/internal/bundle"
+	"github.com/assay/assay/internal/change"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
@@ -31,6 +33,13 @@ func (a *app) mergeCommand() *cobra.Command {
 		Example: "  assay merge shard-*.zip --junit report.xml --html report.html",
 		Args:    takes(1, math.MaxInt),
 		RunE: func(_ *cobra.Command, paths []string) error {
+			if expected < 0 {
+				return usagef("--expect cannot be %d", expected)
+			} else if isZip(a.path(timings)) {
+				return writtenOver(timings)
+			} else if err := a.prepareReports(&r); err != nil {
+				return err
+			}
 			dir, err := os.MkdirTemp("", "assay-merge-")
 			if err != nil {
 				return err
@@ -105,6 +114,10 @@ func (a *app) importCommand() *cobra.Command {
 			}
 			if err := history.Use(cmd.Context(), root, nil); err != nil {
 				return err
+			}
+			head := change.Repo{Top: root}.Fork(cmd.Context(), "HEAD")
+			if i := slices.IndexFunc(all, func(one bundle.Imported) bool { return one.Revision != "" && one.Revision != head }); i >= 0 {
+				a.stderr.lines(ink.Plain(fmt.Sprintf("assay: run %s is of commit %.7s, which is not the one checked out here", runs.Short(all[i].Run), all[i].Revision)))
 			}
 			if asJSON {
 				return a.stdout.json(struct {

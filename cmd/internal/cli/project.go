@@ -23,7 +23,11 @@ func (a *app) settleDirs() (err error) {
 	if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
 		return usagef("there is no folder %q", given)
 	}
-	return nil
+	// The project's root and git's are above where a link leads, and not above the link.
+	if a.cwd, err = filepath.EvalSymlinks(a.cwd); err == nil {
+		a.dir, err = filepath.EvalSymlinks(a.dir)
+	}
+	return err
 }
 
 // root returns the root of the project that a run from here would use.

@@ -57,6 +57,29 @@ func (r *reports) files() (paths []string) {
 	return paths
 }
 
+func (a *app) ownFiles(r *reports) []string {
+	paths := r.files()
+	for i := range paths {
+		paths[i] = a.path(paths[i])
+	}
+	return paths
+}
+
+// isZip reports whether a plain file begins as a bundle does.
+func isZip(path string) bool {
+	const magic = "PK\x03\x04"
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(magic))))
+	return string(start) == magic
+}
+
 // prepareReports empties the files before a run, so that a mistake in a path shows at once, and a report
 // of an earlier run is never taken for this one's.
 func (a *app) prepareReports(r *reports) error {
@@ -66,7 +89,15 @@ func (a *app) prepareReports(r *reports) error {
 	if slices.Contains([]string{r.junit, r.html, r.markdown, r.bundle}, "-") {
 		return usagef("only --events can go to standard output; name a file")
 	}
-	for _, path := range r.files() {
+	given, paths := r.files(), a.ownFiles(r)
+	for i, path := range paths {
+		if slices.Index(paths, path) < i && path != os.DevNull {
+			return usagef("%s is named for two reports", given[i])
+		} else if given[i] != r.bundle && isZip(path) {
+			return writtenOver(given[i])
+		}
+	}
+	for _, path := range given {
 		if err := a.writeFile(path, os.O_TRUNC, func(io.Writer) error { return nil }); err != nil {
 			return err
 		}
@@ -74,10 +105,14 @@ func (a *app) prepareReports(r *reports) error {
 	return nil
 }
 
+func writtenOver(given string) error {
+	return usagef("%s would be written over; give the report a name of its own", given)
+}
+
 func (a *app) createFile(given string, mode int) (*os.File, error) {
 	path := a.path(given)
 	if cases.IsCaseFile(path) || filepath.Base(path) == cases.ConfigName {
-		return nil, usagef("%s would be written over; give the report a name of its own", given)
+		return nil, writtenOver(given)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
@@ -167,6 +202,7 @@ func (a *app) writeReports(r *reports, s report.Source) (err error) {
 		}
 	}
 	if r.json {
+		defer a.shield(r)()
 		err = errors.Join(err, a.stdout.json(s.Report))
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cmd/internal/console"
+	"github.com/assay/assay/internal/change"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/story"
@@ -55,10 +56,15 @@ func (a *app) runCommand() *cobra.Command {
 			if err = a.prepareReports(&j.reports); err != nil {
 				return err
 			}
+			s.own, s.notices = a.ownFiles(&j.reports), &j.options.Notices
 			if j.project, j.selected, err = a.selectCases(paths, s); err != nil {
 				return err
 			}
-			if j.selected, j.options.Shard, err = a.shardOf(j.selected, s); err != nil {
+			var conditions []string
+			if s.shard != "" {
+				conditions = append([]string{change.Edits(cmd.Context(), j.project.Root)}, j.options.Adapters...)
+			}
+			if j.selected, j.options.Shard, err = a.shardOf(j.selected, s, conditions...); err != nil {
 				return err
 			}
 			j.command = a.command(j.project.Root, j.project.Files...)

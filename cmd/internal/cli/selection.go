@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,10 @@ type selection struct {
 	cases.Filter
 	changed, shard, timings string
 	failed                  bool
+	// own are the files that the command itself writes, which are no change.
+	own []string
+	// notices, if set, takes what there is to say of the selection, in place of standard error.
+	notices *[]string
 }
 
 func (s *selection) addFlags(cmd *cobra.Command) {
@@ -47,7 +52,7 @@ func (a *app) selectCases(paths []string, s selection) (*cases.Project, []cases.
 		err = noCases(project)
 	}
 	if err == nil && s.changed != "" {
-		selected, err = a.onlyChanged(project, selected, s.changed)
+		selected, err = a.onlyChanged(project, selected, s)
 	}
 	if err == nil && s.failed {
 		selected, err = onlyNotPassed(context.Background(), project.Root, selected)
@@ -55,8 +60,8 @@ func (a *app) selectCases(paths []string, s selection) (*cases.Project, []cases.
 	return project, selected, err
 }
 
-func (a *app) onlyChanged(project *cases.Project, selected []cases.Selected, ref string) ([]cases.Selected, error) {
-	ctx := context.Background()
+func (a *app) onlyChanged(project *cases.Project, selected []cases.Selected, s selection) ([]cases.Selected, error) {
+	ctx, ref := context.Background(), s.changed
 	repo, err := change.Open(ctx, project.Root)
 	if err != nil {
 		return nil, fmt.Errorf("--changed cannot be used: %w", err)
@@ -65,18 +70,23 @@ func (a *app) onlyChanged(project *cases.Project, selected []cases.Selected, ref
 	if err != nil {
 		return nil, err
 	}
+	changed.Files = slices.DeleteFunc(changed.Files, func(file string) bool { return slices.Contains(s.own, file) })
 	scope := change.Affected(project, selected, changed.Files)
 	if len(scope.Cases) == 0 {
 		return nil, fmt.Errorf("no case is affected by the %s since %s", ink.Count(len(changed.Files), "changed file"), ref)
 	}
-	a.stderr.lines(ink.Plain("assay: " + scope.Tell(len(changed.Files))))
+	tell := func(notice string) { a.stderr.lines(ink.Plain("assay: " + notice)) }
+	if s.notices != nil {
+		tell = func(notice string) { *s.notices = append(*s.notices, notice) }
+	}
+	tell(scope.Tell(len(changed.Files)))
 	if n := len(scope.Silent); n > 0 {
-		a.stderr.lines(ink.Plain(fmt.Sprintf("assay: left out %s with no covers, such as %s", ink.Count(n, "case"), scope.Silent[0].ID)))
+		tell(fmt.Sprintf("left out %s with no covers, such as %s", ink.Count(n, "case"), scope.Silent[0].ID))
 	}
 	return scope.Cases, nil
 }
 
-func (a *app) shardOf(selected []cases.Selected, s selection) ([]cases.Selected, *event.Shard, error) {
+func (a *app) shardOf(selected []cases.Selected, s selection, conditions ...string) ([]cases.Selected, *event.Shard, error) {
 	if s.shard == "" && s.timings != "" {
 		return nil, nil, usagef("--timings goes with --shard")
 	} else if s.shard == "" {
@@ -90,6 +100,6 @@ func (a *app) shardOf(selected []cases.Selected, s selection) ([]cases.Selected,
 	if s.timings != "" {
 		timings, err = shard.ReadTimings(a.path(s.timings))
 	}
-	selected, wanted = shard.Pick(selected, wanted, timings)
+	selected, wanted = shard.Pick(selected, wanted, timings, conditions...)
 	return selected, &wanted, err
 }

@@ -36,7 +36,7 @@ func (a *app) showCommand() *cobra.Command {
 		Args:    takes(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			root, err := a.root()
-			if err != nil {
+			if err = cmp.Or(err, a.prepareReports(&options.reports)); err != nil {
 				return err
 			}
 			run, id, err := findShown(cmd.Context(), root, args)

@@ -33,6 +33,10 @@ func (a *app) stressCommand() *cobra.Command {
 			if !cmd.Flags().Changed("seed") {
 				options.Seed = flake.NewSeed()
 			}
+			if err := a.prepareReports(&r); err != nil {
+				return err
+			}
+			s.own, s.notices = a.ownFiles(&r), &run.Notices
 			project, selected, err := a.selectCases(paths, s)
 			if err != nil {
 				return err
@@ -49,9 +53,6 @@ func (a *app) stressCommand() *cobra.Command {
 			}
 			options.Attempts = cmp.Or(options.Attempts, usual)
 			run.Experiment, run.Disturbs = flake.Experiment(project.Root, options), options.Shake || options.Replay != nil
-			if err := a.prepareReports(&r); err != nil {
-				return err
-			}
 			return a.run(job{project, selected, run, r, a.command(project.Root, project.Files...)})
 		},
 	}

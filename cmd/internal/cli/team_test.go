@@ -122,6 +122,26 @@ func TestAMissingShardIsNeverAPass(t *testing.T) {
 	f.sh(2, "assay run --shard 0/3", "is no shard")
 }
 
+func TestAMergeClaimsNoMoreThanItsRuns(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, map[string]string{"p/app": "1", "p/c.assay.yaml": "pass_env: [ENDS]\nsteps: [run: 'test -z \"$ENDS\" || { kill -INT $ENDS; exec sleep 60; }']"})
+	f.sh(0, "cd p; git init -q; git add .; git commit -qm first; assay run --bundle ../whole.zip")
+	f.sh(130, "ENDS=$$ exec assay -C p run --bundle ../cut.zip")
+	f.sh(3, "assay merge --expect 2 whole.zip cut.zip", "interrupted")
+
+	const shards = "cd p; assay run --shard 1/2 --bundle 1.zip; %s; assay merge ?.zip --junit ../j.xml"
+	f.sh(3, fmt.Sprintf(shards, "echo 2 > app; assay run --shard 2/2 --bundle 2.zip"), "uncommitted changes")
+	f.sh(3, fmt.Sprintf(shards, "assay run --shard 2/2 --bundle 2.zip --adapter pty"), "adapters")
+	f.sh(0, fmt.Sprintf(shards, "assay run --shard 2/2 --bundle 2.zip"))
+	f.sh(2, "assay merge --junit p/1.zip p/2.zip", "would be written over")
+	f.sh(2, "assay merge p/?.zip --junit r --html ./r", "two reports")
+	f.sh(2, ": > p/2.zip; assay merge p/?.zip --junit j.xml", "it is empty")
+	if f.read("j.xml") != "" {
+		t.Error("a refused merge leaves an earlier report")
+	}
+	f.sh(0, "cd p; git commit -qam second; assay import ../whole.zip", "not the one checked out")
+}
+
 // repack changes a bundle's files. With honest, its manifest is made to agree.
 func repack(t *testing.T, bundle string, honest bool, change func(files map[string]string)) string {
 	t.Helper()
@@ -273,11 +293,29 @@ func TestChangedPicksByCoversAndOwnFiles(t *testing.T) {
 	f.sh(2, "assay run --changed=nowhere", "git knows no commit")
 }
 
+func TestChangedLeavesOutNoCaseThatAFileIsOf(t *testing.T) {
+	t.Parallel()
+	const passes = "\nsteps: [run: 'true']"
+	f := newFolder(t, map[string]string{
+		"p/assay.yaml": "", "p/data/x": "", "p/src/mac": "", "p/drafted/x": "", "p/art/baselines/logo.png": "", "p/.shared/s.assay.yaml": "id: shared" + passes,
+		"p/direct.assay.yaml": "fixtures: data" + passes, "p/linked.assay.yaml": "fixtures: link" + passes,
+		"p/far.assay.yaml": "covers: [src/mac]\nrequires: {os: netbsd}" + passes, "p/later.assay.yaml": "status: draft\nfixtures: drafted" + passes,
+	})
+	f.sh(0, "ln -s data p/link; ln -s .shared/s.assay.yaml p/s.assay.yaml; git init -q; git add .; git commit -qm first")
+	for file, said := range map[string]string{
+		"data/x": "PASS linked", ".shared/s.assay.yaml": "PASS shared", "src/mac": "every case", "drafted/x": "every case", "art/baselines/logo.png": "every case",
+	} {
+		f.sh(0, "cd p; echo >> "+file+"; assay run --changed; git checkout -q .", said)
+	}
+	f.sh(0, "cd "+t.TempDir()+"; ln -s "+f.dir+`/p link; cd link; echo >> data/x; assay run --changed --markdown m.md --junit j.xml > /dev/null 2>&1; cat m.md; grep -c 'left out' j.xml`,
+		"2 cases, for 1 changed file", "left out 2 cases")
+}
+
 func TestWatchRunsWhatAChangeBearsOn(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, map[string]string{
-		"assay.yaml": "", "src/a": "true", "lib/b": "true",
-		"c.assay.yaml": "id: a\ncovers: [src]\nsteps: [run: '. $ASSAY_ROOT/src/a']\n---\nid: b\ncovers: [lib]\nsteps: [run: '. $ASSAY_ROOT/lib/b']",
+		"assay.yaml": "", "src/a": "true", "lib/b": "true", "data/.rc": "", ".next": "echo exit 7 > $ASSAY_ROOT/src/a",
+		"c.assay.yaml": "id: a\ncovers: [src]\nsteps: [run: '. $ASSAY_ROOT/src/a']\n---\nid: b\ncovers: [lib]\nfixtures: data\nsteps: [run: '. $ASSAY_ROOT/lib/b']",
 	})
 	watch := startChild(t, f.dir, "sh", "-c", "exec assay run --watch --junit out.xml --build '! test -e lib/broken && date +%N > built' 2>&1")
 	untilIdle := func() (said string) {
@@ -293,6 +331,11 @@ func TestWatchRunsWhatAChangeBearsOn(t *testing.T) {
 		{"echo false > src/.a.tmp; mv src/.a.tmp src/a", "FAIL a", "PASS b"},
 		{"mkdir -p lib/new/deep; for i in $(seq 50); do echo > lib/new/deep/$i; done", "PASS b", "FAIL a"},
 		{"echo more > lib/new/deep/7", "1 case, for 1 changed file", "FAIL a"},
+		{"mv lib/new lib/moved", "PASS b", "FAIL a"},
+		{"echo again > lib/moved/deep/7", "lib/moved/deep/7 has changed", "FAIL a"},
+		{"echo hidden > data/.rc", "data/.rc has changed", "FAIL a"},
+		// A source is saved during each of two runs in a row.
+		{"echo 'cp $ASSAY_ROOT/.next $ASSAY_ROOT/src/a' > src/a", "code 7", "output"},
 		{"touch lib/broken", "the build failed", "PASS"},
 		{"echo 'stpes: []' > new.assay.yaml", `did you mean "steps"`, "PASS"},
 		{"rm lib/broken; echo 'steps: [run: \"true\"]' > new.assay.yaml", "PASS new", "FAIL a"},

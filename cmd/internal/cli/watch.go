@@ -41,11 +41,8 @@ func (a *app) watch(paths []string, s selection, j job, build string) error {
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	own := []string{j.options.Cover}
-	for _, path := range j.reports.files() {
-		own = append(own, a.path(path))
-	}
-	tree, err := watch.NewTree(ctx, project.Root, project.Cases, own...)
+	s.own = a.ownFiles(&j.reports)
+	tree, err := watch.NewTree(ctx, project.Root, project.Cases, append(s.own, j.options.Cover)...)
 	if err != nil {
 		return fmt.Errorf("cannot watch the files: %w", err)
 	}
@@ -70,9 +67,12 @@ func (w *watcher) tell(err error) {
 }
 
 func (w *watcher) await(ctx context.Context, tree *watch.Tree) error {
-	changed, output, err := tree.AfterRun(ctx)
-	for _, path := range output {
-		w.stderr.lines(ink.Faint(w.shown(path) + " changed during two runs in a row, and is taken for their output"))
+	if w.project != nil {
+		tree.Follow(w.project)
+	}
+	changed, notes, err := tree.AfterRun(ctx)
+	for _, note := range notes {
+		w.stderr.lines(ink.Faint(w.shown(note.Path) + " " + note.Text))
 	}
 	if len(changed) == 0 && err == nil && ctx.Err() == nil {
 		w.stderr.lines(ink.Faint("Watching for changes. Press ctrl+c to stop."))
@@ -93,7 +93,7 @@ func (w *watcher) round(ctx context.Context) (err error) {
 	// Only the first round can find nothing to run.
 	if w.project, w.selected, err = w.selectCases(w.paths, s); err != nil {
 		w.begun = w.begun || w.project != nil
-		return err
+		return errors.Join(err, w.prepareReports(&w.reports))
 	}
 	if w.begun {
 		scope := change.Affected(w.project, w.selected, w.changed).WithSilent()
@@ -102,6 +102,9 @@ func (w *watcher) round(ctx context.Context) (err error) {
 			return errors.New("no case is affected")
 		}
 		w.stderr.lines(ink.Plain("assay: " + scope.Tell(len(w.changed))))
+	}
+	if err := w.prepareReports(&w.reports); err != nil {
+		return err
 	}
 	if w.build != "" {
 		if err := w.runBuild(ctx); err != nil {

@@ -72,12 +72,19 @@ func word(text string) string {
 
 // Markdown writes a summary. It stays well within the megabyte that GitHub takes.
 func Markdown(w io.Writer, s Source) error {
-	const longestStory = 8000
+	const longestStory, longestNotice = 8000, 1000
 	var b strings.Builder
+	if s.Shard != nil && len(s.Cases) == 0 {
+		_, err := fmt.Fprintf(w, "## assay: shard %s has no cases\n", s.Shard)
+		return err
+	}
 	fmt.Fprintf(&b, "## assay: %s %s\n\n%s, in %s.\n", ink.Symbol(s.Verdict), s.Verdict, plain(story.Counts(s.Cases)), ink.Millis(s.DurationMS))
 	all := troubled(s.Cases)
 	if s.Verdict != event.Pass && len(all) == 0 {
 		b.WriteString("\nThe run is " + string(s.Verdict) + ": " + nothingCounted + ".\n")
+	}
+	for _, notice := range s.Notices[:min(len(s.Notices), mostTold)] {
+		b.WriteString("\n" + inline(clip(notice, longestNotice)) + "\n")
 	}
 	for _, r := range all[:min(len(all), mostTold)] {
 		text := clip(tell(&r), longestStory)

@@ -24,6 +24,7 @@ type junitSuite struct {
 	Skipped   int         `xml:"skipped,attr"`
 	Timestamp string      `xml:"timestamp,attr"`
 	Cases     []junitCase `xml:"testcase"`
+	Notices   string      `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -61,6 +62,9 @@ func JUnit(w io.Writer, s Source) error {
 		results = append(slices.Clone(results), event.Result{
 			CaseInfo: event.CaseInfo{ID: "the run", Counted: true}, Outcome: event.Outcome{Verdict: s.Verdict, Reason: event.NoCheck, Failure: &event.Failure{Observed: nothingCounted}},
 		})
+	}
+	for _, notice := range s.Notices {
+		suite.Notices += ink.Safe(notice) + "\n"
 	}
 	for i := range results {
 		suite.add(&results[i])
