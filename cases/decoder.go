@@ -28,7 +28,9 @@ type decoder struct {
 	tools     *node
 	snapshots map[string]Pos
 	stepCount int
-	checks    []string
+	// filled is about how many bytes the references so far have stood for.
+	filled int
+	checks []string
 	// hasPage says that the trigger opens a page, and onPage that the steps are turned to it.
 	hasPage, onPage bool
 	// pixelsOnly says that what the trigger opens has no tree.
@@ -109,15 +111,24 @@ func (d *decoder) maybeText(n *node) Text {
 	return t
 }
 
+const maxFilled = 16 << 20
+
 func (d *decoder) lookUp(n *node, ref string) []part {
 	if b, ok := d.known[ref]; ok {
 		if b.node.kind != scalarNode {
 			d.fail(n, "", "${{ %s }} is %s, and cannot be part of a text", ref, b.node.describe())
 			return []part{{filled, ref}}
 		}
-		inner := *d
-		inner.known = b.known
-		parts := inner.maybeText(b.node).parts
+		const leastCost = 64
+		if d.filled > maxFilled {
+			return []part{{filled, ref}}
+		} else if d.filled += leastCost + len(b.node.value); d.filled > maxFilled {
+			d.fail(n, "", "with its parameters filled in, the case has over %d MB of text", maxFilled>>20)
+		}
+		known := d.known
+		d.known = b.known
+		parts := d.maybeText(b.node).parts
+		d.known = known
 		for i := range parts {
 			parts[i].kind = max(parts[i].kind, filled)
 		}

@@ -7,7 +7,10 @@ import (
 	"unicode"
 )
 
-const maxCombinations = 10000
+const (
+	maxCombinations = 10000
+	maxMatrixSteps  = 500_000 // in all of its combinations
+)
 
 // combination is one choice of a value for each name in a matrix.
 type combination struct {

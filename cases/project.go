@@ -151,8 +151,16 @@ func (p *Project) readFile(path string, docs []*node, problems Problems) loadedF
 			checkFlows(doc.get("flows"), &problems)
 		}
 		first := len(file.cases)
-		for _, choice := range d.combinations(doc.get("matrix")) {
-			c := (&decoder{problems: &problems, known: choice.known}).readCase(doc, id)
+		choices := d.combinations(doc.get("matrix"))
+		for _, choice := range choices {
+			one := &decoder{problems: &problems, known: choice.known}
+			c := one.readCase(doc, id)
+			if len(choices)*one.stepCount > maxMatrixSteps {
+				d.fail(doc.get("matrix"), "", "the matrix makes over %d steps in all", maxMatrixSteps)
+				break
+			} else if one.filled > maxFilled {
+				break
+			}
 			c.ID, c.Matrix = c.Name+matrixSuffix(choice.settings), choice.settings
 			for _, control := range c.Controls {
 				if control.Case != nil {

@@ -19,7 +19,7 @@ import (
 
 // Limits on one file, far above real use.
 const (
-	maxFileBytes = 16 << 20
+	maxFileBytes = 4 << 20
 	maxNodes     = 1 << 20 // in one document, with aliases expanded
 	maxDepth     = 64
 )
@@ -67,6 +67,7 @@ func parseDocuments(path string, data []byte) ([]*node, Problems) {
 		valid := len(bytes.SplitN(bytes.ToValidUTF8(data, []byte{0}), []byte{0}, 2)[0])
 		return nil, Problems{{Pos: f.posAt(data, valid), Message: "this is not UTF-8 or UTF-16 text", Hint: "save the file as UTF-8"}}
 	}
+	data = bytes.ReplaceAll(slices.Concat([]byte("\n"), data), []byte("\n%YAML 1.2"), []byte("\n%YAML 1.1"))[1:] // the parser reads both, and admits to one
 	if json.Valid(data) {
 		data = jsonEscape.ReplaceAllFunc(data, joinSurrogates)
 	}

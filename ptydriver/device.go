@@ -42,6 +42,8 @@ type Observation struct {
 	Output []byte
 	// Dropped counts the bytes that came before Output and were not kept.
 	Dropped int
+	// Doubt, if set, is why something that the program wrote may be missing. It weakens an absence.
+	Doubt Caveat
 	// Exit is set once the program has ended and its output has been drawn.
 	Exit *Exit
 }
@@ -141,6 +143,14 @@ func (e Exit) Is(want Exit) bool {
 
 // MaxOutput is how much of a stream a device keeps, at the least.
 const MaxOutput = 8 << 20
+
+// Take adds the text that an emulator has read, and trims.
+func (o *Observation) Take(from *screen.Emulator) {
+	if o.Output, o.Doubt = from.TakeText(o.Output), ""; from.InString() {
+		o.Doubt = EscapeOpen
+	}
+	o.Trim()
+}
 
 // Trim drops the oldest output once there is twice [MaxOutput] of it. Earlier
 // observations keep theirs.

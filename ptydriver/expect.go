@@ -1,6 +1,7 @@
 package ptydriver
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -52,6 +53,10 @@ type expectation struct {
 	trueSince time.Time
 	// overdue says that the deadline passed with the condition false.
 	overdue bool
+	// heldFrom is how far the stream has been searched during a hold. wentBy is what was to be absent,
+	// and was written in that time.
+	heldFrom int
+	wentBy   string
 }
 
 // Expect waits until the condition holds. Otherwise the error is a [*Miss], or
@@ -86,6 +91,9 @@ func (s *Session) Expect(ctx context.Context, c Condition) (Evidence, error) {
 		if miss != nil {
 			return Evidence{}, miss
 		}
+		if basis != "" && x.wentBy != "" {
+			return Evidence{}, x.miss(OutputLost, fmt.Sprintf("the program wrote %q during the hold, though no frame that was seen has it", x.wentBy))
+		}
 		if basis != "" {
 			return x.conclude(basis), nil
 		}
@@ -99,6 +107,7 @@ func (x *expectation) look(activity *Activity) {
 	x.seen = x.session.device.Observe()
 	x.finding = x.judge.weigh(x.seen)
 	x.update(x.seen, activity)
+	x.searchHeld()
 	if x.finding.oldOutput && !x.judge.showsSomething() {
 		x.patient = true
 	}
@@ -108,6 +117,18 @@ func (x *expectation) look(activity *Activity) {
 	if activity != nil && restful(*activity) && x.seen.Frame != nil && x.seen.Frame == x.session.settledOn {
 		x.quiet = max(x.quiet, x.needed)
 	}
+}
+
+// searchHeld looks in the stream for what is to stay absent, as a burst may scroll it away between two frames.
+func (x *expectation) searchHeld() {
+	if x.judge.Hold > 0 && !x.trueSince.IsZero() && x.judge.Within == (screen.Rect{}) {
+		for _, text := range x.judge.Absent {
+			if from := max(x.heldFrom-len(text)+1-x.seen.Dropped, 0); bytes.Contains(x.seen.Output[min(from, len(x.seen.Output)):], []byte(text)) {
+				x.wentBy = text
+			}
+		}
+	}
+	x.heldFrom = x.seen.Dropped + len(x.seen.Output)
 }
 
 // awaitsHelper reports whether a process that the last input started is still
@@ -249,6 +270,9 @@ func (x *expectation) conclude(basis Basis) Evidence {
 	if x.finding.oldOutput {
 		s.caveat(OldOutput)
 	}
+	if x.seen.Doubt != "" && x.judge.claimsAbsence() {
+		s.caveat(x.seen.Doubt)
+	}
 	s.begun, s.exitChecked = true, s.exitChecked || x.judge.Exit != nil
 	if x.settled() && x.mask == nil {
 		s.settledOn = x.seen.Frame
@@ -270,7 +294,9 @@ func (x *expectation) miss(cause Cause, observed string) *Miss {
 	if x.blind {
 		x.session.caveat(QuietTimeOnly)
 	}
-	if m.Conclusive() && x.finding.lost {
+	if m.Conclusive() && x.finding.lost && x.seen.Doubt == EscapeOpen {
+		m.Cause, m.Observed = OutputLost, observed+", inside an escape sequence that hides what follows it"
+	} else if m.Conclusive() && x.finding.lost {
 		m.Cause, m.Observed = OutputLost, observed+", and wrote too much for all of it to be searched"
 	}
 	return m

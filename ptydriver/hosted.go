@@ -164,8 +164,8 @@ func (d *hostedDevice) publish(theirs *screen.Frame, known screen.Flags) {
 	if old := d.seen.Frame; !old.SameCells(&next) || old.Cursor != next.Cursor || old.Title != next.Title || old.Modes != next.Modes {
 		d.seen.Frame = &next
 	}
-	d.seen.Output, d.captured = d.shadow.TakeText(d.seen.Output), d.traffic
-	d.seen.Trim()
+	d.captured = d.traffic
+	d.seen.Take(d.shadow)
 	d.announce()
 }
 

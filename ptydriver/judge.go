@@ -43,6 +43,8 @@ func (j *judge) showsSomething() bool {
 	return j.searches() || j.CursorRow != nil || j.CursorCol != nil || j.Title != nil || len(j.Modes) > 0
 }
 
+func (j *judge) claimsAbsence() bool { return len(j.Absent) > 0 || j.Count != nil }
+
 func (j *judge) readsScreen() bool {
 	return j.showsSomething() || len(j.Absent) > 0 || j.Output != "" || j.Settled
 }
@@ -80,8 +82,8 @@ func (j *judge) weigh(seen Observation) finding {
 	case !output:
 		f.unmet, f.lost = partOutput, j.lost
 	}
-	if seen.Frame == nil && seen.Dropped > 0 {
-		if f.unmet == partNone && (len(j.Absent) > 0 || j.Count != nil) {
+	if seen.Frame == nil && (seen.Dropped > 0 || seen.Doubt == EscapeOpen && j.claimsAbsence()) {
+		if f.unmet == partNone && j.claimsAbsence() {
 			f.unmet, f.lost = partAbsent, true
 		}
 		f.lost = f.lost || f.unmet == partText || f.unmet == partRegex
@@ -204,8 +206,11 @@ func (j *judge) findRegex(seen Observation) []screen.Match {
 		return seen.Frame.FindPattern(j.Regex, j.Within)
 	}
 	var matches []screen.Match
-	for _, at := range j.Regex.FindAllSubmatchIndex(seen.Output, j.matchLimit()) {
-		matches = append(matches, screen.Match{Groups: screen.NamedGroups(j.Regex, seen.Output, at)})
+	for _, at := range j.Regex.FindAllSubmatchIndex(seen.Output, j.matchLimit()+1) {
+		// Where the stream was cut is not where it, a line or a word starts.
+		if len(matches) < j.matchLimit() && (at[0] > 0 || seen.Dropped == 0) {
+			matches = append(matches, screen.Match{Groups: screen.NamedGroups(j.Regex, seen.Output, at)})
+		}
 	}
 	return matches
 }

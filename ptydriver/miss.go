@@ -35,7 +35,7 @@ const (
 	InputUnread
 	// UpdateOpen: a synchronized update was never finished.
 	UpdateOpen
-	// OutputLost: the part of the stream that may have matched was not kept.
+	// OutputLost: the part of the stream that may have matched was not kept, or was never seen.
 	OutputLost
 	// LineTooLong: the terminal would have cut the input.
 	LineTooLong

@@ -116,8 +116,7 @@ func (d *ptyDevice) read(most int) (more bool) {
 func (d *ptyDevice) draw(p []byte) {
 	d.traffic++
 	d.line.draw(p, d.emulator)
-	d.seen.Output = d.emulator.TakeText(d.seen.Output)
-	d.seen.Trim()
+	d.seen.Take(d.emulator)
 	if d.tap != nil {
 		d.tap.Output(p, d.emulator.Frame)
 	}

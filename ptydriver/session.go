@@ -96,6 +96,8 @@ const (
 	InputNotIdle  Caveat = "Input was sent to a program that never went idle"
 	OldOutput     Caveat = "An output condition matched text that was written before the last input"
 	HoldCutShort  Caveat = "The program ended before a hold was over, and left the condition true"
+	EscapeOpen    Caveat = "An absence was judged inside an escape sequence that had not ended, and that hides what follows it"
+	StreamOpen    Caveat = "Output was judged while a process that was left behind could still add to it"
 )
 
 // Caveats lists what has weakened the evidence so far.

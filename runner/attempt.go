@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/assay/assay/cases"
-	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/keeper"
 	"github.com/assay/assay/runner/internal/oracle"
@@ -20,7 +19,6 @@ import (
 	"github.com/assay/assay/runner/internal/redact"
 	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/service"
-	"github.com/assay/assay/runner/internal/surface"
 )
 
 // attempt is one go at a case. This file is the loop that every adapter shares:
@@ -145,7 +143,7 @@ func (a *attempt) play(ctx context.Context) *halt {
 		a.holdAfter(ctx, h)
 		return h
 	}
-	a.letFinish(ctx)
+	unfinished := a.letFinish(ctx)
 	if h := a.lostTerminal(); h != nil {
 		return h
 	}
@@ -153,6 +151,9 @@ func (a *attempt) play(ctx context.Context) *halt {
 		a.showLast(ctx, h)
 		a.holdAfter(ctx, h)
 		return h
+	}
+	if i := slices.IndexFunc(a.outcome.Oracles, onlyStands); i >= 0 && unfinished != "" && a.deferred == nil {
+		return &halt{reason: event.StillBusy, failure: event.Failure{Expected: a.outcome.Oracles[i].Source + " to stay as it was", Observed: "it has so far, but " + unfinished}}
 	}
 	if h := a.unbacked(); h != nil && a.deferred == nil {
 		return h
@@ -239,26 +240,6 @@ func (a *attempt) steps(ctx context.Context) *halt {
 		a.holdAfter(ctx, a.deferred)
 	}
 	return nil
-}
-
-// letFinish gives the target a moment to act on input that the steps ended with, so that teardown
-// does not race it. Oracles wait for it to settle whatever the last step was, as "Saved" may be
-// shown before the work is done.
-func (a *attempt) letFinish(ctx context.Context) {
-	n := len(a.Steps)
-	if len(a.Oracles) > 0 || n > 0 && slices.Contains([]string{"type", "press", "paste", "click", "fill", "select", "check"}, a.Steps[n-1].Kind) {
-		a.letSettle(ctx, len(a.Oracles) > 0)
-	}
-}
-
-// letSettle is no check, and waits no longer than the grace period.
-func (a *attempt) letSettle(ctx context.Context, fully bool) {
-	if a.current != nil {
-		_, _ = a.current.session.Expect(ctx, ptydriver.Condition{Idle: !fully, Settled: fully, Timeout: a.Trigger.Grace})
-	} else if a.page != nil {
-		a.page.session.Timeout = a.Trigger.Grace
-		_, _ = a.page.session.Expect(ctx, surface.Condition{Settled: true})
-	}
 }
 
 // watchKeeper returns a context that also ends if the keeper does, since exits

@@ -97,7 +97,9 @@ func (r *Run) buildStep(ctx context.Context, task cases.Task, log *pipes.Capture
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.WaitDelay = cases.DefaultGrace
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	err = cmd.Run()
+	if err = cmd.Run(); bounded.Err() != nil && cmd.Process != nil {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // what shrugged TERM off, if anything did
+	}
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -18,7 +18,7 @@ import (
 // runCommand is the run step.
 func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Duration) (done, error) {
 	var stdout, stderr pipes.Capture
-	exit, err := a.execute(ctx, run, timeout, stdout.Add, stderr.Add)
+	exit, err := a.execute(ctx, run, timeout, checks(run.Stdout) || checks(run.Stderr), stdout.Add, stderr.Add)
 	want := ptydriver.Exit(run.Exit)
 	expected := fmt.Sprintf("exit %s from: %s", want, run.Command)
 	switch {
@@ -54,6 +54,10 @@ func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Du
 		}
 	}
 	return wentOn(d, first)
+}
+
+func checks(m cases.Match) bool {
+	return len(m.Contains)+len(m.Absent) > 0 || m.Equals != nil || !m.Regex.IsZero() || m.Snapshot != nil
 }
 
 // match checks one of a command's streams.
@@ -100,11 +104,12 @@ func (a *attempt) match(name string, m cases.Match, capture *pipes.Capture) erro
 		}
 	}
 	if re != nil {
-		at := re.FindSubmatchIndex(data)
-		if at == nil {
+		// Where the stream was cut is not where it, a line or a word starts.
+		found := slices.DeleteFunc(re.FindAllSubmatchIndex(data, 2), func(at []int) bool { return at[0] == 0 && !whole })
+		if len(found) == 0 {
 			return notFound("to match /"+m.Regex.String()+"/", "it does not")
 		}
-		a.capture(screen.NamedGroups(re, data, at))
+		a.capture(screen.NamedGroups(re, data, found[0]))
 	}
 	return nil
 }

@@ -269,7 +269,7 @@ func (s *stage) runTool(ctx context.Context, deed event.Deed) (string, error) {
 	}
 	s.noteInput(ctx, nil)
 	var printed pipes.Capture
-	exit, err := s.execute(ctx, cases.Run{Command: s.tool(deed.Value).Command}, s.Timeout, printed.Add)
+	exit, err := s.execute(ctx, cases.Run{Command: s.tool(deed.Value).Command}, s.Timeout, false, printed.Add)
 	data, _ := printed.Bytes()
 	output := ""
 	for _, log := range tail("", data) {

@@ -33,7 +33,7 @@ func (a *attempt) readCommand(ctx context.Context, command cases.Command) ([]byt
 		run.Env = proxyVariables("")
 	}
 	deadline, _ := ctx.Deadline()
-	exit, err := a.execute(ctx, run, time.Until(deadline), stdout.Add, stderr.Add)
+	exit, err := a.execute(ctx, run, time.Until(deadline), true, stdout.Add, stderr.Add)
 	return oracle.Printed(exit, err, &stdout, &stderr)
 }
 
@@ -51,7 +51,7 @@ func (a *attempt) readBefore(ctx context.Context, step int) {
 
 // markOracles reads, as a model is about to act, those that are still to be judged.
 func (a *attempt) markOracles(ctx context.Context) {
-	a.letSettle(ctx, true)
+	_ = a.letSettle(ctx, true) // the reading is as good as can be had
 	for i, check := range a.begun {
 		if check != nil && i >= len(a.outcome.Oracles) {
 			check.Mark(ctx, cmp.Or(a.oracles[i].Timeout, a.Timeout))

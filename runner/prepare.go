@@ -104,7 +104,7 @@ func (a *attempt) readSecrets() (cases.Values, *halt) {
 func (a *attempt) task(ctx context.Context, task cases.Task, what string) *halt {
 	var log pipes.Capture
 	timeout := a.taskTimeout(task.Timeout)
-	exit, err := a.execute(ctx, cases.Run{Command: task.Command}, timeout, log.Add)
+	exit, err := a.execute(ctx, cases.Run{Command: task.Command}, timeout, false, log.Add)
 	switch {
 	case errors.Is(err, pipes.ErrStillRunning):
 		err = fmt.Errorf("it was still running after %s", timeout)
@@ -119,8 +119,8 @@ func (a *attempt) task(ctx context.Context, task cases.Task, what string) *halt 
 	return h
 }
 
-// execute runs a command through pipes, to its end.
-func (a *attempt) execute(ctx context.Context, run cases.Run, timeout time.Duration, sinks ...func([]byte)) (ptydriver.Exit, error) {
+// execute runs a command through pipes, to its end. judged says that its output is evidence.
+func (a *attempt) execute(ctx context.Context, run cases.Run, timeout time.Duration, judged bool, sinks ...func([]byte)) (ptydriver.Exit, error) {
 	cmd, err := a.box.Command(run.Command, run.Env)
 	if err != nil {
 		return ptydriver.Exit{}, err
@@ -135,7 +135,11 @@ func (a *attempt) execute(ctx context.Context, run cases.Run, timeout time.Durat
 	}
 	command.Feed(stdin)
 	exit, err := command.Wait(ctx, timeout)
+	if judged && err == nil && !command.AwaitEnd(ctx, max(a.Trigger.Grace, cases.DefaultGrace)) {
+		a.constrain(string(ptydriver.StreamOpen))
+	}
 	if a.keeper.Idle() { // nothing is left to write to the pipes
+		command.Drain()
 		return exit, errors.Join(err, command.Close())
 	}
 	a.commands = append(a.commands, command)

@@ -34,13 +34,17 @@ func Run(ctx context.Context, options Options) error {
 	defer w.stopWatching()
 	program := tea.NewProgram(w, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithColorProfile(ink.Profile(os.Stdout, os.Environ())))
 	_, err := program.Run()
-	if !w.abandoned {
-		cancel()
-		w.run.stopAndWait()
-		w.working.Wait()
+	if w.abandoned {
+		return ErrAbandoned
 	}
+	cancel()
+	w.run.stopAndWait()
+	w.working.Wait()
 	if ctx.Err() != nil && errors.Is(err, tea.ErrProgramKilled) {
 		return nil
 	}
 	return err
 }
+
+// ErrAbandoned is what Run returns if the user would not wait for a run to clean up.
+var ErrAbandoned = errors.New("a run was left before it had cleaned up")

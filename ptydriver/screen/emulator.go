@@ -148,6 +148,10 @@ func (e *Emulator) TakeText(dst []byte) []byte {
 	return dst
 }
 
+// InString reports whether the stream so far ends inside a title or another string sequence, which
+// takes in all that follows until it is ended.
+func (e *Emulator) InString() bool { return e.parser.state == inString }
+
 func (e *Emulator) showText() { e.shown = len(e.text) }
 
 // Frame returns the screen as a person would see it now. While nothing

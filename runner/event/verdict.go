@@ -142,7 +142,7 @@ var reasons = []ReasonInfo{
 	{InputUnread, Unobserved, "The program did not read the input.", ""},
 	{InputImpossible, Unobserved, "The terminal or the adapter cannot carry the input: a line is too long, say, or a cell is out of reach.", ""},
 	{UpdateOpen, Unobserved, "A synchronized update was never finished.", ""},
-	{OutputLost, Unobserved, "The answer may have been in output that was too long to keep.", ""},
+	{OutputLost, Unobserved, "The answer may have been in output that was too long to keep, or that went by unseen.", ""},
 	{OracleUnreadable, Unobserved, "An oracle's source could not be read, before or after.", ""},
 	{NoSave, Unobserved, "A guard let no save through.", ""},
 	{ControlNotFailed, Unobserved, "A known-bad control did not fail where it must, so the case may not tell good from bad.", ""},

@@ -144,3 +144,49 @@ steps: [expect: {absent: Error}]
 id: blocked/missing-program-in-a-pipeline
 tags: [missing-program]
 steps: [run: seq 3 | no-such-program]
+---
+id: unobserved/anchored-where-output-was-cut
+tags: [output-lost]
+steps:
+  - run: {command: 'printf Error; head -c 20000000 /dev/zero | tr "\0" x', stdout: {regex: '^xxx'}, timeout: 60s}
+---
+id: unobserved/anchored-where-output-was-cut-on-pipes
+tags: [output-lost]
+trigger: {adapter: exec, run: 'printf Error; head -c 20000000 /dev/zero | tr "\0" x'}
+steps:
+  - expect: {regex: '^xxx', exit: 0, timeout: 60s}
+---
+id: fail/output-through-a-helper
+tags: [command-mismatch]
+trigger: {run: cat, grace: 30s}
+steps:
+  - run: {command: '{ sleep 0.1; echo Error >&2; } &', stderr: {absent: Error}}
+---
+id: unobserved/absent-behind-an-unended-escape
+tags: [output-lost]
+trigger: {adapter: exec, run: 'printf "\033]0;"; echo Error'}
+steps:
+  - expect: {absent: Error, exit: 0}
+---
+id: unobserved/written-and-gone-during-a-hold
+tags: [output-lost]
+trigger: {run: 'echo Ready; read a; sleep 1; printf "\033[?2026hError\r     \033[?2026l"'}
+steps: [expect: Ready, press: enter, expect: {absent: Error, hold: 30s}]
+---
+id: unobserved/unchanged-while-stopped
+tags: [still-busy]
+trigger: {run: 'echo Ready; read a; kill -STOP $$; echo damage >> f', files: {f: kept}, grace: 200ms}
+steps: [expect: Ready, press: enter]
+oracles: [{file: f, unchanged: true}]
+---
+id: fail/damage-after-computing
+tags: [oracle-mismatch]
+timeout: 60s
+trigger: {run: 'echo Ready; read a; timeout --foreground 0.5 sh -c "while :; do :; done"; echo damage >> f', files: {f: kept}, grace: 100ms}
+steps: [expect: Ready, press: enter]
+oracles: [{file: f, unchanged: true, timeout: 100ms}]
+---
+id: unobserved/a-database-that-is-a-pipe
+tags: [oracle-unreadable]
+steps: [run: mkfifo app.db]
+oracles: [{sql: {sqlite: app.db, query: select 1}, count: 1, timeout: 100ms}]

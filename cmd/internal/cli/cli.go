@@ -2,14 +2,11 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -62,6 +59,9 @@ func Main(args []string) int {
 		a.addCompletions(root)
 	}
 	cmd, err := root.ExecuteC()
+	if unwritten := a.stdout.failed.Load(); err == nil && unwritten != nil {
+		err = *unwritten
+	}
 	if code, reported := errors.AsType[exitCode](err); reported || err == nil {
 		return int(code)
 	}
@@ -161,35 +161,11 @@ func (a *app) rootCommand() *cobra.Command {
 func (a *app) workbench(options tui.Options) error {
 	ctx, stop := interruptible()
 	defer stop()
-	if err := tui.Run(ctx, options); err != nil {
-		return err
-	}
-	if ctx.Err() != nil {
+	err := tui.Run(ctx, options)
+	if errors.Is(err, tui.ErrAbandoned) || err == nil && ctx.Err() != nil {
 		return exitInterrupted
 	}
-	return nil
-}
-
-// interruptible returns a context that a signal to stop ends. A second
-// one ends assay at once; its keepers then kill what is left.
-func interruptible() (context.Context, func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	caught := make(chan os.Signal, 2)
-	signal.Notify(caught, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
-	// With this a closed output pipe is a write error, and cleanup still runs.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	go func() {
-		if _, open := <-caught; open {
-			cancel()
-		}
-		if _, open := <-caught; open {
-			os.Exit(int(exitInterrupted))
-		}
-	}()
-	return ctx, func() {
-		signal.Stop(caught)
-		close(caught)
-	}
+	return err
 }
 
 // released is set when a release archive is built.

@@ -51,10 +51,14 @@ matrix: {signal: [INT, TERM, HUP]}
 trigger: {run: [assay], env: {STAGE: step}}
 steps: [expect: 1 case, press: r, use: reach, signal: "${{ matrix.signal }}", expect: {exit: 130, restored: true}, use: gone, run: test -e cleaned]
 ---
+id: hung-up-twice
+trigger: {run: [assay, run, --junit, j.xml], env: {STAGE: cleanup}}
+steps: [use: reach, signal: HUP, expect: {absent: UNOBSERVED, hold: 100ms}, signal: HUP, run: kill $(cat reached), expect: {exit: 130}, run: test -s j.xml]
+---
 id: twice
 trigger: {run: [assay, run], env: {STAGE: cleanup}}
 steps: [use: reach, signal: INT, expect: {absent: UNOBSERVED, hold: 100ms}, signal: INT, expect: {exit: 130, restored: true}, use: gone]`})
-	f.sh(0, "assay run", "19 pass")
+	f.sh(0, "assay run", "20 pass")
 }
 
 func TestAfterSIGKILLNothingThatAssayStartedLivesOn(t *testing.T) {
@@ -96,6 +100,7 @@ func TestWhenTheSystemRunsOutNoVerdictIsFalse(t *testing.T) {
 	f.sh(0, "assay show || true; assay run --id good; assay flakes", "4 pass")
 	// Nothing can be stored, as in a checkout that is read-only.
 	f.sh(1, "rm -r .assay; touch .assay; assay run", "4 pass", "evidence is not stored")
+	f.sh(2, "assay list > /dev/full", "no space left")
 	// Nobody reads the output.
 	f.sh(0, "rm .assay; { assay run || echo exit $? >&2; } | true; assay show", "exit 1", "1 fail, 4 pass")
 }
@@ -166,9 +171,16 @@ func TestPastALimitTheRefusalNamesIt(t *testing.T) {
 	for i := 1; i < 12; i++ {
 		fmt.Fprintf(&laughs, "x-%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 8))
 	}
+	var doubling strings.Builder
+	doubling.WriteString("flows: {f0: {params: {p: x}, steps: [run: 'echo ${{ params.p }}']}")
+	for i := 1; i <= 40; i++ {
+		fmt.Fprintf(&doubling, ", f%d: {params: {p: x}, steps: [use: {flow: f%d, with: {p: '${{ params.p }}${{ params.p }}'}}]}", i, i-1)
+	}
 	const values = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21]"
 	for limit, content := range map[string]string{
-		"16 MB":              "# " + strings.Repeat("x", 17<<20),
+		"4 MB":               "# " + strings.Repeat("x", 5<<20),
+		"16 MB of text":      doubling.String() + "}\nsteps: [use: f40]",
+		"500000 steps":       fmt.Sprintf("matrix: {a: %s, b: %[1]s}\nsteps: [%s]", values, strings.Repeat("run: 'true', ", 2000)),
 		"64":                 "steps: " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000),
 		"1048576":            laughs.String() + "steps: [run: 'true']",
 		"10000 combinations": fmt.Sprintf("matrix: {a: %s, b: %[1]s, c: %[1]s}\nsteps: [run: 'true']", values),

@@ -2,10 +2,13 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"syscall"
 
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/term"
@@ -18,6 +21,8 @@ import (
 type output struct {
 	file   *os.File
 	styled func() io.Writer
+	// failed is why something could not be written, unless that is only that nobody reads it.
+	failed atomic.Pointer[error]
 }
 
 func newOutput(file *os.File) *output {
@@ -26,12 +31,18 @@ func newOutput(file *os.File) *output {
 	})}
 }
 
-func (o *output) Write(p []byte) (int, error) { return o.styled().Write(p) }
+func (o *output) Write(p []byte) (int, error) {
+	n, err := o.styled().Write(p)
+	if err != nil && !errors.Is(err, syscall.EPIPE) {
+		o.failed.Store(new(err))
+	}
+	return n, err
+}
 
 // lines prints lines that are safe already.
 func (o *output) lines(lines ...string) {
 	if len(lines) > 0 {
-		_, _ = io.WriteString(o, strings.Join(lines, "\n")+"\n") // there is nowhere left to complain
+		_, _ = io.WriteString(o, strings.Join(lines, "\n")+"\n") // Write notes it
 	}
 }
 

@@ -2,6 +2,7 @@ package adapters
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -72,8 +73,9 @@ func (d *pipeDevice) take(p []byte) {
 	d.update(func() {
 		_, _ = d.emulator.Write(p) // never fails
 		d.emulator.TakeReplies()
-		d.seen.Output = d.emulator.TakeText(d.seen.Output)
-		d.seen.Trim()
+		if d.seen.Take(d.emulator); d.seen.Exit != nil {
+			d.seen.Doubt = cmp.Or(d.seen.Doubt, ptydriver.StreamOpen)
+		}
 		if d.tap != nil {
 			d.tap.Output(p, d.emulator.Frame)
 		}
@@ -84,8 +86,13 @@ func (d *pipeDevice) awaitExit() {
 	select {
 	case <-d.closing:
 	case <-d.command.Done():
+		const forHelpers = 200 * time.Millisecond
 		d.command.Drain()
+		ended := d.command.AwaitEnd(context.Background(), forHelpers)
 		d.update(func() {
+			if !ended {
+				d.seen.Doubt = cmp.Or(d.seen.Doubt, ptydriver.StreamOpen)
+			}
 			_, _ = d.emulator.Write([]byte("\x18\x1b[?2026l")) // on a pipe, nothing is held back
 			d.seen.Output, d.seen.Exit = d.emulator.TakeText(d.seen.Output), new(d.command.Exit())
 		})

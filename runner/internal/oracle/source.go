@@ -174,13 +174,15 @@ func (w World) readFile(s cases.Source, r *reading) ([]byte, error) {
 	case info.IsDir() && s.Kind == cases.FileSource:
 		return nil, readFolder(path, r)
 	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a plain file")
+		return nil, errNotPlain
 	case info.Size() > maxBytes:
 		return nil, errTooLarge
 	}
 	r.written = info.ModTime()
 	return os.ReadFile(path)
 }
+
+var errNotPlain = errors.New("it is not a plain file")
 
 // readFolder makes a record of each file, whose text is its path. Links are not followed.
 func readFolder(root string, r *reading) error {

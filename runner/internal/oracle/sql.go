@@ -121,6 +121,11 @@ func (w World) openSQLite(ctx context.Context, s cases.Source) (database, error)
 	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("the database %w", errNotYet)
 	}
+	for _, suffix := range []string{"", "-journal", "-wal", "-shm"} { // opening a pipe would never return
+		if info, err := os.Stat(path + suffix); err == nil && !info.Mode().IsRegular() {
+			return nil, errNotPlain
+		}
+	}
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&_dqs=0&_pragma=query_only(1)&_pragma=busy_timeout(1000)"}).String())
 	if err != nil {
 		return nil, err

@@ -45,7 +45,7 @@ func Start(processes backend.Processes, cmd ptydriver.Command, sinks ...func([]b
 		if err != nil {
 			return nil, errors.Join(err, c.Close())
 		}
-		c.streams, theirs = append(c.streams, &stream{file: r, sink: sink}), append(theirs, w)
+		c.streams, theirs = append(c.streams, &stream{file: r, sink: sink, ended: make(chan struct{})}), append(theirs, w)
 	}
 	if c.Process, err = processes.Spawn(cmd, stdin, theirs[1], theirs[len(theirs)-1]); err != nil {
 		return nil, errors.Join(err, c.Close())
@@ -87,6 +87,22 @@ func (c *Command) Wait(ctx context.Context, timeout time.Duration) (ptydriver.Ex
 	}
 }
 
+// AwaitEnd waits a while for the streams to end, as a helper such as tee may still be passing output on.
+// It reports whether they did.
+func (c *Command) AwaitEnd(ctx context.Context, patience time.Duration) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for _, s := range c.streams {
+		select {
+		case <-s.ended:
+		case <-ctx.Done():
+			c.Drain()
+			return false
+		}
+	}
+	return true
+}
+
 // Drain gives the sinks what is in the pipes now.
 func (c *Command) Drain() {
 	const pipeHolds = 1 << 20 // at the very most
@@ -122,6 +138,8 @@ type stream struct {
 	mu   sync.Mutex
 	file *os.File
 	sink func([]byte)
+	// ended is closed once no more will be read.
+	ended chan struct{}
 }
 
 type readResult uint8
@@ -150,6 +168,7 @@ func (s *stream) read(fd uintptr) readResult {
 }
 
 func (s *stream) pump() {
+	defer close(s.ended)
 	conn, err := s.file.SyscallConn()
 	for result := gotData; err == nil && result != gotEnd; {
 		err = conn.Read(func(fd uintptr) bool {
