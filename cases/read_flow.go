@@ -153,6 +153,8 @@ func (n *node) mentioned(prefix string, names []string) []string {
 func checkFlows(flows *node, problems *Problems) {
 	for _, p := range (&decoder{problems: problems}).entries(flows, "a map of names to flows") {
 		d := &decoder{problems: problems, flows: flows, lenient: true, inFlows: []string{p.key.value}}
-		d.steps(d.flow(p.value).steps)
+		if d.steps(d.flow(p.value).steps); d.filled > maxFilled {
+			return // those that use it would take as long to say the same
+		}
 	}
 }

@@ -152,8 +152,8 @@ func (a *attempt) play(ctx context.Context) *halt {
 		a.holdAfter(ctx, h)
 		return h
 	}
-	if i := slices.IndexFunc(a.outcome.Oracles, onlyStands); i >= 0 && unfinished != "" && a.deferred == nil {
-		return &halt{reason: event.StillBusy, failure: event.Failure{Expected: a.outcome.Oracles[i].Source + " to stay as it was", Observed: "it has so far, but " + unfinished}}
+	if h := a.tooEarly(unfinished); h != nil && a.deferred == nil {
+		return h
 	}
 	if h := a.unbacked(); h != nil && a.deferred == nil {
 		return h

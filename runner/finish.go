@@ -42,9 +42,16 @@ func (a *attempt) computing(err error) bool {
 	return ok && (miss.Cause == ptydriver.StillBusy || miss.Cause == ptydriver.InputUnread && a.current.device.Probe().State == ptydriver.Busy)
 }
 
-// onlyStands reports whether one of the case's own oracles passed on nothing having happened.
-func onlyStands(o event.Oracle) bool {
-	return o.Step == 0 && (o.Strength == event.Standing || o.Strength != event.ByValue && len(o.Changes) == 0)
+// tooEarly halts if one of the case's own oracles passed on what the program has not done yet.
+func (a *attempt) tooEarly(unfinished string) *halt {
+	for i, o := range a.outcome.Oracles {
+		noChange := o.Strength == event.Standing || o.Strength != event.ByValue && len(o.Changes) == 0
+		claim := a.oracles[i]
+		if unfinished != "" && o.Step == 0 && (noChange || len(claim.Match.Absent) > 0 || claim.Count != nil) {
+			return a.at(claim.Pos, &halt{reason: event.StillBusy, failure: event.Failure{Expected: o.Source + " to stay as it is", Observed: "it holds so far, but " + unfinished}})
+		}
+	}
+	return nil
 }
 
 // letSettle is no check, and waits no longer than the grace period.

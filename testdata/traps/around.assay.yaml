@@ -179,6 +179,13 @@ trigger: {run: 'echo Ready; read a; kill -STOP $$; echo damage >> f', files: {f:
 steps: [expect: Ready, press: enter]
 oracles: [{file: f, unchanged: true}]
 ---
+id: unobserved/absent-from-a-new-file-while-computing
+tags: [still-busy]
+trigger: {run: 'echo kept > f; echo Ready; while :; do :; done', grace: 100ms}
+timeout: 2s
+steps: [expect: {text: Ready, timeout: 30s}]
+oracles: [{file: f, absent: damage}]
+---
 id: fail/damage-after-computing
 tags: [oracle-mismatch]
 timeout: 60s
