@@ -10,6 +10,8 @@ import (
 	"github.com/assay/assay/runner/internal/surface"
 )
 
+const notSettled = "An oracle was judged before the target had settled"
+
 // letFinish gives the target a moment to act on input that the steps ended with, so that teardown
 // does not race it. Oracles wait for it to settle whatever the last step was, as "Saved" may be
 // shown before the work is done. If they will be judged in the middle of its work, it says how so.
@@ -27,7 +29,7 @@ func (a *attempt) letFinish(ctx context.Context) (unfinished string) {
 	if err == nil || ctx.Err() != nil {
 		return ""
 	}
-	a.constrain("The oracles were judged before the target had settled")
+	a.constrain(notSettled)
 	switch {
 	case a.computing(err):
 		return "the program is still computing"

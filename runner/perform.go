@@ -40,7 +40,9 @@ func (a *attempt) perform(ctx context.Context, step cases.Step) (d done, err err
 		return inPhase(ctx, event.Dispatch, event.InRunner, func() (done, error) { return a.runCommand(ctx, run, timeout) })
 	}
 	if _, ok := step.Action.(cases.Oracle); ok {
-		a.letSettle(ctx, true)
+		if a.letSettle(ctx, true) != nil {
+			a.constrain(notSettled)
+		}
 		return done{}, a.consult(ctx, cmp.Or(step.Timeout, a.Timeout))
 	}
 	if step.UsesModel() {
