@@ -57,7 +57,7 @@ steps: [use: reach, signal: HUP, expect: {absent: UNOBSERVED, hold: 100ms}, sign
 ---
 id: twice
 trigger: {run: [assay, run], env: {STAGE: cleanup}}
-steps: [use: reach, signal: INT, expect: {absent: UNOBSERVED, hold: 100ms}, signal: INT, expect: {exit: 130, restored: true}, use: gone]`})
+steps: [use: reach, signal: INT, expect: {absent: UNOBSERVED, hold: 1s}, signal: INT, expect: {exit: 130, restored: true}, use: gone]`})
 	f.sh(0, "assay run", "20 pass")
 }
 
