@@ -50,6 +50,8 @@ func readDocuments(path string) ([]*node, Problems) {
 // backslash so that what follows it is left alone.
 var jsonEscape = regexp.MustCompile(`\\\\|\\u(?i:d[89ab]..)\\u(?i:d[c-f]..)`)
 
+var newerVersion = regexp.MustCompile(`(?m)^%YAML 1\.2`)
+
 func joinSurrogates(escape []byte) []byte {
 	var text string
 	if json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &text) != nil || text == `\` {
@@ -67,7 +69,9 @@ func parseDocuments(path string, data []byte) ([]*node, Problems) {
 		valid := len(bytes.SplitN(bytes.ToValidUTF8(data, []byte{0}), []byte{0}, 2)[0])
 		return nil, Problems{{Pos: f.posAt(data, valid), Message: "this is not UTF-8 or UTF-16 text", Hint: "save the file as UTF-8"}}
 	}
-	data = bytes.ReplaceAll(slices.Concat([]byte("\n"), data), []byte("\n%YAML 1.2"), []byte("\n%YAML 1.1"))[1:] // the parser reads both, and admits to one
+	if bytes.Contains(data, []byte("%YAML")) { // the parser reads both versions, and admits to one
+		data = newerVersion.ReplaceAll(data, []byte("%YAML 1.1"))
+	}
 	if json.Valid(data) {
 		data = jsonEscape.ReplaceAllFunc(data, joinSurrogates)
 	}

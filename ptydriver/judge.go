@@ -205,12 +205,13 @@ func (j *judge) findRegex(seen Observation) []screen.Match {
 	if seen.Frame != nil {
 		return seen.Frame.FindPattern(j.Regex, j.Within)
 	}
+	found := j.Regex.FindAllSubmatchIndex(seen.Output, j.matchLimit())
+	if seen.Dropped > 0 && len(found) > 0 && found[0][0] == 0 { // where the stream was cut is not where it, a line or a word starts
+		found = j.Regex.FindAllSubmatchIndex(seen.Output, j.matchLimit()+1)[1:]
+	}
 	var matches []screen.Match
-	for _, at := range j.Regex.FindAllSubmatchIndex(seen.Output, j.matchLimit()+1) {
-		// Where the stream was cut is not where it, a line or a word starts.
-		if len(matches) < j.matchLimit() && (at[0] > 0 || seen.Dropped == 0) {
-			matches = append(matches, screen.Match{Groups: screen.NamedGroups(j.Regex, seen.Output, at)})
-		}
+	for _, at := range found {
+		matches = append(matches, screen.Match{Groups: screen.NamedGroups(j.Regex, seen.Output, at)})
 	}
 	return matches
 }

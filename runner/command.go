@@ -104,8 +104,10 @@ func (a *attempt) match(name string, m cases.Match, capture *pipes.Capture) erro
 		}
 	}
 	if re != nil {
-		// Where the stream was cut is not where it, a line or a word starts.
-		found := slices.DeleteFunc(re.FindAllSubmatchIndex(data, 2), func(at []int) bool { return at[0] == 0 && !whole })
+		found := re.FindAllSubmatchIndex(data, 1)
+		if !whole && len(found) > 0 && found[0][0] == 0 { // where the stream was cut is not where it, a line or a word starts
+			found = re.FindAllSubmatchIndex(data, 2)[1:]
+		}
 		if len(found) == 0 {
 			return notFound("to match /"+m.Regex.String()+"/", "it does not")
 		}

@@ -46,10 +46,13 @@ func (a *attempt) computing(err error) bool {
 
 // tooEarly halts if one of the case's own oracles passed on what the program has not done yet.
 func (a *attempt) tooEarly(unfinished string) *halt {
+	if unfinished == "" {
+		return nil
+	}
 	for i, o := range a.outcome.Oracles {
 		noChange := o.Strength == event.Standing || o.Strength != event.ByValue && len(o.Changes) == 0
 		claim := a.oracles[i]
-		if unfinished != "" && o.Step == 0 && (noChange || len(claim.Match.Absent) > 0 || claim.Count != nil) {
+		if o.Step == 0 && (noChange || len(claim.Match.Absent) > 0 || claim.Count != nil) {
 			return a.at(claim.Pos, &halt{reason: event.StillBusy, failure: event.Failure{Expected: o.Source + " to stay as it is", Observed: "it holds so far, but " + unfinished}})
 		}
 	}

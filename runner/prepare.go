@@ -139,7 +139,6 @@ func (a *attempt) execute(ctx context.Context, run cases.Run, timeout time.Durat
 		a.constrain(string(ptydriver.StreamOpen))
 	}
 	if a.keeper.Idle() { // nothing is left to write to the pipes
-		command.Drain()
 		return exit, errors.Join(err, command.Close())
 	}
 	a.commands = append(a.commands, command)

@@ -87,7 +87,6 @@ func (d *pipeDevice) awaitExit() {
 	case <-d.closing:
 	case <-d.command.Done():
 		const forHelpers = 200 * time.Millisecond
-		d.command.Drain()
 		ended := d.command.AwaitEnd(context.Background(), forHelpers)
 		d.update(func() {
 			if !ended {

@@ -88,7 +88,7 @@ func (c *Command) Wait(ctx context.Context, timeout time.Duration) (ptydriver.Ex
 }
 
 // AwaitEnd waits a while for the streams to end, as a helper such as tee may still be passing output on.
-// It reports whether they did.
+// It reports whether they did. Either way the sinks then have all that was written so far.
 func (c *Command) AwaitEnd(ctx context.Context, patience time.Duration) bool {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
