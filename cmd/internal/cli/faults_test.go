@@ -61,6 +61,29 @@ steps: [use: reach, signal: INT, expect: {absent: UNOBSERVED, hold: 1s}, signal:
 	f.sh(0, "assay run", "20 pass")
 }
 
+func TestAnInterruptEndsAllOfABuild(t *testing.T) {
+	t.Parallel()
+	const build = `(trap "" TERM; exec sh -c 'echo $$ > reached; exec sleep 60') & wait`
+	for config, flags := range map[string]string{"build: sh build": "", "": "--watch --build 'sh build'"} {
+		f := newFolder(t, map[string]string{"assay.yaml": config, "build": build, "c.assay.yaml": "steps: [run: 'true']"})
+		f.sh(0, "assay run "+flags+` > .out 2>&1 & run=$!
+until [ -s reached ]; do kill -0 $run; sleep 0.01; done
+kill $run; wait $run || true
+timeout 20 sh -c "while grep -qs '^State:.[^Z]' /proc/$(cat reached)/status; do sleep 0.01; done"`)
+	}
+}
+
+func TestUnderNohupAHangupIsNoInterrupt(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, map[string]string{"c.assay.yaml": "pass_env: [RUN]\nsteps: [run: 'kill -HUP $RUN', run: 'true']"})
+	f.sh(0, "RUN=$$ exec nohup assay run", "1 pass")
+}
+
+func TestAYAMLDirectiveIsRead(t *testing.T) {
+	t.Parallel()
+	newFolder(t, map[string]string{"c.assay.yaml": "%YAML 1.2\n---\nsteps: [run: 'true']"}).sh(0, "assay run", "1 pass")
+}
+
 func TestAfterSIGKILLNothingThatAssayStartedLivesOn(t *testing.T) {
 	t.Parallel()
 	for adapter, program := range map[string]string{"tmux": "tmux", "cdp": "chromium", "bidi": "firefox-esr"} {

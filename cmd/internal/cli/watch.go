@@ -120,5 +120,9 @@ func (w *watcher) runBuild(ctx context.Context) error {
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.dir, w.stderr.file, w.stderr.file
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, cases.DefaultGrace
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	return cmd.Run()
+	err := cmd.Run()
+	if ctx.Err() != nil && cmd.Process != nil {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // what shrugged TERM off, if anything did
+	}
+	return err
 }
