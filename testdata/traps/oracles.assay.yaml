@@ -198,3 +198,29 @@ tags: [oracle-mismatch]
 timeout: 200ms
 files: {f: '{"title": "null"}'}
 oracles: [{file: f, has: {title: null}}]
+---
+id: unobserved/a-misspelt-name-in-a-filter
+tags: [oracle-unreadable]
+timeout: 200ms
+files: {out.json: '{"users": [{"name": "bob", "isAdmin": true}]}'}
+oracles: [{file: out.json, json: "$.users[?@.nmae == 'bob']", count: 0}]
+---
+id: unobserved/a-name-in-another-style
+tags: [oracle-unreadable]
+timeout: 200ms
+files: {out.json: '{"users": [{"name": "bob", "isAdmin": true}]}'}
+oracles: [{file: out.json, json: "$..is_admin", count: 0}]
+---
+id: unobserved/no-change-under-a-misspelt-name
+tags: [oracle-unreadable]
+timeout: 200ms
+files: {out.json: '{"users": [{"name": "bob", "isAdmin": true}]}'}
+oracles: [{file: out.json, json: "$.users[*].nam", unchanged: true}]
+---
+id: pass/an-optional-field-is-no-misspelling
+files: {out.json: '[{"id": 1, "created": 2, "line1": "a", "errors": [], "note": "x"}, {"id": 2, "notes": "y"}]'}
+steps: [run: 'echo ''[{"id": 1, "created": 2, "line1": "a", "errors": [], "note": "x"}]'' >out.json']
+oracles:
+  - {file: out.json, json: "$[?@.deleted || @.ip || @.line2 || @.note == '[\"nots\"]']", count: 0}
+  - {file: out.json, json: "$[?@.error]", exists: false}
+  - {file: out.json, json: "$[?@.notes]", removed: {id: 2}}

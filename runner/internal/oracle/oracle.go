@@ -115,6 +115,9 @@ func (c *Check) weigh(claim claim, after *reading) ([]difference, map[string]str
 	if c.oracle.Changes != nil {
 		miss = cmp.Or(c.lost(after), miss, c.unkeyed(after), claim.weighChanges(c.before, found), c.reordered(claim, after))
 	}
+	if miss == nil && after.doubt != "" && claim.Exists == nil && len(c.before.records) == 0 {
+		miss = unreadable("%s, so picking nothing proves nothing; if the name is right, write exists: false", after.doubt)
+	}
 	return found, groups, miss
 }
 

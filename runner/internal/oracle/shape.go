@@ -70,7 +70,7 @@ func (w World) pick(o cases.Oracle, r *reading) error {
 	}
 	if r.records, r.unit, r.whole = jsonRecords(picked), "value", false; len(picked) == 0 {
 		if r.missing = noSuchPlace; (values > 0 || isStream || o.Source.Kind == cases.RequestSource) && looksInto(path, documents[0]) {
-			r.missing = nothingPicked
+			r.missing, r.doubt = nothingPicked, misspelt(path, d)
 		}
 	}
 	if r.text = joined(r.records); len(picked) == 1 {

@@ -75,6 +75,8 @@ type reading struct {
 	// err says why it could not be read, and missing that it, or what was picked, is not there.
 	err     error
 	missing string
+	// doubt says why it may be the case's mistake that nothing was picked.
+	doubt string
 	// wrong says how an answer was not the one asked for.
 	wrong   string
 	text    string
