@@ -126,7 +126,7 @@ func (s *split) point(x, y, wheel int, preview previewer) {
 func (s *split) draw(pane widget.Pane, row func(i, width int) string, title string, preview previewer) []string {
 	lines, more := s.view.Draw(preview(s.window().W), s.window())
 	if s.zoom {
-		return append([]string{widget.Spread(ink.Title(title), cmp.Or(more, s.more), s.area.W)}, lines...)
+		return append([]string{widget.Spread(ink.Strong(title), cmp.Or(more, s.more), s.area.W)}, lines...)
 	}
 	list, right := s.boxes()
 	for i := range lines {

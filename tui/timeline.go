@@ -197,7 +197,7 @@ func (p *timelinePage) draw(area widget.Box) []string {
 	} else if body = p.drawScreen(p.shown, m, nil, boxes[0]); boxes[1].W > 0 {
 		body = widget.Beside(body, widget.Pane{Title: "Input and state"}.Draw(boxes[1], p.happenings(boxes[1].Inside())))
 	}
-	head := widget.Spread(" "+ink.Title(name)+" "+ink.Strong(p.id), ink.Faint(fmt.Sprintf("%d of %d stored ", len(p.attempts)-p.index, len(p.attempts))), area.W)
+	head := widget.Spread(" "+ink.Accent(name)+" "+ink.Strong(p.id), ink.Faint(fmt.Sprintf("%d of %d stored ", len(p.attempts)-p.index, len(p.attempts))), area.W)
 	step := "starting"
 	if m.Step > 0 && m.Step <= len(p.shown.Steps) {
 		s := p.shown.Steps[m.Step-1]

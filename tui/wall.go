@@ -182,7 +182,7 @@ func (w *wall) draw(pictures *gallery) []string {
 			view = t.follow(w.zoomWindow())
 		}
 		lines, more := w.body(t, view, w.zoomWindow(), pictures)
-		return append([]string{widget.Spread(ink.Clip(ink.Title(t.title)+"  "+t.status(), w.area.W-ink.Width(more)-1), more, w.area.W)}, lines...)
+		return append([]string{widget.Spread(ink.Clip(ink.Strong(t.title)+"  "+t.status(), w.area.W-ink.Width(more)-1), more, w.area.W)}, lines...)
 	}
 	if len(w.tiles) == 0 {
 		return widget.Message(w.area.W, w.area.H, "Starting…")

@@ -25,13 +25,13 @@ func style(s lipgloss.Style) Style {
 	return func(text string) string { return s.Render(Safe(text)) }
 }
 
-// The styles.
+// The styles. None is both bold and coloured, as some terminals brighten that until it is lost on white.
 var (
 	Plain   Style = Safe
 	Strong        = style(lipgloss.NewStyle().Bold(true))
 	Faint         = style(lipgloss.NewStyle().Faint(true))
 	Accent        = style(lipgloss.NewStyle().Foreground(lipgloss.Cyan))
-	Title         = style(lipgloss.NewStyle().Foreground(lipgloss.Cyan).Bold(true))
+	Chosen        = style(lipgloss.NewStyle().Bold(true).Underline(true))
 	Inverse       = style(lipgloss.NewStyle().Reverse(true))
 	Good          = style(lipgloss.NewStyle().Foreground(lipgloss.Green))
 	Bad           = style(lipgloss.NewStyle().Foreground(lipgloss.Red))

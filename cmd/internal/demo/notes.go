@@ -14,6 +14,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 
 	"github.com/assay/assay/internal/ink"
 )
@@ -186,7 +187,7 @@ func (n *notes) View() tea.View {
 	for i, item := range n.items {
 		switch {
 		case i == n.selected && n.draft == nil:
-			lines = append(lines, ink.Title("> "+item.line()))
+			lines = append(lines, lipgloss.NewStyle().Foreground(lipgloss.Cyan).Bold(true).Render(ink.Safe("> "+item.line())))
 		case item.Done:
 			lines = append(lines, ink.Faint("  "+item.line()))
 		default:

@@ -31,9 +31,9 @@ type Pane struct {
 
 // Draw puts the border around the body.
 func (p Pane) Draw(box Box, body []string) []string {
-	edge, title, parts := ink.Faint, ink.Strong, strings.Split("╭╮╰╯─│", "")
+	edge, parts := ink.Faint, strings.Split("╭╮╰╯─│", "")
 	if p.Focused {
-		edge, title, parts = ink.Accent, ink.Title, strings.Split("┏┓┗┛━┃", "")
+		edge, parts = ink.Accent, strings.Split("┏┓┗┛━┃", "")
 	}
 	inside := box.Inside()
 	rule := func(left, right string) string {
@@ -49,7 +49,7 @@ func (p Pane) Draw(box Box, body []string) []string {
 	}
 	label := ""
 	if p.Title != "" {
-		label = title(p.Title)
+		label = ink.Strong(p.Title)
 	}
 	lines := append(make([]string, 0, box.H), edge(parts[0])+rule(label, "")+edge(parts[1]))
 	side := edge(parts[5])
@@ -132,5 +132,5 @@ func Highlight(line string, width int, focused bool) string {
 	if focused {
 		return ink.Inverse(ink.Fit(ansi.Strip(line), width))
 	}
-	return ink.Title(ink.Fit(ansi.Strip(line), width))
+	return ink.Chosen(ink.Fit(ansi.Strip(line), width))
 }
