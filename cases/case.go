@@ -226,6 +226,8 @@ type Trigger struct {
 	Cwd     Text
 	CwdBase string
 	Settle  time.Duration
+	// Horizon is 0 where the case leaves it to the default.
+	Horizon time.Duration
 	Stop    []Step
 	Grace   time.Duration
 

@@ -99,6 +99,7 @@ var triggerTable = table[Case]{
 		{Key{"cwd", "folder", "Runs the case there, and not in the fresh folder, which still gets the files. It is relative to the file."}, func(d *decoder, n *node, c *Case) {
 			c.Trigger.Cwd, c.Trigger.CwdBase = d.text(n), filepath.Dir(n.pos.File)
 		}},
+		bind("horizon", "duration", "How far ahead a timer keeps a terminal's program from being at rest. The default is 1s.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Trigger.Horizon }),
 		bind("settle", "duration", "Counts a screen that is quiet for this long as idle, whatever the system says.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Trigger.Settle }),
 		elsewhere[Case]("stop", "key, step or list of steps", "A polite way to quit, tried before teardown. It cannot change the verdict."),
 		bind("grace", "duration", "How long teardown waits between TERM and KILL. The default is 1s.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Trigger.Grace }),

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -48,38 +47,10 @@ type Observation struct {
 	Exit *Exit
 }
 
-// State is what a program is doing.
-type State string
-
-// The states.
-const (
-	// Busy: a thread can run.
-	Busy State = "busy"
-	// Idle: it has taken all input, nothing can run, and it waits on the terminal.
-	Idle State = "idle"
-	// Waiting: nothing can run, and it waits on something else.
-	Waiting State = "waiting"
-	// Exited: it has ended.
-	Exited State = "exited"
-	// Unknown: the system will not say.
-	Unknown State = "unknown"
-)
-
-// Activity is the answer to a probe.
-type Activity struct {
-	State State
-	// Unread says that input is waiting for the program to take it.
-	Unread bool
-	// Timer is when an idle program's wait on the terminal times out, or 0.
-	Timer time.Duration
-	// Alone says that the program is one thread with no children.
-	Alone bool
-	// Stopped says that one of its processes has been stopped by a signal.
-	Stopped bool
-	// Helpers are its processes that neither read the terminal nor have children.
-	Helpers []int
-	// Detail says what a Waiting program waits for, or why the state is Unknown.
-	Detail string
+// since returns the text that was written after an earlier observation, as far as it was kept.
+func (o *Observation) since(earlier Observation) []byte {
+	from := earlier.Dropped + len(earlier.Output) - o.Dropped
+	return o.Output[min(max(from, 0), len(o.Output)):]
 }
 
 // Line is the state of a terminal's line discipline.
@@ -130,6 +101,13 @@ func (e Exit) Describe() string {
 // Crashed reports whether the program died of a fault of its own.
 func (e Exit) Crashed() bool {
 	return slices.Contains([]syscall.Signal{unix.SIGSEGV, unix.SIGABRT, unix.SIGBUS, unix.SIGILL, unix.SIGFPE}, syscall.Signal(e.Code-128))
+}
+
+// Killed reports whether a signal ended the program, or a shell's code says that one ended its
+// child. A shell's code for an interrupt, a hang-up or a closed pipe is too common to count.
+func (e Exit) Killed() bool {
+	relayed := []syscall.Signal{unix.SIGKILL, unix.SIGTERM, unix.SIGSYS, unix.SIGTRAP}
+	return e.Signal != 0 || e.Crashed() || slices.Contains(relayed, syscall.Signal(e.Code-128))
 }
 
 // Is reports whether the program ended as wanted. A death by signal also

@@ -2,9 +2,11 @@ package ptydriver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/assay/assay/ptydriver/screen"
@@ -19,11 +21,13 @@ const (
 	OnEvent Basis = "event"
 	// OnIdle: it was true while the program waited for input.
 	OnIdle Basis = "idle"
-	// OnSettled: it was true once the program had settled.
+	// OnSettled: it was true once the program had settled, or was at rest if it had to be.
 	OnSettled Basis = "settled"
+	// OnHorizon: it was true when the horizon had been watched, though the program can still wake.
+	OnHorizon Basis = "horizon"
 	// OnExit: it was true of all that the program left.
 	OnExit Basis = "exit"
-	// OnLasted: it lasted to the deadline, on a program that never settles.
+	// OnLasted: it lasted to the deadline, on a program that does not read the terminal.
 	OnLasted Basis = "lasted"
 	// OnQuiet: it was true after quiet time, with no word from the system.
 	OnQuiet Basis = "quiet-time"
@@ -35,87 +39,99 @@ type Evidence struct {
 	Seen  Observation
 	// Groups holds what the condition's named groups captured.
 	Groups map[string]string
+	// Detail says what could still wake the program, where something could.
+	Detail string
+	// Moving has the cells that changed by themselves during the wait, on the masked frame.
+	Moving []screen.Rect
+	// ByDefault says that the condition would be just as true of a program that had died at once:
+	// it claims an absence, or what was there before the last input. After an
+	// [Session.UnexpectedExit], that proves nothing.
+	ByDefault bool
+	// CutShort says that the program ended before the hold was over.
+	CutShort bool
 }
 
-// expectation is one wait for a condition.
+// expectation is one wait for a condition. It has two parts. First the whole condition must be
+// true on one observation. Then what it claims about things not happening must be true at rest.
 type expectation struct {
 	*watch
-	session  *Session
-	judge    judge
-	timeout  time.Duration
-	deadline time.Time
-	// patient says that rule 3 applies.
-	patient bool
+	judge   judge
+	timeout time.Duration
+	// atRest is what is left of the condition for the second part, or nil if nothing is.
+	atRest *Condition
+	// first is the finding on which the first part held, once it has.
+	first *finding
+	// pointing says that the text is a target, which need only have stopped moving.
+	pointing bool
 
-	seen    Observation
 	finding finding
 	// trueSince is when the condition last became true, and zero while it is false.
 	trueSince time.Time
-	// overdue says that the deadline passed with the condition false.
-	overdue bool
+	// wasFalse says that it has been seen false, and late that it was so at the deadline.
+	wasFalse, late bool
 	// heldFrom is how far the stream has been searched during a hold. wentBy is what was to be absent,
 	// and was written in that time.
 	heldFrom int
 	wentBy   string
+	// flashed is an absent text that came onto the screen while the program was watched.
+	flashed string
 }
 
 // Expect waits until the condition holds. Otherwise the error is a [*Miss], or
 // the cause of ctx's end.
 func (s *Session) Expect(ctx context.Context, c Condition) (Evidence, error) {
-	x := expectation{watch: s.newWatch(c.Mask), session: s, timeout: c.Timeout, judge: judge{Condition: c, session: s}}
-	if x.timeout <= 0 {
-		x.timeout = s.timeout()
-	}
-	x.deadline = x.start.Add(x.timeout)
-	x.patient = x.judge.needsSettling(s.before)
-	if seen := s.device.Observe(); x.judge.offScreen(seen) {
-		return Evidence{}, x.missAt(seen, OffScreen, "that is outside the "+seen.Frame.Size.String()+" screen, so the check could not fail")
-	}
+	return s.newExpectation(c).run(ctx)
+}
 
+func (s *Session) newExpectation(c Condition) *expectation {
+	timeout := cmp.Or(max(c.Timeout, 0), s.timeout())
+	x := &expectation{watch: s.newWatch(timeout, c.Mask), timeout: timeout, judge: newJudge(c, s)}
+	x.atRest = x.judge.restingPart(s.before)
 	// The common case needs no probe, so the first one is put off.
-	probeAt := x.start.Add(min(probeInterval, x.timeout))
-	if x.patient || c.Idle {
-		probeAt = x.start
+	if x.atRest == nil && !c.Idle && !c.Settled {
+		x.interval = probeInterval
+		x.probeAt = x.start.Add(min(probeInterval, timeout))
 	}
+	return x
+}
+
+func (x *expectation) toPointAt() *expectation {
+	x.pointing = true
+	return x
+}
+
+func (x *expectation) run(ctx context.Context) (Evidence, error) {
+	x.seen = x.session.device.Observe()
+	if x.judge.offScreen(x.seen) {
+		return Evidence{}, x.miss(OffScreen, "that is outside the "+x.seen.Frame.Size.String()+" screen, so the check could not fail")
+	}
+	x.seen = Observation{}
 	for {
-		changed := s.device.Changed()
-		var activity *Activity
-		if began := time.Now(); !began.Before(probeAt) {
-			a := s.probe()
-			activity = &a
-			// A large tree is slow to walk, and must not take up the machine.
-			probeAt = time.Now().Add(max(probeInterval, 3*time.Since(began)))
-		}
-		x.look(activity)
-		basis, miss := x.decide(activity != nil)
-		if miss != nil {
+		x.look()
+		x.weigh()
+		basis, miss := x.decide()
+		switch {
+		case miss != nil:
 			return Evidence{}, miss
-		}
-		if basis != "" && x.wentBy != "" {
+		case basis != "" && x.wentBy != "":
 			return Evidence{}, x.miss(OutputLost, fmt.Sprintf("the program wrote %q during the hold, though no frame that was seen has it", x.wentBy))
-		}
-		if basis != "" {
+		case basis != "":
 			return x.conclude(basis), nil
 		}
-		if err := pause(ctx, changed, max(time.Until(probeAt), time.Millisecond)); err != nil {
+		if err := x.pause(ctx); err != nil {
 			return Evidence{}, err
 		}
 	}
 }
 
-func (x *expectation) look(activity *Activity) {
-	x.seen = x.session.device.Observe()
+func (x *expectation) weigh() {
 	x.finding = x.judge.weigh(x.seen)
-	x.update(x.seen, activity)
 	x.searchHeld()
-	if x.finding.oldOutput && !x.judge.showsSomething() {
-		x.patient = true
+	if x.finding.oldOutput && x.atRest == nil && !x.judge.showsSomething() {
+		x.atRest = &Condition{}
 	}
-	if activity != nil && x.awaitsHelper(*activity) {
+	if x.probed && x.judge.Settled && x.awaitsHelper() {
 		x.quiet = 0
-	}
-	if activity != nil && restful(*activity) && x.seen.Frame != nil && x.seen.Frame == x.session.settledOn {
-		x.quiet = max(x.quiet, x.needed)
 	}
 }
 
@@ -133,10 +149,10 @@ func (x *expectation) searchHeld() {
 
 // awaitsHelper reports whether a process that the last input started is still
 // there, and so may yet give the program something to draw. Some stay for good, so
-// this holds things up only for a while.
-func (x *expectation) awaitsHelper(a Activity) bool {
+// this holds settling up only for a while.
+func (x *expectation) awaitsHelper() bool {
 	const longest = 2 * time.Second
-	s := x.session
+	s, a := x.session, x.activity
 	if !s.helpersKnown || a.State != Idle || !slices.ContainsFunc(a.Helpers, func(pid int) bool { return !slices.Contains(s.helpers, pid) }) {
 		return false
 	}
@@ -147,34 +163,56 @@ func (x *expectation) awaitsHelper(a Activity) bool {
 }
 
 // decide returns the grounds for a pass, or a miss, or neither to go on.
-func (x *expectation) decide(probed bool) (Basis, *Miss) {
-	now, holds := time.Now(), x.finding.holds()
+func (x *expectation) decide() (Basis, *Miss) {
+	if miss := x.followTruth(); miss != nil {
+		return "", miss
+	}
+	holds := x.finding.holds()
 	switch {
-	case !holds && !x.trueSince.IsZero() && x.judge.Hold > 0:
-		return "", x.miss(DidNotHold, fmt.Sprintf("it was true for only %s of %s", brief(now.Sub(x.trueSince)), x.judge.Hold))
-	case !holds:
-		x.trueSince = time.Time{}
-	case x.overdue:
-		return "", x.miss(StillDrawing, "it came true only after the deadline ("+x.timeout.String()+")")
-	case x.trueSince.IsZero():
-		x.trueSince = now
-	}
-	if x.seen.Exit != nil {
+	case x.seen.Exit != nil:
 		return x.decideOnExit()
-	}
-	if holds && now.Sub(x.trueSince) < x.judge.Hold {
+	case holds && time.Since(x.trueSince) < x.judge.Hold:
 		return "", nil
-	}
-	if holds {
-		if basis := x.grounds(probed); basis != "" {
+	case holds:
+		if basis := x.grounds(); basis != "" {
 			return basis, nil
 		}
+	case x.cannotChange():
+		return "", x.miss(WentIdle, "the program is waiting only for the keyboard")
 	}
-	if !probed || now.Before(x.deadline) {
+	if !x.probed || !x.overdue() {
 		return "", nil
 	}
-	x.overdue = !holds
-	return x.decideAtDeadline(now)
+	x.late = !holds
+	return x.decideAtDeadline()
+}
+
+// followTruth notes when the condition turns true or false.
+func (x *expectation) followTruth() *Miss {
+	wasTrue := !x.trueSince.IsZero()
+	switch holds := x.finding.holds(); {
+	case !holds && wasTrue && x.judge.Hold > 0:
+		return x.miss(DidNotHold, fmt.Sprintf("it was true for only %s of %s", brief(min(time.Since(x.trueSince), x.judge.Hold)), x.judge.Hold))
+	case !holds:
+		if wasTrue && !x.idleAt.IsZero() {
+			x.flashed = cmp.Or(x.judge.present(x.seen), x.flashed)
+		}
+		x.trueSince = time.Time{}
+		x.wasFalse = true
+	case x.late:
+		return x.miss(StillDrawing, "it came true only after the deadline ("+x.timeout.String()+")")
+	case !wasTrue:
+		x.trueSince = time.Now()
+		if x.wasFalse { // what follows this answer gets a whole horizon too
+			x.session.tracker.Restart()
+			x.probed = false
+			x.hurry()
+		}
+		if end := x.trueSince.Add(x.judge.Hold); x.judge.Hold > 0 && end.After(x.question.Deadline) {
+			x.question.Deadline = end
+		}
+	}
+	return nil
 }
 
 func (x *expectation) updateOpen() bool {
@@ -182,36 +220,62 @@ func (x *expectation) updateOpen() bool {
 }
 
 // grounds says whether a condition that is true now may be trusted now.
-func (x *expectation) grounds(probed bool) Basis {
+func (x *expectation) grounds() Basis {
+	if x.first == nil {
+		basis := x.firstGrounds()
+		if basis == "" || x.atRest == nil {
+			return basis
+		}
+		if x.atRest.Text == "" { // new text may have gone by the end
+			x.noteOwnEcho()
+		}
+		x.first = new(x.finding)
+		x.session.lineChecked = x.session.lineChecked || x.aboutTypedText()
+		x.judge = newJudge(*x.atRest, x.session)
+	}
+	if x.pointing && x.calmed() {
+		return x.settledBasis()
+	}
+	return x.rested()
+}
+
+func (x *expectation) firstGrounds() Basis {
+	idle := x.probed && restful(x.activity)
 	switch {
-	case x.finding.unfinished && (!probed || x.activity.State != Idle) && time.Since(x.trueSince) < lately:
+	case x.finding.unfinished && (!x.probed || x.activity.State != Idle) && time.Since(x.trueSince) < lately:
 		return "" // the rest of the line may be on its way
-	case !x.patient && !x.judge.Idle && (x.judge.Hold == 0 || !x.updateOpen()):
+	case !x.judge.Settled && !x.judge.Idle && (x.judge.Hold == 0 || !x.updateOpen()):
 		return OnEvent
-	case !probed || !restful(x.activity) || x.updateOpen():
-		return ""
-	case x.settled() && x.blind:
-		return OnQuiet
-	case x.blind:
-		return ""
-	case !x.patient:
-		return OnIdle
-	case x.settled():
+	case x.probed && x.session.suspended(x.activity) && !x.judge.Idle:
 		return OnSettled
-	case x.judge.Hold >= quietFrames && x.animating() && !x.judge.Settled:
-		return OnIdle // an animation never settles; the hold stands in for that
+	case !idle || x.updateOpen():
+		return ""
+	case !x.judge.Settled && !x.blind:
+		return OnIdle
+	case x.settled() || x.pointing && x.calmed():
+		return x.settledBasis()
 	}
 	return ""
+}
+
+func (x *expectation) settledBasis() Basis {
+	switch {
+	case x.seen.Exit != nil:
+		return OnExit
+	case x.blind:
+		return OnQuiet
+	}
+	return OnSettled
 }
 
 func (x *expectation) decideOnExit() (Basis, *Miss) {
 	ended := "the program " + x.seen.Exit.Describe()
 	switch {
-	case x.updateOpen() && (x.patient || !x.finding.holds()) && !x.finding.wrongExit:
+	case x.updateOpen() && (x.atRest != nil || x.judge.Settled || !x.finding.holds()) && !x.finding.wrongExit:
 		return "", x.miss(UpdateOpen, ended+" in the middle of a synchronized update")
 	case !x.finding.holds() || x.judge.Idle:
 		return "", x.miss(Ended, ended)
-	case time.Since(x.trueSince) >= x.judge.Hold || x.judge.Exit != nil || x.session.exitChecked:
+	case !x.cutShort():
 	case x.seen.Exit.Crashed():
 		return "", x.miss(DidNotHold, ended+" before the hold was over")
 	default:
@@ -220,86 +284,90 @@ func (x *expectation) decideOnExit() (Basis, *Miss) {
 	return OnExit, nil
 }
 
-// decideAtDeadline separates a program that has shown its answer from one that
-// has not. One that has only just gone idle gets a moment to settle.
-func (x *expectation) decideAtDeadline(now time.Time) (Basis, *Miss) {
-	after := " (" + brief(x.timeout) + ")"
-	switch {
-	case x.updateOpen():
-		return "", x.miss(UpdateOpen, "a synchronized update is still open"+after)
-	case x.activity.Unread && !x.reading():
-		return "", x.miss(InputUnread, "the program has not read its input"+after)
-	case !x.resting():
-		return "", x.miss(StillBusy, "the program is still computing"+after)
-	case !x.reading():
-		if x.lasted(now) {
-			return OnLasted, nil
-		}
-		if x.activity.Detail == "" {
-			return "", x.miss(StillWaiting, "the program is not reading the terminal"+after)
-		}
-		return "", x.miss(StillWaiting, "the program is not reading the terminal: "+x.activity.Detail+after)
-	case x.animating() || !x.settled() && now.Sub(x.deadline) > 4*x.needed:
-		return "", x.miss(StillDrawing, "the screen is still changing"+after)
-	case !x.settled() || x.finding.holds() && now.Sub(x.deadline) <= 4*x.needed:
-		return "", nil
-	case x.finding.holds():
-		return "", x.miss(StillBusy, "the program is still computing"+after)
-	case x.blind:
-		return "", x.miss(WentIdle, "the screen has stopped changing"+after)
-	}
-	return "", x.miss(WentIdle, "the program is idle, waiting for input"+after)
+func (x *expectation) cutShort() bool {
+	return x.seen.Exit != nil && time.Since(x.trueSince) < x.judge.Hold && x.judge.Exit == nil && !x.session.exitChecked
 }
 
-// lasted is rule 3 for a program that does not read the terminal.
-func (x *expectation) lasted(now time.Time) bool {
-	if !x.finding.holds() || x.judge.Idle || x.activity.Stopped {
-		return false
+// unchanged reports whether the last input has had no effect on what is shown.
+func (x *expectation) unchanged() bool {
+	before := x.session.before
+	if x.seen.Frame == nil || before.Frame == nil {
+		return len(x.seen.since(before)) == 0
 	}
-	if x.judge.Settled {
-		return now.Sub(x.changedAt) >= x.timeout/2
+	if x.mask != nil {
+		return x.mask(before.Frame).SameCells(x.masked)
 	}
-	return now.Sub(x.trueSince) >= min(quietFrames, x.timeout/2)
+	return before.Frame.SameCells(x.seen.Frame)
 }
 
 func (x *expectation) conclude(basis Basis) Evidence {
 	s := x.session
+	evidence := Evidence{Basis: basis, Seen: x.seen, Groups: x.finding.groups, Moving: x.moving(), CutShort: x.cutShort()}
+	evidence.ByDefault = x.atRest != nil || x.seen.Exit != nil && x.judge.Settled && x.unchanged()
+	found := x.finding
+	if x.first != nil {
+		found = *x.first
+		if evidence.Groups == nil {
+			evidence.Groups = found.groups
+		}
+	}
 	if basis == OnQuiet {
 		s.caveat(QuietTimeOnly)
 	}
-	if x.finding.oldOutput {
+	if found.oldOutput {
 		s.caveat(OldOutput)
 	}
 	if x.seen.Doubt != "" && x.judge.claimsAbsence() {
 		s.caveat(x.seen.Doubt)
 	}
-	s.begun, s.exitChecked = true, s.exitChecked || x.judge.Exit != nil
-	if x.settled() && x.mask == nil {
+	if !x.pointing {
+		evidence.Detail = x.remark(basis)
+	}
+	s.answered = true
+	s.exitChecked = s.exitChecked || x.judge.Exit != nil
+	s.lineChecked = s.lineChecked || x.aboutTypedText()
+	if x.quiet >= x.needed() && x.mask == nil {
 		s.settledOn = x.seen.Frame
 	}
-	if x.finding.outputEnd > 0 {
-		s.outputFrom = x.finding.outputEnd
+	if found.outputEnd > 0 {
+		s.outputFrom = found.outputEnd
 	}
-	return Evidence{Basis: basis, Seen: x.seen, Groups: x.finding.groups}
+	return evidence
 }
 
-func (x *expectation) missAt(seen Observation, cause Cause, observed string) *Miss {
-	x.seen = seen
-	return x.miss(cause, observed)
+// remark tells the session what weakens a pass, and returns the detail of its basis.
+func (x *expectation) remark(basis Basis) string {
+	s, o := x.session, x.outlook
+	x.noteOwnEcho()
+	x.noteScrolledAway()
+	if x.flashed != "" {
+		s.note("%q came onto the screen, and went again before the program was at rest", x.flashed)
+	}
+	if x.atRest == nil || basis == OnLasted {
+		return ""
+	}
+	x.noteLongWait()
+	if o.Bystander != "" {
+		s.note("%s was busy, and was taken to have nothing to do with the last input", o.Bystander)
+	}
+	switch {
+	case basis == OnHorizon:
+		s.caveat(HorizonOnly)
+		return cmp.Or(o.Chore, o.Unseen)
+	case basis == OnSettled && o.Later != "":
+		s.caveat(TimerBeyond)
+		return o.Later
+	}
+	return ""
 }
 
-func (x *expectation) miss(cause Cause, observed string) *Miss {
-	m := newMiss(cause, x.seen, observed)
-	x.judge.explain(m, x.finding)
-	if x.blind {
-		x.session.caveat(QuietTimeOnly)
+// aboutTypedText reports whether the check is about how a line looks while it is being typed.
+func (x *expectation) aboutTypedText() bool {
+	typed := strings.TrimSpace(x.session.typed)
+	related := func(text string) bool {
+		return text != "" && typed != "" && (strings.Contains(typed, text) || strings.Contains(text, typed))
 	}
-	if m.Conclusive() && x.finding.lost && x.seen.Doubt == EscapeOpen {
-		m.Cause, m.Observed = OutputLost, observed+", inside an escape sequence that hides what follows it"
-	} else if m.Conclusive() && x.finding.lost {
-		m.Cause, m.Observed = OutputLost, observed+", and wrote too much for all of it to be searched"
-	}
-	return m
+	return x.judge.Settled || len(x.judge.Modes) > 0 || related(x.judge.Text) || slices.ContainsFunc(x.judge.Absent, related)
 }
 
 func brief(d time.Duration) string {

@@ -40,12 +40,12 @@ func (j *judge) explainScreen(m *Miss, unmet part) {
 	frame := m.Seen.Frame
 	switch unmet {
 	case partText:
-		j.explainSearch(m, frame.Find(j.Text, j.Within), frame.Find(j.Text, screen.Rect{}), j.Text)
+		j.explainSearch(m, findOnScreen(frame, j.Text, j.Within), findOnScreen(frame, j.Text, screen.Rect{}), j.Text)
 	case partRegex:
 		literal, _ := j.Regex.LiteralPrefix()
-		j.explainSearch(m, frame.FindPattern(j.Regex, j.Within), frame.FindPattern(j.Regex, screen.Rect{}), literal)
+		j.explainSearch(m, frame.FindPattern(j.pattern, j.Within), frame.FindPattern(j.pattern, screen.Rect{}), literal)
 	case partAbsent:
-		m.Row = rowOf(frame.Find(j.present(m.Seen), j.Within))
+		m.Row = rowOf(findWithAnyTabs(frame, j.present(m.Seen), j.Within))
 	case partCursor:
 		m.Detail = "the cursor is " + describePosition(&frame.Cursor.Row, &frame.Cursor.Col)
 		if cursorAfterEcho(frame) {

@@ -48,6 +48,7 @@ type hostedDevice struct {
 	closed   bool
 	shadow   *screen.Emulator
 	line     lineModel
+	backlog  backlog
 	seen     Observation
 	changed  chan struct{}
 	traffic  int
@@ -80,7 +81,7 @@ func (d *hostedDevice) start(cfg Config) (err error) {
 	if err := unix.Fstat(d.slaveFD, &st); err != nil {
 		return err
 	}
-	d.target = probe.Target{Pid: leader, Terminal: uint64(st.Rdev)} //nolint:unconvert // the field's type differs by system
+	d.target = probe.Target{Pid: leader, Session: leader, Terminal: uint64(st.Rdev)} //nolint:unconvert // the field's type differs by system
 	if d.host.Listen(d.draw); leader != 0 {
 		return d.host.Capture(d.adopt)
 	}
@@ -91,7 +92,7 @@ func (d *hostedDevice) start(cfg Config) (err error) {
 	if err != nil {
 		return err
 	}
-	d.target.Pid, d.target.Reaper = process.Pid(), process.Reaper()
+	d.target = targetOf(process, d.target.Terminal)
 	d.running.Go(func() { d.awaitExit(process) })
 	return nil
 }
@@ -117,7 +118,8 @@ func (d *hostedDevice) draw(p []byte) {
 	}
 	d.traffic++
 	d.line.draw(p, d.shadow)
-	if d.shadow.TakeReplies(); d.tap != nil {
+	d.backlog.replies += len(d.shadow.TakeReplies()) // about as long as the host's own
+	if d.tap != nil {
 		d.tap.Output(p, d.shadow.Frame)
 	}
 	select {
@@ -249,23 +251,30 @@ func (d *hostedDevice) Probe() Activity {
 	traffic := d.trafficNow()
 	synced := d.host.Sync() == nil
 	d.mu.Lock()
-	over := d.closed || d.seen.Exit != nil
-	unread := !over && readable(d.slaveFD)
-	d.mu.Unlock()
-	if over {
+	defer d.mu.Unlock()
+	a := Activity{State: Exited}
+	if !d.closed && d.seen.Exit == nil {
+		unread := readable(d.slaveFD)
+		d.mu.Unlock()
+		a = lookAt(d.target)
+		a.still = synced && d.drain(traffic)
+		d.mu.Lock()
+		a.Unread = unread
+	}
+	if d.closed {
 		return Activity{State: Exited}
 	}
-	sample := probe.Look(d.target)
-	if !synced || sample.State == probe.Busy {
-		return activityOf(probe.Sample{State: probe.Busy}, unread, false, nil)
+	modes := d.termios()
+	d.backlog.describe(&a, d.slaveFD, modes)
+	a.addReadTimeout(modes)
+	a.sumUp(nil)
+	if !synced && a.State != Exited {
+		a.State = Busy
 	}
-	still := d.drain(traffic)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if still && !unread {
+	if a.still && !a.Unread && a.State != Busy {
 		d.line.echoHasCome()
 	}
-	return activityOf(sample, unread, still, d.termios)
+	return a
 }
 
 func (d *hostedDevice) termios() *unix.Termios { return termiosOf(d.slaveFD, d.closed) }
@@ -282,7 +291,11 @@ func (d *hostedDevice) Send(_ context.Context, input []byte) error {
 	if !d.closed {
 		err = d.line.accept(input, d.termios())
 	}
-	if d.traffic++; err == nil && d.tap != nil {
+	d.traffic++
+	if err == nil {
+		d.backlog.input(input, &d.line, d.termios())
+	}
+	if err == nil && d.tap != nil {
 		d.tap.Input(input)
 	}
 	d.mu.Unlock()

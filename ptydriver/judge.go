@@ -2,6 +2,7 @@ package ptydriver
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,9 +14,15 @@ import (
 type judge struct {
 	Condition
 	session *Session
+	// pattern is Regex as it is looked for.
+	pattern *regexp.Regexp
 	// searched is how far the stream is known not to hold Output.
 	searched int
 	lost     bool
+}
+
+func newJudge(c Condition, s *Session) judge {
+	return judge{Condition: c, session: s, pattern: withDrawnTabs(c.Regex)}
 }
 
 // finding is the result of weighing one observation.
@@ -49,18 +56,28 @@ func (j *judge) readsScreen() bool {
 	return j.showsSomething() || len(j.Absent) > 0 || j.Output != "" || j.Settled
 }
 
-// needsSettling is rule 3: whether the condition could be true without the
-// program having answered the last input. An exact count also claims that no
-// more will come.
-func (j *judge) needsSettling(before Observation) bool {
-	switch {
-	case j.Settled || j.Count != nil:
-		return true
-	case j.showsSomething():
-		var f finding
-		return j.shows(before, &f, true) == partNone
+// restingPart returns the part of the condition that could be true without the program having
+// answered the last input, or nil if there is none. That is an absence, an exact count, which claims
+// that no more will come, and whatever was already true.
+func (j *judge) restingPart(before Observation) *Condition {
+	wasTrue := func(c Condition) bool {
+		part := newJudge(c, j.session)
+		return part.showsSomething() && part.shows(before, &finding{}, true) == partNone
 	}
-	return len(j.Absent) > 0
+	part := Condition{Absent: j.Absent, Within: j.Within, Count: j.Count, Look: j.Look}
+	if j.Count != nil || wasTrue(Condition{Text: j.Text, Within: j.Within, Look: j.Look}) {
+		part.Text = j.Text
+	}
+	if j.Count != nil || wasTrue(Condition{Regex: j.Regex, Within: j.Within, Look: j.Look}) {
+		part.Regex = j.Regex
+	}
+	if wasTrue(j.Condition) {
+		part.CursorRow, part.CursorCol, part.Title, part.Modes = j.CursorRow, j.CursorCol, j.Title, j.Modes
+	}
+	if rest := (judge{Condition: part}); !rest.showsSomething() && len(part.Absent) == 0 {
+		return nil
+	}
+	return &part
 }
 
 func (j *judge) weigh(seen Observation) finding {
@@ -104,7 +121,11 @@ func (j *judge) shows(seen Observation, f *finding, earlier bool) part {
 		}
 		return len(j.accepted(seen, matches)) == *j.Count
 	}
-	if j.Text != "" && !enough(j.findText(seen, j.Text)) {
+	find := findOnScreen
+	if j.Count != nil && *j.Count == 0 {
+		find = findWithAnyTabs
+	}
+	if j.Text != "" && !enough(j.findText(seen, j.Text, find)) {
 		return partText
 	}
 	if j.Regex != nil {
@@ -162,10 +183,7 @@ func (j *judge) leftOver(seen Observation) []string {
 	if line := j.session.device.Line(); line.Canonical && (line.Signals == "" || !line.Translates) {
 		left = append(left, "signal keys or newline translation off")
 	}
-	if modesOf(seen).Has(screen.Confined) {
-		left = append(left, "a scroll region or the line-drawing set on")
-	}
-	return left
+	return append(left, modesOf(seen).LeftOver()...)
 }
 
 func (j *judge) unmetModes(want []ModeIs, seen Observation) []ModeIs {
@@ -179,7 +197,7 @@ func (j *judge) unmetModes(want []ModeIs, seen Observation) []ModeIs {
 // present returns the first of the Absent texts that is there.
 func (j *judge) present(seen Observation) string {
 	for _, text := range j.Absent {
-		if len(j.findText(seen, text)) > 0 {
+		if len(j.findText(seen, text, findWithAnyTabs)) > 0 {
 			return text
 		}
 	}
@@ -194,16 +212,16 @@ func (j *judge) matchLimit() int {
 	return *j.Count + 1
 }
 
-func (j *judge) findText(seen Observation, text string) []screen.Match {
+func (j *judge) findText(seen Observation, text string, onScreen func(*screen.Frame, string, screen.Rect) []screen.Match) []screen.Match {
 	if seen.Frame != nil {
-		return seen.Frame.Find(text, j.Within)
+		return onScreen(seen.Frame, text, j.Within)
 	}
 	return make([]screen.Match, min(bytes.Count(seen.Output, []byte(text)), j.matchLimit()))
 }
 
 func (j *judge) findRegex(seen Observation) []screen.Match {
 	if seen.Frame != nil {
-		return seen.Frame.FindPattern(j.Regex, j.Within)
+		return seen.Frame.FindPattern(j.pattern, j.Within)
 	}
 	found := j.Regex.FindAllSubmatchIndex(seen.Output, j.matchLimit())
 	if seen.Dropped > 0 && len(found) > 0 && found[0][0] == 0 { // where the stream was cut is not where it, a line or a word starts
@@ -216,7 +234,7 @@ func (j *judge) findRegex(seen Observation) []screen.Match {
 	return matches
 }
 
-// accepted keeps the matches that the program drew itself (rule 4), in the
+// accepted keeps the matches that the program drew itself in the
 // right style.
 func (j *judge) accepted(seen Observation, matches []screen.Match) []screen.Match {
 	return slices.DeleteFunc(slices.Clone(matches), func(m screen.Match) bool { return echoed(seen, m) || !j.styled(seen, m) })

@@ -3,6 +3,7 @@ package ptydriver
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"unicode"
 
 	"github.com/assay/assay/cases/key"
@@ -36,20 +37,38 @@ func functionKey(code key.Code) (number int, final byte) {
 func encodeKey(k key.Key, modes screen.Modes) string {
 	switch {
 	case modes.KittyKeys&(kittyDisambiguate|kittyEventTypes|kittyAllKeys) != 0:
-		return kittyKey(k, modes)
+		return kittyKey(physical(k), modes)
 	case k.Code >= key.Up:
 		return legacyFunctionKey(k, modes)
 	case otherKey(k, modes.OtherKeys):
-		return fmt.Sprintf("\x1b[27;%d;%d~", k.Mods+1, shifted(k))
+		return fmt.Sprintf("\x1b[27;%d;%d~", physical(k).Mods+1, shifted(k))
 	}
 	return legacyKey(k, modes)
 }
 
-func shifted(k key.Key) rune {
-	if k.Mods&key.Shift != 0 {
-		return unicode.ToUpper(rune(k.Code))
+// The digits and punctuation of a US keyboard, without Shift and with it.
+const (
+	plainKeys   = "`1234567890-=[]\\;',./"
+	shiftedKeys = "~!@#$%^&*()_+{}|:\"<>?"
+)
+
+// physical returns the key and the modifiers that a person holds, so < is a comma with Shift.
+func physical(k key.Key) key.Key {
+	if i := strings.IndexRune(shiftedKeys, rune(k.Code)); i >= 0 {
+		return key.Key{Code: key.Code(plainKeys[i]), Mods: k.Mods | key.Shift}
 	}
-	return rune(k.Code)
+	return k
+}
+
+// shifted returns the character that a key types.
+func shifted(k key.Key) rune {
+	if k.Mods&key.Shift == 0 {
+		return rune(k.Code)
+	}
+	if i := strings.IndexRune(plainKeys, rune(k.Code)); i >= 0 {
+		return rune(shiftedKeys[i])
+	}
+	return unicode.ToUpper(rune(k.Code))
 }
 
 // typesText reports whether the key simply types a character.
@@ -72,7 +91,7 @@ func legacyFunctionKey(k key.Key, modes screen.Modes) string {
 
 func legacyKey(k key.Key, modes screen.Modes) string {
 	text := string(shifted(k))
-	switch control, has := controlChar(k.Code); {
+	switch control, has := controlChar(key.Code(shifted(k))); {
 	case k.Code == key.Tab && k.Mods&key.Shift != 0:
 		text = "\x1b[Z"
 	case k.Code == key.Enter && modes.Has(screen.NewlineMode):
@@ -111,7 +130,7 @@ func otherKey(k key.Key, level uint8) bool {
 	if level == 0 || k.Mods == 0 || typesText(k) || k == (key.Key{Code: key.Tab, Mods: key.Shift}) {
 		return false
 	}
-	_, wellKnown := controlChar(k.Code)
+	_, wellKnown := controlChar(key.Code(shifted(k)))
 	return level == 2 || k.Mods&^key.Alt != 0 && !wellKnown
 }
 

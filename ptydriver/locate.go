@@ -12,9 +12,9 @@ import (
 // match, counting from 1 in reading order.
 func (s *Session) Locate(ctx context.Context, text string, nth int) (screen.Point, error) {
 	c := Condition{Text: text}
-	j := judge{Condition: c, session: s}
+	j := newJudge(c, s)
 	for {
-		if _, err := s.Expect(ctx, c); err != nil {
+		if _, err := s.newExpectation(c).toPointAt().run(ctx); err != nil {
 			return screen.Point{}, err
 		}
 		seen, err := s.ready(ctx, nil)
@@ -24,7 +24,7 @@ func (s *Session) Locate(ctx context.Context, text string, nth int) (screen.Poin
 		if seen.Frame == nil {
 			return screen.Point{}, newMiss(Unreachable, seen, "there is no screen to point at")
 		}
-		matches := j.accepted(seen, seen.Frame.Find(text, screen.Rect{}))
+		matches := j.accepted(seen, findOnScreen(seen.Frame, text, screen.Rect{}))
 		if len(matches) == 1 && nth == 0 || nth > 0 && nth <= len(matches) {
 			cells := matches[max(nth, 1)-1].Cells
 			return cells[(len(cells)-1)/2], nil

@@ -58,6 +58,10 @@ type Miss struct {
 	Row int
 	// Detail says what was there instead, where that is known.
 	Detail string
+	// Moving has the cells that changed by themselves during the wait, on the masked frame.
+	Moving []screen.Rect
+	// StillOtherwise says that the program was idle, and drew nothing outside those cells.
+	StillOtherwise bool
 	// Seen is the last evidence.
 	Seen Observation
 }

@@ -3,6 +3,7 @@ package ptydriver
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/assay/assay/cases/key"
 	"github.com/assay/assay/ptydriver/screen"
@@ -43,6 +44,12 @@ type mouseEvent struct {
 func (s *Session) Click(ctx context.Context, at screen.Point, button Button, mods key.Mods) error {
 	return s.mouse(ctx, screen.MouseTracking, "clicks",
 		mouseEvent{mousePress, button, mods, at}, mouseEvent{mouseRelease, button, mods, at})
+}
+
+// OutlastDoubleClick waits until a click can no longer be taken for the second half of a double click.
+func (s *Session) OutlastDoubleClick(ctx context.Context) error {
+	const longest = 550 * time.Millisecond // programs allow up to half a second
+	return pause(ctx, nil, max(longest-time.Since(s.clickedAt), 0))
 }
 
 // Scroll turns the wheel by one notch over a cell.
@@ -90,6 +97,9 @@ func (s *Session) mouse(ctx context.Context, needs screen.Flags, what string, ev
 		}
 		if err := s.send(ctx, seen, report); err != nil {
 			return err
+		}
+		if e.kind != mouseMove && e.button < noButton {
+			s.clickedAt = time.Now()
 		}
 	}
 	return nil

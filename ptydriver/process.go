@@ -28,7 +28,8 @@ type Launcher interface {
 	Launch(cmd Command, terminal *os.File) (Process, error)
 }
 
-// Process is a program that a Launcher started.
+// Process is a program that a Launcher started. If another process leads its session, as a shell
+// does for a job, it also has a method Session() int that returns that process's id.
 type Process interface {
 	Pid() int
 	// Reaper is the process that adopts this one's orphans, or 0 if not known.

@@ -65,6 +65,7 @@ type ptyDevice struct {
 	traffic  int    // counts reads and writes
 	lastRead int    // bytes
 	line     lineModel
+	backlog  backlog
 	pace     func() (time.Duration, int) // nil once the program has ended
 	delay    func() time.Duration
 	late     [][]byte // replies that are not due yet
@@ -133,7 +134,7 @@ func (d *ptyDevice) launch(cfg Config) error {
 		}
 		d.process = p
 	}
-	d.target.Pid, d.target.Reaper = d.process.Pid(), d.process.Reaper()
+	d.target = targetOf(d.process, d.target.Terminal)
 	return nil
 }
 
@@ -172,48 +173,46 @@ func (d *ptyDevice) announce() {
 // answered is in the terminal before we drain it.
 func (d *ptyDevice) Probe() Activity {
 	d.mu.Lock()
+	defer d.mu.Unlock()
 	if d.closed || d.seen.Exit != nil {
-		d.mu.Unlock()
-		return Activity{State: Exited}
+		return d.ended()
 	}
 	d.flush()
-	unread, traffic := len(d.outbox) > 0 || readable(d.slaveFD), d.traffic
+	unread := len(d.outbox) > 0 || readable(d.slaveFD)
+	traffic := d.traffic
+
 	d.mu.Unlock()
-
-	sample := probe.Look(d.target)
-	if sample.State == probe.Busy {
-		return activityOf(sample, unread, false, nil)
-	}
-
+	a := lookAt(d.target)
 	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.drain()
-	if len(d.late) > 0 || d.pace != nil && readable(d.masterFD) {
-		sample.State = probe.Busy // it is we who are behind
-	} else if !unread && d.traffic == traffic {
+
+	if d.closed {
+		return d.ended()
+	}
+	if d.traffic == traffic || a.sample == nil {
+		d.drain()
+	}
+	behind := len(d.late) > 0 || d.pace != nil && readable(d.masterFD)
+	a.Unread = unread
+	a.still = d.traffic == traffic && !behind
+	modes := d.termios()
+	d.backlog.describe(&a, d.slaveFD, modes)
+	a.addReadTimeout(modes)
+	a.sumUp(nil)
+	if behind {
+		a.State = Busy
+	}
+	if a.still && !unread && a.State != Busy {
 		d.line.echoHasCome()
 	}
-	return activityOf(sample, unread, d.traffic == traffic, d.termios)
+	return a
 }
 
-// activityOf interprets a sample. still says that nothing was read or written around it.
-func activityOf(sample probe.Sample, unread, still bool, modes func() *unix.Termios) Activity {
-	activity := Activity{
-		State: Busy, Unread: unread, Timer: sample.Timer, Alone: sample.Tasks == 1, Detail: sample.Detail,
-		Stopped: sample.Stopped, Helpers: sample.Helpers,
+func (d *ptyDevice) ended() Activity {
+	a := Activity{State: Exited}
+	if !d.closed {
+		d.backlog.describe(&a, d.slaveFD, d.termios())
 	}
-	switch {
-	case sample.State == probe.Unknown:
-		activity.State = Unknown
-	case sample.State == probe.Busy || !still:
-	case sample.State == probe.Elsewhere:
-		activity.State = Waiting
-	case !unread:
-		if activity.State = Idle; activity.Timer == 0 {
-			activity.Timer = readTimeout(modes())
-		}
-	}
-	return activity
+	return a
 }
 
 func readable(fd int) bool {

@@ -146,9 +146,10 @@ func (d *ptyDevice) answer() {
 }
 
 func (d *ptyDevice) reply(replies []byte) {
-	const backlog = 64 << 10
-	if len(replies) > 0 && len(d.outbox) < backlog && d.line.accept(replies, d.termios()) == nil {
+	const mostWaiting = 64 << 10
+	if len(replies) > 0 && len(d.outbox) < mostWaiting && d.line.accept(replies, d.termios()) == nil {
 		d.outbox = append(d.outbox, replies...)
+		d.backlog.replies += len(replies)
 	}
 	d.flush()
 }
@@ -174,9 +175,11 @@ func (d *ptyDevice) Send(ctx context.Context, input []byte) error {
 	if d.closed {
 		return ErrClosed
 	}
-	if err := d.line.accept(input, d.termios()); err != nil {
+	modes := d.termios()
+	if err := d.line.accept(input, modes); err != nil {
 		return err
 	}
+	d.backlog.input(input, &d.line, modes)
 	if d.tap != nil {
 		d.tap.Input(input)
 	}

@@ -5,49 +5,59 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay/assay/ptydriver/internal/probe"
+	"github.com/assay/assay/ptydriver/internal/rest"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
-// DefaultTimeout is how long input and conditions wait unless told otherwise.
-const DefaultTimeout = 5 * time.Second
+const (
+	// DefaultTimeout is how long input and conditions wait unless told otherwise.
+	DefaultTimeout = 5 * time.Second
+	// DefaultHorizon is how far ahead a timer counts unless told otherwise.
+	DefaultHorizon = time.Second
+)
 
 // Session gives input to a device and judges conditions on it, by the rules in
 // the package comment. One goroutine at a time may use it.
 type Session struct {
 	// Timeout bounds each wait. Zero means DefaultTimeout.
 	Timeout time.Duration
+	// Horizon is how far ahead a timer keeps the program from being at rest, from when it first
+	// went idle after the last input. Zero means DefaultHorizon.
+	Horizon time.Duration
 	// Settle, if set, makes a screen that stays unchanged for this long count
-	// as idle, whatever the operating system says. It is for programs that poll
-	// the terminal and never block on it.
+	// as idle, whatever the operating system says. It is for programs that spin
+	// without ever sleeping.
 	Settle time.Duration
 	// KeyGap, if set, is asked how long to wait before each key or other input. Text
 	// then goes key by key in line mode too.
 	KeyGap func() time.Duration
 	// OnProbe, if set, hears what the program was found doing.
 	OnProbe func(Activity)
+	// OnNote, if set, hears remarks that change no result, such as what a long wait was for.
+	OnNote func(note string)
 
-	device Device
-	// before is what had been shown when the last input was given.
-	before Observation
+	device  Device
+	tracker *rest.Tracker
+	lastInput
+	pacing
+	fate
 	// outputFrom is where in the stream the next output match may start.
 	outputFrom int
-	// settledOn is the frame on which the program settled since the last input.
+	caveats    []Caveat
+}
+
+// lastInput is what a session knows of the last input, or of the start if there has been none.
+type lastInput struct {
+	// before is what had been shown at inputAt, when it was given.
+	before  Observation
+	inputAt time.Time
+	// indirect says that it was not given through this terminal; see NoteInput.
+	indirect bool
+	// settledOn is the frame on which the program has settled since.
 	settledOn *screen.Frame
-	// escapeSent says that the last input was a lone Escape.
-	escapeSent bool
-	// neverIdle says that the last wait before input ran out.
-	neverIdle bool
-	// midStep says that this action has already given some input.
-	midStep bool
-	// begun says that the program is known to be past starting up.
-	begun bool
-	// helpers are those that the program had when it was last ready for input, and
-	// helpersKnown says that it has been.
-	helpers      []int
-	helpersKnown bool
-	// exitChecked says that a condition has accepted how the program ended.
-	exitChecked bool
-	caveats     []Caveat
+	// lineChecked says that a check has since been about the typed text itself.
+	lineChecked bool
 }
 
 // Start opens a pseudo-terminal, starts a program on it and returns a session.
@@ -61,7 +71,8 @@ func Start(cfg Config) (*Session, error) {
 
 // NewSession takes charge of a device whose program has just started.
 func NewSession(device Device) *Session {
-	s := &Session{device: device}
+	now := time.Now()
+	s := &Session{device: device, tracker: rest.New(now), lastInput: lastInput{inputAt: now}}
 	if frame := device.Observe().Frame; frame != nil {
 		s.before.Frame = screen.NewFrame(frame.Size)
 	}
@@ -77,14 +88,14 @@ func (s *Session) Close() error { return s.device.Close() }
 // NoteInput tells the session that the program is about to be affected some
 // other way, such as by a command that changes its files. What is on the screen
 // now will not count as its answer.
-func (s *Session) NoteInput() { s.before, s.settledOn = s.device.Observe(), nil }
-
-// UncheckedExit returns how the program ended, if it has and no condition has asked.
-func (s *Session) UncheckedExit() *Exit {
-	if s.exitChecked {
-		return nil
+func (s *Session) NoteInput() {
+	s.probe()
+	seen := s.device.Observe()
+	s.tracker.Input()
+	s.lastInput = lastInput{before: seen, inputAt: time.Now(), indirect: true, lineChecked: s.lineChecked}
+	if seen.Exit == nil {
+		s.exposed = true
 	}
-	return s.device.Observe().Exit
 }
 
 // Caveat is a way in which the evidence is weaker than usual.
@@ -98,6 +109,9 @@ const (
 	HoldCutShort  Caveat = "The program ended before a hold was over, and left the condition true"
 	EscapeOpen    Caveat = "An absence was judged inside an escape sequence that had not ended, and that hides what follows it"
 	StreamOpen    Caveat = "Output was judged while a process that was left behind could still add to it"
+	HorizonOnly   Caveat = "A check was watched only until the horizon, while something could still wake the program"
+	TimerBeyond   Caveat = "A check was judged while a timer was due a little beyond the horizon"
+	ScreenStale   Caveat = "A snapshot was taken of a screen that the last input had not changed, while more could come"
 )
 
 // Caveats lists what has weakened the evidence so far.
@@ -116,10 +130,28 @@ func (s *Session) timeout() time.Duration {
 	return DefaultTimeout
 }
 
+func (s *Session) horizon() time.Duration {
+	if s.Horizon > 0 {
+		return s.Horizon
+	}
+	return DefaultHorizon
+}
+
 // probe asks what the program is doing. Where quiet time alone is to decide,
 // any program that has taken its input is Unknown.
 func (s *Session) probe() Activity {
 	a := s.device.Probe()
+	// A device that wraps another may have hidden the state.
+	if a.State == Unknown || a.State == Exited {
+		a.sample = nil
+	}
+	if a.sample != nil {
+		s.tracker.See(a.sample, probe.System{Target: a.target})
+		if a.State == Busy {
+			a.sumUp(s.tracker.Ignores)
+		}
+		s.followPolling(&a)
+	}
 	if s.OnProbe != nil {
 		s.OnProbe(a)
 	}
@@ -127,6 +159,16 @@ func (s *Session) probe() Activity {
 		a.State = Unknown
 	}
 	return a
+}
+
+// outlook says what may yet happen after a probe. It is empty where quiet time decides.
+func (s *Session) outlook(a Activity, q rest.Question) rest.Outlook {
+	if a.sample == nil || a.State == Unknown {
+		return rest.Outlook{}
+	}
+	q.Idle = a.State == Idle
+	q.Held = a.Unread && !a.onlyReplies || a.State == Waiting && a.Stopped && !s.stopSent
+	return s.tracker.Outlook(q)
 }
 
 // pause waits until the device changes or d has passed.

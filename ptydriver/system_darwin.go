@@ -9,6 +9,7 @@ import (
 const (
 	getTermios   = unix.TIOCGETA
 	setTermios   = unix.TIOCSETA
+	inputQueued  = 0x4004667f // FIONREAD
 	disabledChar = 0xff
 	maxLine      = 1023
 )

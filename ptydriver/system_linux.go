@@ -12,6 +12,7 @@ import (
 const (
 	getTermios   = unix.TCGETS
 	setTermios   = unix.TCSETS
+	inputQueued  = unix.TIOCINQ
 	disabledChar = 0
 	maxLine      = 4095
 )

@@ -1,126 +1,226 @@
 package ptydriver
 
 import (
+	"bytes"
+	"cmp"
+	"context"
 	"time"
 
+	"github.com/assay/assay/ptydriver/internal/rest"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
 const (
-	// probeInterval is how often a wait asks what the program is doing.
+	// probeInterval is how often a wait asks what the program is doing. A wait that needs the answer
+	// begins at firstInterval, and slows down.
 	probeInterval = 4 * time.Millisecond
-	// quietFrames is how long an idle program must leave the screen alone: a
-	// few frames of one that draws on a timer.
+	firstInterval = 20 * time.Microsecond
+	// quietFrames is how long an idle program must leave the screen alone while it has a timer: a
+	// few frames of one that draws on it.
 	quietFrames = 60 * time.Millisecond
 	// quietAlone takes its place where the system will not say what is idle.
 	quietAlone = 300 * time.Millisecond
-	// slowestAnimation is the longest gap between unprompted redraws that still
-	// counts as drawing. A clock that ticks once a second is not.
-	slowestAnimation = 300 * time.Millisecond
+	// lately is how far back the end of a wait looks to say what the program is doing, so that one
+	// unlucky probe does not decide.
+	lately = 100 * time.Millisecond
 )
 
-// watch follows a program through one wait, and knows when it has settled.
+// watch follows a program through one wait, and knows when it has settled and when it is at rest.
 type watch struct {
-	start  time.Time
-	mask   func(*screen.Frame) *screen.Frame
-	needed time.Duration
-	settle time.Duration
+	session  *Session
+	start    time.Time
+	question rest.Question
+	mask     func(*screen.Frame) *screen.Frame
 
-	raw, masked *screen.Frame
-	output      int
-	changedAt   time.Time
-	// redraws are the last two changes that came while the program was idle.
-	redraws      [2]time.Time
-	idleOnScreen bool
+	seen    Observation
+	changed <-chan struct{}
+	masked  *screen.Frame
+	motion  motion
+	// changedAt is when the screen last changed, and advancedAt when it last showed something new.
+	changedAt, advancedAt time.Time
 
-	activity Activity
-	probedAt time.Time
-	// idleAt and asleepAt are when it was last found idle, and not computing.
-	idleAt, asleepAt time.Time
-	quiet            time.Duration
+	// probed says that activity and outlook are from just before seen.
+	probed            bool
+	activity          Activity
+	outlook           rest.Outlook
+	probedAt, probeAt time.Time
+	interval          time.Duration
+	// These are when it was last found idle, not computing, and with no work under way.
+	idleAt, asleepAt, freeAt time.Time
+	// quiet is how long it has been idle on this screen, and calm how long apart from moving cells.
+	quiet, calm time.Duration
 	// blind says that quiet time alone is deciding.
 	blind bool
+	waits waits
+	// lastDue is the latest reason to watch on within the horizon.
+	lastDue string
 }
 
-func (s *Session) newWatch(mask func(*screen.Frame) *screen.Frame) *watch {
+func (s *Session) newWatch(timeout time.Duration, mask func(*screen.Frame) *screen.Frame) *watch {
 	now := time.Now()
-	return &watch{start: now, changedAt: now, mask: mask, needed: quietFrames, settle: s.Settle}
+	return &watch{
+		session: s, start: now, question: rest.Question{Horizon: s.horizon(), Deadline: now.Add(timeout)}, mask: mask,
+		changedAt: now, advancedAt: now, probeAt: now, interval: firstInterval,
+	}
 }
 
 func restful(a Activity) bool { return a.State == Idle || a.State == Unknown && !a.Unread }
 
-// update takes an observation, and the probe made just before it if there was
-// one. Quiet time restarts when an unmasked cell changes, and stands still
-// while the program can run, so a starved program does not settle.
-func (w *watch) update(seen Observation, a *Activity) {
-	now := time.Now()
-	moved := w.moved(seen)
-	if moved {
-		if w.idleOnScreen {
-			w.redraws = [2]time.Time{w.redraws[1], now}
-		}
-		w.changedAt, w.quiet, w.idleOnScreen = now, 0, false
-	}
-	if a == nil {
+// look observes the program, after a probe if one is due.
+func (w *watch) look() {
+	w.changed = w.session.device.Changed()
+	began := time.Now()
+	w.probed = !began.Before(w.probeAt)
+	if !w.probed {
+		w.observe()
 		return
 	}
-	if a.State == Unknown && !w.blind {
-		w.blind, w.needed = true, quietAlone
-		if w.settle > 0 {
-			w.needed = w.settle
+	a := w.session.probe()
+	w.outlook = w.session.outlook(a, w.question)
+	w.observe()
+	w.takeProbe(a)
+	w.interval = min(w.interval+w.interval/2, probeInterval)
+	// A large tree is slow to walk, and must not take up the machine.
+	w.probeAt = time.Now().Add(max(w.interval, min(3*time.Since(began), 12*w.interval)))
+}
+
+// pause waits for output or for the next probe.
+func (w *watch) pause(ctx context.Context) error {
+	return pause(ctx, w.changed, time.Until(w.probeAt))
+}
+
+// hurry makes the next probe at once, as the wait has come to depend on the answer.
+func (w *watch) hurry() {
+	w.probeAt = time.Now()
+	w.interval = firstInterval
+}
+
+func (w *watch) overdue() bool { return !time.Now().Before(w.question.Deadline) }
+
+// observe restarts quiet time if an unmasked cell has changed.
+func (w *watch) observe() {
+	old, oldMasked := w.seen, w.masked
+	w.seen = w.session.device.Observe()
+	written := w.seen.since(old)
+	if w.seen.Frame != old.Frame {
+		w.masked = w.seen.Frame
+		if w.mask != nil {
+			w.masked = w.mask(w.seen.Frame)
 		}
 	}
-	switch {
-	case modesOf(seen).Has(screen.Synchronized) || a.State == Waiting || a.Unread:
-		w.quiet = 0
-	case restful(*a) && restful(w.activity):
-		// A long gap means that we were starved ourselves, and saw nothing.
-		w.quiet += min(now.Sub(w.probedAt), now.Sub(w.changedAt), 4*probeInterval)
+	if w.seen.Frame == nil && len(written) == 0 || w.seen.Frame != nil && (oldMasked == nil || oldMasked.SameCells(w.masked)) {
+		return
 	}
-	if restful(*a) {
-		w.idleAt, w.idleOnScreen = now, true
+	w.changedAt = time.Now()
+	w.quiet = 0
+	prompted := w.idleAt.IsZero() || w.masked == nil
+	if prompted || w.motion.follow(oldMasked, w.masked, bytes.IndexByte(written, '\n') >= 0) {
+		w.advancedAt = w.changedAt
+		w.calm = 0
+	}
+}
+
+// takeProbe moves quiet time on. It stands still while the program can run, so a starved program
+// does not settle.
+func (w *watch) takeProbe(a Activity) {
+	now := time.Now()
+	w.blind = w.blind || a.State == Unknown
+	switch {
+	case modesOf(w.seen).Has(screen.Synchronized) || a.State == Waiting || a.Unread:
+		w.quiet, w.calm = 0, 0
+	case restful(a) && restful(w.activity):
+		// A long gap means that we were starved ourselves, and saw nothing.
+		gap := min(now.Sub(w.probedAt), 4*probeInterval)
+		w.quiet += min(gap, now.Sub(w.changedAt))
+		w.calm += min(gap, now.Sub(w.advancedAt))
+	}
+	if restful(a) {
+		w.idleAt = now
+		if w.seen.Frame != nil && w.seen.Frame == w.session.settledOn {
+			w.quiet = max(w.quiet, w.needed())
+			w.calm = max(w.calm, w.quiet)
+		}
 	}
 	if a.State != Busy {
 		w.asleepAt = now
 	} else if a.Detail == "" {
 		a.Detail = w.activity.Detail
 	}
-	w.activity, w.probedAt = *a, now
+	if w.outlook.Work == "" {
+		w.freeAt = now
+	}
+	w.lastDue = cmp.Or(w.outlook.Due, w.lastDue)
+	if !w.probedAt.IsZero() {
+		w.waits.add(w.outlook.Holder(), now.Sub(w.probedAt))
+	}
+	w.activity = a
+	w.probedAt = now
 }
 
-func (w *watch) moved(seen Observation) bool {
-	if seen.Frame == nil {
-		before := w.output
-		w.output = seen.Dropped + len(seen.Output)
-		return w.output != before
+// needed is how much quiet time settles a screen.
+func (w *watch) needed() time.Duration {
+	switch {
+	case !w.blind:
+		return quietFrames
+	case w.session.Settle > 0:
+		return w.session.Settle
 	}
-	if seen.Frame == w.raw {
-		return false
-	}
-	before := w.masked
-	if w.raw, w.masked = seen.Frame, seen.Frame; w.mask != nil {
-		w.masked = w.mask(seen.Frame)
-	}
-	return before != nil && !before.SameCells(w.masked)
+	return quietAlone
 }
 
-func (w *watch) settled() bool { return w.quiet >= w.needed }
-
-// animating reports whether the program keeps redrawing by itself.
-func (w *watch) animating() bool {
-	return !w.redraws[0].IsZero() && w.redraws[1].Sub(w.redraws[0]) <= slowestAnimation &&
-		time.Since(w.redraws[1]) <= slowestAnimation
+// ready reports whether the program has just been found waiting for input, on a whole frame.
+func (w *watch) ready() bool {
+	return w.probed && restful(w.activity) && !modesOf(w.seen).Has(screen.Synchronized)
 }
 
-// lately is how far back the end of a wait looks to say what the program is
-// doing, so that one unlucky probe does not decide.
-const lately = 100 * time.Millisecond
+// sighted reports whether the outlook tells what can wake the program.
+func (w *watch) sighted() bool { return !w.blind && w.activity.sample != nil }
+
+// settled reports whether the screen has stopped changing. With nothing due, that takes no time.
+func (w *watch) settled() bool {
+	o := w.outlook
+	return w.ready() && (w.quiet >= w.needed() || w.sighted() && o.Holder() == "" && o.Unseen == "" && !o.Unsure)
+}
+
+// calmed reports whether the screen has stopped changing, apart from its moving cells.
+func (w *watch) calmed() bool {
+	if w.blind {
+		return w.settled()
+	}
+	return w.settled() || w.ready() && w.calm >= quietFrames && !w.motion.drawing()
+}
+
+// rested returns the grounds on which the program is at rest, or "" if it is not.
+func (w *watch) rested() Basis {
+	o := w.outlook
+	switch {
+	case w.probed && w.session.suspended(w.activity) && o.Holder() == "":
+		return OnSettled
+	case !w.calmed():
+		return ""
+	case !w.sighted() && time.Since(w.session.inputAt) < w.question.Horizon:
+		return ""
+	case w.blind:
+		return OnQuiet
+	case o.Work != "" || o.Due != "" || o.Chore != "" && !w.overdue():
+		return ""
+	case o.Unseen != "" || o.Chore != "":
+		return OnHorizon
+	}
+	return OnSettled
+}
 
 // reading reports whether the program waits on the terminal, apart from the
 // moments when a timer wakes it.
 func (w *watch) reading() bool {
-	return restful(w.activity) || w.activity.State == Busy && w.idleAt.Equal(w.asleepAt) && w.resting()
+	return restful(w.activity) || w.activity.State == Busy && w.idleAt.Equal(w.asleepAt) && !w.computing()
 }
 
-// resting reports whether the program was lately found not computing.
-func (w *watch) resting() bool { return !w.asleepAt.IsZero() && w.probedAt.Sub(w.asleepAt) <= lately }
+// computing reports whether every probe has lately found the program computing.
+func (w *watch) computing() bool { return w.probedAt.Sub(w.asleepAt) > lately }
+
+// working reports whether every probe has lately found work under way.
+func (w *watch) working() bool { return w.probedAt.Sub(w.freeAt) > lately }
+
+// moving returns the cells that have been seen to move by themselves.
+func (w *watch) moving() []screen.Rect { return w.motion.regions(w.masked) }

@@ -56,6 +56,12 @@ type attempt struct {
 	turnedAt int
 	// stepNumber is that of the step in progress.
 	stepNumber int
+	// lastInputStep is the last step that gave a terminal input, or 0.
+	lastInputStep int
+	// notedMoving says that the result names the cells that move.
+	notedMoving bool
+	// lookedOn is the snapshot step during which a timer moved the program on, or 0.
+	lookedOn int
 
 	shaker *shaker
 	events []event.Event
@@ -143,16 +149,7 @@ func (a *attempt) play(ctx context.Context) *halt {
 		a.holdAfter(ctx, h)
 		return h
 	}
-	unfinished := a.letFinish(ctx)
-	if h := a.lostTerminal(); h != nil {
-		return h
-	}
-	if h := a.consultAll(ctx); h != nil {
-		a.showLast(ctx, h)
-		a.holdAfter(ctx, h)
-		return h
-	}
-	if h := a.tooEarly(unfinished); h != nil && a.deferred == nil {
+	if h := a.finishCase(ctx); h != nil {
 		return h
 	}
 	if h := a.unbacked(); h != nil && a.deferred == nil {
@@ -278,7 +275,7 @@ func (a *attempt) step(ctx context.Context, number int, step cases.Step) *halt {
 	}
 	finished := event.StepFinished{
 		Ref: a.ref, Number: number, AtUS: time.Since(a.began).Microseconds(),
-		Verdict: event.Pass, Basis: string(done.basis), FoundBy: done.foundBy,
+		Verdict: event.Pass, Basis: string(done.basis), BasisDetail: showable(done.basisDetail, a.secrets), FoundBy: done.foundBy,
 	}
 	var h *halt
 	if err != nil {
@@ -306,6 +303,10 @@ func (a *attempt) step(ctx context.Context, number int, step cases.Step) *halt {
 	if h != nil && done.goOn {
 		a.deferred = graver(a.deferred, h)
 		return nil
+	}
+	if h != nil && a.lookedOn > 0 && h.reason.Info().Verdict == event.Fail {
+		a.noteStep(fmt.Sprintf("%s, but the program had moved on while step %d waited for its snapshot", h.failure.Observed, a.lookedOn))
+		return a.deferred
 	}
 	return h
 }
@@ -340,6 +341,16 @@ func (a *attempt) atStep(number int, step cases.Step, h *halt) *halt {
 
 func (a *attempt) note(format string, args ...any) {
 	a.outcome.Notes = append(a.outcome.Notes, showable(fmt.Sprintf(format, args...), a.secrets))
+}
+
+// noteStep adds a note about the step in progress, unless the result has it already.
+func (a *attempt) noteStep(note string) {
+	if a.stepNumber > 0 {
+		note = fmt.Sprintf("step %d: %s", a.stepNumber, note)
+	}
+	if !slices.Contains(a.outcome.Notes, showable(note, a.secrets)) {
+		a.note("%s", note)
+	}
 }
 
 func (a *attempt) constrain(constraint string) {

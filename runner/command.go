@@ -15,7 +15,39 @@ import (
 	"github.com/assay/assay/runner/internal/pipes"
 )
 
-// runCommand is the run step.
+// runStep is the run step. A command that begins while the program is still at work may be meant
+// to, but it cannot have the last word on that work.
+func (a *attempt) runStep(ctx context.Context, run cases.Run, timeout time.Duration) (done, error) {
+	a.checks++
+	unfinished := a.finishTerminals(ctx, ptydriver.Intervention, timeout)
+	a.noteInput(ctx, nil)
+	d, err := inPhase(ctx, event.Dispatch, event.InRunner, func() (done, error) { return a.runCommand(ctx, run, timeout) })
+	if unfinished == nil || a.lastInputStep == 0 {
+		return d, err
+	}
+	a.constrain(ranTooSoon)
+	h, _ := errors.AsType[*halt](err)
+	wrong := h != nil && h.reason == event.CommandMismatch
+	if !atWork(unfinished) || !wrong && (err != nil || a.checksLater()) {
+		return d, err
+	}
+	early := haltOnMiss(unfinished)
+	early.failure.Expected = "the program to finish with the last input before the command"
+	early.failure.Detail = raiseDeadline
+	return d, early
+}
+
+// checksLater reports whether a check follows the step in progress.
+func (a *attempt) checksLater() bool {
+	return len(a.Oracles) > 0 || slices.ContainsFunc(a.Steps[min(a.stepNumber, len(a.Steps)):], func(step cases.Step) bool {
+		switch step.Action.(type) {
+		case cases.Expect, cases.Snapshot, cases.Run, cases.Oracle:
+			return true
+		}
+		return false
+	})
+}
+
 func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Duration) (done, error) {
 	var stdout, stderr pipes.Capture
 	exit, err := a.execute(ctx, run, timeout, checks(run.Stdout) || checks(run.Stderr), stdout.Add, stderr.Add)

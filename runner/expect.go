@@ -18,17 +18,26 @@ func (a *attempt) expect(ctx context.Context, e cases.Expect) (done, error) {
 	if condition.Mask, err = a.settlingMask(nil); err != nil {
 		return done{}, err
 	}
-	evidence, err := a.await(ctx, condition)
-	return done{basis: evidence.Basis, frame: evidence.Seen.Frame}, err
+	evidence, err := a.current.session.Expect(ctx, condition)
+	d := a.takeEvidence(evidence)
+	if miss, ok := errors.AsType[*ptydriver.Miss](err); ok {
+		a.noteMoving(miss.Moving, screen.Rect{})
+	}
+	if err != nil {
+		return d, err
+	}
+	if evidence.ByDefault {
+		a.noteMoving(evidence.Moving, screen.Rect{})
+	}
+	return d, a.afterDeath(evidence, condition.String()).err()
 }
 
-func (a *attempt) await(ctx context.Context, condition ptydriver.Condition) (ptydriver.Evidence, error) {
-	evidence, err := a.current.session.Expect(ctx, condition)
+func (a *attempt) takeEvidence(evidence ptydriver.Evidence) done {
 	if evidence.Basis == ptydriver.OnLasted {
 		a.constrain("A condition was judged by lasting to its deadline, on a program that was not reading the terminal")
 	}
 	a.capture(evidence.Groups)
-	return evidence, err
+	return done{basis: evidence.Basis, basisDetail: evidence.Detail, frame: evidence.Seen.Frame}
 }
 
 func (a *attempt) capture(groups map[string]string) {

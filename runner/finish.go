@@ -3,79 +3,124 @@ package runner
 import (
 	"context"
 	"errors"
-	"slices"
+	"time"
 
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/surface"
 )
 
-const notSettled = "An oracle was judged before the target had settled"
+const (
+	notSettled    = "An oracle was judged before the target had settled"
+	ranTooSoon    = "A run step began before the program had finished with the last input"
+	endedTooSoon  = "The case ended before the program had finished with the last input"
+	raiseDeadline = "raise the timeout, or first expect something that shows that the work is done"
+)
 
-// letFinish gives the target a moment to act on input that the steps ended with, so that teardown
-// does not race it. Oracles wait for it to settle whatever the last step was, as "Saved" may be
-// shown before the work is done. If they will be judged in the middle of its work, it says how so.
-func (a *attempt) letFinish(ctx context.Context) (unfinished string) {
-	if n := len(a.Steps); len(a.Oracles) == 0 {
-		if n > 0 && slices.Contains([]string{"type", "press", "paste", "click", "fill", "select", "check"}, a.Steps[n-1].Kind) {
-			_ = a.letSettle(ctx, false) // nothing is judged after it
+// finishTerminals lets every terminal's program finish with the last input. It returns the first
+// that has not, with what it is doing. Unread input comes before anything else.
+func (a *attempt) finishTerminals(ctx context.Context, sequel ptydriver.Sequel, timeout time.Duration) (unfinished *ptydriver.Miss) {
+	for _, t := range a.terminals {
+		t.session.Timeout = timeout
+		miss, _ := errors.AsType[*ptydriver.Miss](t.session.Finish(ctx, sequel))
+		if miss != nil && (unfinished == nil || miss.Cause == ptydriver.InputUnread) {
+			unfinished = miss
 		}
-		return ""
 	}
-	err := a.letSettle(ctx, true)
-	if a.computing(err) {
-		err = a.settleTerminal(ctx, ptydriver.Condition{Settled: true, Timeout: a.Timeout})
+	return unfinished
+}
+
+// finishForOracle lets the target finish whatever the last step was, as "Saved" may be shown before
+// the work is done.
+func (a *attempt) finishForOracle(ctx context.Context, timeout time.Duration) *ptydriver.Miss {
+	unfinished := a.finishTerminals(ctx, ptydriver.Inspection, timeout)
+	if pageErr := a.settlePage(ctx); (unfinished != nil || pageErr != nil) && ctx.Err() == nil {
+		a.constrain(notSettled)
 	}
-	if err == nil || ctx.Err() != nil {
-		return ""
+	return unfinished
+}
+
+// settlePage is no check, and waits no longer than the grace period.
+func (a *attempt) settlePage(ctx context.Context) error {
+	if a.current != nil || a.page == nil {
+		return nil
 	}
-	a.constrain(notSettled)
+	a.page.session.Timeout = a.Trigger.Grace
+	_, err := a.page.session.Expect(ctx, surface.Condition{Settled: true})
+	return err
+}
+
+// finishCase lets the target act on the input that the steps ended with, so that teardown does not
+// race it, and then judges the case's own oracles.
+func (a *attempt) finishCase(ctx context.Context) *halt {
+	a.stepNumber = 0
+	timeout := a.shaker.deadline(a.Timeout)
+	var unfinished *ptydriver.Miss
+	if len(a.Oracles) > 0 {
+		unfinished = a.finishForOracle(ctx, timeout)
+	} else if n := len(a.Steps); n > 0 && actsOnPage(a.Steps[n-1].Kind) {
+		_ = a.settlePage(ctx) // nothing is judged after it
+	}
+	last := unfinished
+	if unfinished == nil {
+		last = a.finishTerminals(ctx, ptydriver.Teardown, timeout)
+	}
+	if h := a.lostTerminal(); h != nil {
+		return h
+	}
+	if h := a.consultAll(ctx); h != nil {
+		a.showLast(ctx, h)
+		a.holdAfter(ctx, h)
+		return h
+	}
 	switch {
-	case a.computing(err):
-		return "the program is still computing"
-	case a.current != nil && a.current.device.Probe().Stopped:
-		return "the program is stopped"
+	case ctx.Err() != nil:
+		return asHalt(context.Cause(ctx), event.Internal)
+	case a.deferred != nil:
+		return nil
+	case last != nil && last.Cause == ptydriver.InputUnread:
+		return a.unreadAtEnd(last)
+	case last != nil && unfinished == nil && a.lastInputStep > 0:
+		a.constrain(endedTooSoon)
+		a.note("at the end of the case, %s", last.Observed)
 	}
-	return ""
+	return a.tooEarly(unfinished, 0)
 }
 
-func (a *attempt) computing(err error) bool {
-	miss, ok := errors.AsType[*ptydriver.Miss](err)
-	return ok && (miss.Cause == ptydriver.StillBusy || miss.Cause == ptydriver.InputUnread && a.current.device.Probe().State == ptydriver.Busy)
+func actsOnPage(kind string) bool {
+	switch kind {
+	case "type", "press", "paste", "click", "fill", "select", "check":
+		return true
+	}
+	return false
 }
 
-// tooEarly halts if one of the case's own oracles passed on what the program has not done yet.
-func (a *attempt) tooEarly(unfinished string) *halt {
-	if unfinished == "" {
+func (a *attempt) unreadAtEnd(miss *ptydriver.Miss) *halt {
+	h := haltOnMiss(miss)
+	if a.lastInputStep == 0 {
+		return h
+	}
+	return a.atStep(a.lastInputStep, a.Steps[a.lastInputStep-1], h)
+}
+
+// atWork reports whether a program is in the middle of work that will end. One that only keeps
+// waking may do so for ever.
+func atWork(unfinished *ptydriver.Miss) bool {
+	return unfinished != nil && unfinished.Cause != ptydriver.StillWaiting
+}
+
+// tooEarly halts if an oracle of that step, or with 0 of the case, passed on what the program has not done yet.
+func (a *attempt) tooEarly(unfinished *ptydriver.Miss, step int) *halt {
+	if !atWork(unfinished) {
 		return nil
 	}
 	for i, o := range a.outcome.Oracles {
 		noChange := o.Strength == event.Standing || o.Strength != event.ByValue && len(o.Changes) == 0
 		claim := a.oracles[i]
-		if o.Step == 0 && (noChange || len(claim.Match.Absent) > 0 || claim.Count != nil) {
-			return a.at(claim.Pos, &halt{reason: event.StillBusy, failure: event.Failure{Expected: o.Source + " to stay as it is", Observed: "it holds so far, but " + unfinished}})
+		if o.Step == step && (noChange || len(claim.Match.Absent) > 0 || claim.Count != nil) {
+			failure := event.Failure{Expected: o.Source + " to stay as it is", Observed: "it holds so far, but " + unfinished.Observed}
+			return a.at(claim.Pos, &halt{reason: event.StillBusy, failure: failure})
 		}
 	}
 	return nil
-}
-
-// letSettle is no check, and waits no longer than the grace period.
-func (a *attempt) letSettle(ctx context.Context, fully bool) (err error) {
-	if a.current != nil {
-		err = a.settleTerminal(ctx, ptydriver.Condition{Idle: !fully, Settled: fully, Timeout: a.Trigger.Grace})
-	} else if a.page != nil {
-		a.page.session.Timeout = a.Trigger.Grace
-		_, err = a.page.session.Expect(ctx, surface.Condition{Settled: true})
-	}
-	return err
-}
-
-var errOnlyQuiet = errors.New("it is not reading the terminal")
-
-func (a *attempt) settleTerminal(ctx context.Context, c ptydriver.Condition) error {
-	evidence, err := a.current.session.Expect(ctx, c)
-	if evidence.Basis == ptydriver.OnLasted {
-		return errOnlyQuiet
-	}
-	return err
 }

@@ -19,8 +19,8 @@ func (a *attempt) judge(h *halt) {
 		exit := t.session.UncheckedExit()
 		if missing := notFound(exit, t.device.Observe().Output); missing != nil && (h == nil || h.reason != event.Interrupted) {
 			h = a.at(t.pos, missing)
-		} else if exit != nil && exit.Crashed() && h == nil {
-			a.note("the program on %s %s, and no step checks how it ends", t.name, exit.Describe())
+		} else {
+			h = a.weighExit(t, h)
 		}
 	}
 	if missing := a.windowNotFound(); missing != nil && (h == nil || h.reason != event.Interrupted) {

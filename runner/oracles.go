@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/oracle"
 	"github.com/assay/assay/runner/internal/phases"
@@ -51,7 +52,8 @@ func (a *attempt) readBefore(ctx context.Context, step int) {
 
 // markOracles reads, as a model is about to act, those that are still to be judged.
 func (a *attempt) markOracles(ctx context.Context) {
-	_ = a.letSettle(ctx, true) // the reading is as good as can be had
+	_ = a.finishTerminals(ctx, ptydriver.Inspection, a.Trigger.Grace)
+	_ = a.settlePage(ctx) // the reading is as good as can be had
 	for i, check := range a.begun {
 		if check != nil && i >= len(a.outcome.Oracles) {
 			check.Mark(ctx, cmp.Or(a.oracles[i].Timeout, a.Timeout))

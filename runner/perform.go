@@ -17,8 +17,9 @@ import (
 
 // done is what a step has to say besides whether it went wrong.
 type done struct {
-	basis   ptydriver.Basis
-	foundBy event.Level
+	basis       ptydriver.Basis
+	basisDetail string
+	foundBy     event.Level
 	// weak says that a check was made on pixels alone, and so only guides.
 	weak bool
 	// frame is the screen that a check was judged on.
@@ -35,15 +36,14 @@ func (a *attempt) perform(ctx context.Context, step cases.Step) (d done, err err
 	}
 	timeout := a.shaker.deadline(cmp.Or(step.Timeout, a.Timeout))
 	if run, ok := step.Action.(cases.Run); ok {
-		a.checks++
-		a.noteInput(ctx, nil)
-		return inPhase(ctx, event.Dispatch, event.InRunner, func() (done, error) { return a.runCommand(ctx, run, timeout) })
+		return a.runStep(ctx, run, timeout)
 	}
 	if _, ok := step.Action.(cases.Oracle); ok {
-		if a.letSettle(ctx, true) != nil {
-			a.constrain(notSettled)
+		unfinished := a.finishForOracle(ctx, timeout)
+		if err := a.consult(ctx, cmp.Or(step.Timeout, a.Timeout)); err != nil {
+			return done{}, err
 		}
-		return done{}, a.consult(ctx, cmp.Or(step.Timeout, a.Timeout))
+		return done{}, a.tooEarly(unfinished, a.stepNumber).err()
 	}
 	if step.UsesModel() {
 		return a.pursue(ctx, step)
@@ -82,6 +82,7 @@ func (a *attempt) performOnTerminal(ctx context.Context, action cases.Action, ti
 		return done{}, nil
 	default:
 		a.noteInput(ctx, a.current)
+		a.lastInputStep = min(a.stepNumber, len(a.Steps))
 		return inPhase(ctx, event.Dispatch, event.InAdapter, func() (done, error) { return a.act(ctx, action) })
 	}
 }

@@ -35,6 +35,7 @@ func (a *attempt) point(ctx context.Context, action cases.Action) (d done, err e
 	}
 	switch action := action.(type) {
 	case cases.Click:
+		err = session.OutlastDoubleClick(ctx)
 		at := find(action.Target)
 		repeat(action.Times, func() error { return session.Click(ctx, at, buttons[action.Button], action.Mods) })
 	case cases.Scroll:
@@ -44,6 +45,7 @@ func (a *attempt) point(ctx context.Context, action cases.Action) (d done, err e
 		at := find(action.Target)
 		repeat(1, func() error { return session.Hover(ctx, at) })
 	case cases.Drag:
+		err = session.OutlastDoubleClick(ctx)
 		from, to := find(action.From), find(action.To)
 		repeat(1, func() error { return session.Drag(ctx, from, to) })
 	default:

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -80,35 +81,105 @@ func (a *attempt) snapshot(ctx context.Context, s cases.Snapshot) (done, error) 
 	if err != nil {
 		return done{}, err
 	}
-	evidence, err := a.await(ctx, ptydriver.Condition{Settled: true, Mask: mask})
+	masks, err := a.allMasks(s)
 	if err != nil {
 		return done{}, err
 	}
-	seen := evidence.Seen
-	d := done{basis: evidence.Basis, frame: seen.Frame}
-	if seen.Frame == nil {
-		return wentOn(d, a.snapshotText(s, seen.Output, seen.Dropped == 0))
+	region := rectOf(s.Region)
+	baseline := golden.Load(BaselineOf(a.Case, s.Name))
+	matches := func(seen ptydriver.Observation) bool {
+		outcome, _ := baseline.Judge(a.screenSnapshot(seen.Frame, region, masks))
+		return outcome == golden.Matched
 	}
-	if _, on := rectOf(s.Region).Clip(seen.Frame.Size); !on {
-		return wentOn(d, &halt{reason: event.NoCheck, failure: event.Failure{Observed: "its region is outside the " + seen.Frame.Size.String() + " screen"}})
+	if frame := a.current.device.Observe().Frame; frame == nil || !onScreen(region, frame) {
+		matches = func(ptydriver.Observation) bool { return true } // there is nothing better to wait for
 	}
-	masks, err := a.allMasks(s)
+	shot, err := a.current.session.Capture(ctx, mask, matches)
+	d := a.takeEvidence(shot.Evidence)
+	if miss, ok := errors.AsType[*ptydriver.Miss](err); ok && miss.Cause == ptydriver.StillDrawing && len(miss.Moving) > 0 {
+		return d, a.movingSnapshot(miss, baseline, region, masks)
+	}
 	if err != nil {
 		return d, err
 	}
-	safe := a.secrets.Frame(seen.Frame)
-	for y := 0; safe != seen.Frame && y < safe.Size.Rows; y++ {
-		for x := range safe.Size.Cols {
-			if at := (screen.Point{Row: y, Col: x}); safe.At(at).Text == redact.Dot && seen.Frame.At(at).Text != redact.Dot {
-				masks = append(masks, golden.Mask{Region: &screen.Rect{Row: y, Col: x, Rows: 1, Cols: 1}})
-			}
-		}
+	if h := a.afterDeath(shot.Evidence, "the baseline "+baseline.Ref.String()); h != nil {
+		return d, h
 	}
-	h := a.compare(s.Name, golden.OfScreen(seen.Frame, rectOf(s.Region), masks))
+	seen := shot.Seen
+	if seen.Frame == nil {
+		return wentOn(d, a.snapshotText(s, seen.Output, seen.Dropped == 0))
+	}
+	if !onScreen(region, seen.Frame) {
+		return wentOn(d, &halt{reason: event.NoCheck, failure: event.Failure{Observed: "its region is outside the " + seen.Frame.Size.String() + " screen"}})
+	}
+	h := a.compare(s.Name, a.screenSnapshot(seen.Frame, region, masks))
+	if h != nil && h.reason != event.BaselineDamaged && h.reason != event.NoCheck {
+		a.weighShot(shot, region, h)
+	}
 	if h != nil && h.reason != event.BaselineDamaged {
 		h.failure.Screen = seen.Frame
 	}
 	return wentOn(d, h)
+}
+
+func onScreen(region screen.Rect, frame *screen.Frame) bool {
+	_, on := region.Clip(frame.Size)
+	return on
+}
+
+// screenSnapshot makes a snapshot of a frame, with secrets masked too.
+func (a *attempt) screenSnapshot(frame *screen.Frame, region screen.Rect, masks []golden.Mask) *golden.Snapshot {
+	masks = slices.Clone(masks)
+	safe := a.secrets.Frame(frame)
+	for y := 0; safe != frame && y < safe.Size.Rows; y++ {
+		for x := range safe.Size.Cols {
+			if at := (screen.Point{Row: y, Col: x}); safe.At(at).Text == redact.Dot && frame.At(at).Text != redact.Dot {
+				masks = append(masks, golden.Mask{Region: &screen.Rect{Row: y, Col: x, Rows: 1, Cols: 1}})
+			}
+		}
+	}
+	return golden.OfScreen(frame, region, masks)
+}
+
+// weighShot adds what the program did after the screen that has just become a candidate.
+func (a *attempt) weighShot(shot ptydriver.Shot, region screen.Rect, h *halt) {
+	candidate := &a.outcome.Snapshots[len(a.outcome.Snapshots)-1]
+	region, _ = region.Clip(shot.Seen.Frame.Size)
+	a.noteMoving(shot.Moving, region)
+	if shot.Redrawn {
+		candidate.Doubt = "the program redrew the screen by itself soon after it was taken"
+		a.lookedOn = a.stepNumber
+	}
+	if shot.Unfinished != "" {
+		candidate.Doubt = "it was taken while " + shot.Unfinished
+		if h.reason == event.BaselineDiffers {
+			h.reason = event.StillWaiting
+			h.failure.Observed += " so far, but " + shot.Unfinished
+		}
+	}
+}
+
+// movingSnapshot judges a screen that never settled. It can be wrong outside the cells that move,
+// but it cannot be right, and it makes no candidate.
+func (a *attempt) movingSnapshot(miss *ptydriver.Miss, baseline *golden.Baseline, region screen.Rect, masks []golden.Mask) *halt {
+	h := haltOnMiss(miss)
+	onFrame, _ := region.Clip(miss.Seen.Frame.Size)
+	h.failure.Detail = describeMoving(shifted(miss.Moving, onFrame))
+	taken := a.screenSnapshot(miss.Seen.Frame, region, masks)
+	if outcome, _ := baseline.Judge(taken); outcome != golden.Changed || !miss.StillOtherwise {
+		return h
+	}
+	var moving []golden.Mask
+	for _, block := range miss.Moving {
+		moving = append(moving, golden.Mask{Region: &block})
+	}
+	if diff := golden.Compare(baseline.Approved().With(moving), taken.With(moving)); !diff.Same() {
+		h.reason = event.BaselineDiffers
+		h.failure.Expected = "the baseline " + baseline.Ref.String()
+		h.failure.Observed = "the screen is different outside the cells that move"
+		h.failure.Changes = listChanges(diff)
+	}
+	return h
 }
 
 func (a *attempt) snapshotText(s cases.Snapshot, text []byte, whole bool) *halt {
@@ -184,7 +255,7 @@ func (a *attempt) doubtCandidates(stopped *halt) {
 		stopped = &halt{reason: a.outcome.Reason, failure: *a.outcome.Failure}
 	}
 	for i := range a.outcome.Snapshots {
-		if c := &a.outcome.Snapshots[i]; stopped != nil && c.Outcome != golden.Matched {
+		if c := &a.outcome.Snapshots[i]; stopped != nil && stopped != a.deferred && c.Outcome != golden.Matched {
 			c.Doubt = fmt.Sprintf("its attempt was also %s (%s)", stopped.reason.Info().Verdict, stopped.reason)
 			if stopped.reason.Info().Verdict == event.Fail {
 				c.Doubt = fmt.Sprintf("its attempt also failed (%s)", stopped.reason)

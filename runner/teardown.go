@@ -26,7 +26,7 @@ func (a *attempt) windDown(ctx context.Context) *halt {
 		t.noteExit(a.began)
 		t.activity.Ref, t.activity.Terminal, t.activity.Queries = a.ref, t.name, int(t.queries.Load())
 		a.emit(t.activity)
-		t.session.OnProbe = nil
+		t.session.OnProbe, t.session.OnNote = nil, nil
 	}
 	if h := guarded(func() *halt { return a.stop(ctx) }); h != nil && ctx.Err() == nil {
 		a.note("trigger.stop did not end the program: %s", h.failure.Observed)

@@ -8,14 +8,17 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/cases/key"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/adapters"
+	"github.com/assay/assay/runner/internal/keeper"
 	"github.com/assay/assay/runner/internal/store"
 )
 
@@ -79,7 +82,7 @@ func (a *attempt) open(ctx context.Context, start cases.Start) error {
 			},
 		},
 		Input:     slices.ContainsFunc(slices.Concat(a.Steps, a.Trigger.Stop), func(s cases.Step) bool { return slices.Contains(stepNeeds(s, a.Trigger.Subject), backend.Typing) }),
-		Processes: a.keeper, Session: session,
+		Processes: a.processes(), Session: session,
 	})
 	if err != nil {
 		return asHalt(err, event.SystemRefused)
@@ -89,11 +92,35 @@ func (a *attempt) open(ctx context.Context, start cases.Start) error {
 		t.session.NoteInput() // what is already there is no answer
 	}
 	t.session.Settle, t.session.KeyGap = a.Trigger.Settle, a.shaker.keyGap()
+	t.session.Horizon = a.Trigger.Horizon
+	t.session.OnNote = a.noteStep
 	t.session.OnProbe = func(found ptydriver.Activity) { t.noteState(found.State, a.began) }
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.terminals, a.current = append(a.terminals, t), t
 	return nil
+}
+
+// processes starts programs as jobs where one may be asked to stop.
+func (a *attempt) processes() backend.Processes {
+	if a.run.options.Take != nil || slices.ContainsFunc(a.Steps, maySuspend) {
+		return keeper.Jobs{Keeper: a.keeper}
+	}
+	return a.keeper
+}
+
+func maySuspend(step cases.Step) bool {
+	switch action := step.Action.(type) {
+	case cases.Press:
+		return slices.Contains(action.Keys, key.Key{Code: 'z', Mods: key.Ctrl})
+	case cases.Type:
+		return strings.Contains(action.Text.String(), "\x1a")
+	case cases.Signal:
+		return action.Signal == syscall.SIGTSTP
+	case cases.Act:
+		return true
+	}
+	return false
 }
 
 // lostTerminal returns a halt if what hosts any terminal has gone, since what that showed last

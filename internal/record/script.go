@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/assay/assay/cases"
@@ -86,6 +87,7 @@ func (s *script) moves() (moves []move) {
 					break
 				}
 			}
+			n = max(n, clicks(rest))
 			moves = append(moves, move{rest[:n], "", before, rest[n-1].after})
 		} else if typed != "" {
 			moves = append(moves, move{rest[:n], typed, before, rest[n-1].after})
@@ -93,6 +95,19 @@ func (s *script) moves() (moves []move) {
 		before, rest = rest[n-1].after, rest[n:]
 	}
 	return moves
+}
+
+// clicks returns how many takes at the start are one double or triple click. Separate steps would be
+// replayed as separate clicks.
+func clicks(takes []take) (n int) {
+	const longestGap = 400 * time.Millisecond
+	for n < len(takes) && takes[n].Kind == Click && takes[n].At == takes[0].At {
+		if n > 0 && takes[n].after.began.Sub(takes[n-1].after.began) > longestGap {
+			break
+		}
+		n++
+	}
+	return n
 }
 
 // character returns what a key types, or "".
@@ -157,6 +172,21 @@ func drawn(char string, before, after *scene) bool {
 	return false
 }
 
+func (s *script) clickOf(m move, cell string) string {
+	text := s.wordAt(m.before, m.takes[0].At)
+	target := cell
+	if text != "" {
+		target = "text: " + s.spell(text)
+	}
+	switch {
+	case len(m.takes) > 1:
+		return fmt.Sprintf("{%s, times: %d}", target, len(m.takes))
+	case text != "":
+		return s.spell(text)
+	}
+	return "{" + target + "}"
+}
+
 func (s *script) write(m move) string {
 	first := m.takes[0]
 	cell := fmt.Sprintf("at: {row: %d, col: %d}", first.At.Row+1, first.At.Col+1)
@@ -166,10 +196,7 @@ func (s *script) write(m move) string {
 	case first.Kind == Paste:
 		return "paste: " + s.spell(first.Text)
 	case first.Kind == Click:
-		if text := s.wordAt(m.before, first.At); text != "" {
-			return "click: " + s.spell(text)
-		}
-		return "click: {" + cell + "}"
+		return "click: " + s.clickOf(m, cell)
 	case first.Kind == ScrollUp:
 		return "scroll: {direction: up, " + cell + "}"
 	case first.Kind == ScrollDown:

@@ -26,6 +26,7 @@ type Step struct {
 	StartUS     int64             `json:"start_us"`
 	EndUS       int64             `json:"end_us"`
 	Basis       string            `json:"basis,omitempty"`
+	BasisDetail string            `json:"basis_detail,omitempty"`
 	FoundBy     event.Level       `json:"found_by,omitempty"`
 	Terminal    string            `json:"terminal,omitempty"`
 	Frame       *screen.Frame     `json:"frame,omitempty"`
@@ -80,6 +81,7 @@ func (a *Attempt) Add(e event.Event) {
 		s := &a.Steps[len(a.Steps)-1]
 		s.Page = e.Page
 		s.Verdict, s.EndUS, s.Basis, s.FoundBy, s.Terminal, s.Frame, s.Logs = e.Verdict, e.AtUS, e.Basis, e.FoundBy, e.Terminal, e.Frame, e.Logs
+		s.BasisDetail = e.BasisDetail
 	case event.Operation:
 		if e.Step > 0 && e.Step <= len(a.Steps) {
 			a.Steps[e.Step-1].Diagnostics = e.Diagnostics

@@ -78,6 +78,9 @@ func (e *Emulator) csi(seq *sequence) {
 		e.softReset()
 	case seq.intermediate == '$' && seq.final == 'p':
 		e.reportMode(seq)
+	case seq.intermediate == ' ' && seq.final == 'q':
+		const lastBlock = 2
+		e.modes.set(thinCursor, seq.arg(0, 0) > lastBlock)
 	case seq.intermediate != 0:
 	case seq.final == 'u':
 		e.kittyKeyboard(seq)
@@ -85,6 +88,19 @@ func (e *Emulator) csi(seq *sequence) {
 		for i := range seq.n {
 			e.setPrivateMode(seq.arg(i, 0), seq.final == 'h')
 			e.stale = true
+		}
+	case seq.prefix == '?' && seq.final == 's':
+		for i := range seq.n {
+			e.saveMode(seq.arg(i, 0))
+		}
+	case seq.prefix == '?' && seq.final == 'r':
+		for i := range seq.n {
+			e.restoreMode(seq.arg(i, 0))
+			e.stale = true
+		}
+	case seq.prefix == '>' && seq.final == 'n':
+		if seq.arg(0, 2) == 4 {
+			e.modes.OtherKeys = 0
 		}
 	case seq.prefix == '?' && (seq.final == 'J' || seq.final == 'K'):
 		e.plainCSI(seq) // no cell is protected, so selective erase is erase

@@ -62,6 +62,7 @@ type Emulator struct {
 	size   Size
 
 	modes       Modes
+	savedModes  Modes
 	page, other page
 	top, bottom int // the scroll region, inclusive
 	style       Style
@@ -164,6 +165,8 @@ func (e *Emulator) Frame() *Frame {
 	old := e.frame
 	next := Frame{Size: old.Size, Rows: old.Rows, Cursor: old.Cursor, Title: old.Title, Modes: e.modes}
 	next.Modes.set(Confined, e.top > 0 || e.bottom < e.size.Rows-1 || e.charsets.drawing[e.charsets.active])
+	next.Modes.set(otherKeysOn, e.modes.OtherKeys != 0) // a host's frame takes only flags from ours
+	next.Modes.set(styleOn, e.style != Style{})
 	changed := false
 	if !e.modes.Has(Synchronized) {
 		next.Size, next.Cursor, next.Title = e.size, e.batch.cursor(), e.title
@@ -232,7 +235,7 @@ func (e *Emulator) Resize(size Size) error {
 }
 
 func (e *Emulator) resetState() {
-	e.modes = Modes{}
+	e.modes, e.savedModes = Modes{}, Modes{}
 	e.page = page{wraps: make([]int, e.size.Rows)}
 	e.other = page{wraps: make([]int, e.size.Rows)}
 	e.top, e.bottom = 0, e.size.Rows-1

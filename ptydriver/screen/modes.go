@@ -30,6 +30,9 @@ const (
 	originMode
 	noWrap
 	sideMargins
+	styleOn // colours or attributes are set for the next character
+	otherKeysOn
+	thinCursor // the cursor is a bar or an underline
 
 	// MouseTracking is every mode in which the mouse is reported.
 	MouseTracking = MousePress | MouseClick | MouseDrag | MouseMotion
@@ -48,6 +51,29 @@ type Modes struct {
 
 // Has reports whether any of the given modes is on.
 func (m Modes) Has(f Flags) bool { return m.Flags&f != 0 }
+
+// LeftOver puts into words the modes that have no exported flag of their own, or share one, and
+// that would trouble the next program on the terminal.
+func (m Modes) LeftOver() []string {
+	var left []string
+	for _, mode := range []struct {
+		on    bool
+		words string
+	}{
+		{m.Has(Confined), "a scroll region or the line-drawing set on"},
+		{m.Has(noWrap), "autowrap off"},
+		{m.Has(insertMode), "insert mode on"},
+		{m.Has(styleOn), "colours or attributes on"},
+		{m.Has(otherKeysOn), "modifyOtherKeys on"},
+		{m.Has(inBandResize), "resize reports on"},
+		{m.Has(thinCursor), "the cursor as a bar or an underline"},
+	} {
+		if mode.on {
+			left = append(left, mode.words)
+		}
+	}
+	return left
+}
 
 func (m *Modes) set(f Flags, on bool) {
 	if on {
@@ -144,6 +170,23 @@ func (e *Emulator) setPrivateMode(number int, on bool) {
 		at := e.batch.cursor()
 		e.batch.direct().write([]byte("\x1b[?69h\x1b[s\x1b[?69l"))
 		e.moveTo(at)
+	}
+}
+
+// saveMode and restoreMode are XTSAVE and XTRESTORE. A mode that was never saved is restored to
+// how a new terminal has it.
+func (e *Emulator) saveMode(number int) {
+	if mode, known := lookUpMode(number); known {
+		e.savedModes.set(mode.flag, e.modes.Has(mode.flag))
+	}
+}
+
+func (e *Emulator) restoreMode(number int) {
+	mode, known := lookUpMode(number)
+	saved := e.savedModes.Has(mode.flag)
+	// The mouse has one tracking mode at a time, and turning any off ends it.
+	if known && (saved != e.modes.Has(mode.flag) || mode.flag&MouseTracking != 0 && !e.savedModes.Has(MouseTracking)) {
+		e.setPrivateMode(number, saved != mode.inverted)
 	}
 }
 

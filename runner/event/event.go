@@ -84,6 +84,8 @@ type StepFinished struct {
 	Verdict Verdict `json:"verdict"`
 	// Basis says on what grounds a condition held; see ptydriver.Basis.
 	Basis string `json:"basis,omitempty"`
+	// BasisDetail says what could still wake the program then, where something could.
+	BasisDetail string `json:"basis_detail,omitempty"`
 	// FoundBy is the level that found a target.
 	FoundBy  Level  `json:"found_by,omitempty"`
 	Terminal string `json:"terminal,omitempty"`

@@ -51,6 +51,7 @@ type Reason string
 const (
 	Mismatch        Reason = "mismatch"
 	Exited          Reason = "exited"
+	Crashed         Reason = "crashed"
 	NotHeld         Reason = "not-held"
 	AmbiguousTarget Reason = "ambiguous-target"
 	MouseOff        Reason = "mouse-off"
@@ -63,6 +64,7 @@ const (
 	StillDrawing     Reason = "still-drawing"
 	StillWaiting     Reason = "still-waiting"
 	InputUnread      Reason = "input-unread"
+	UnexpectedExit   Reason = "unexpected-exit"
 	InputImpossible  Reason = "input-impossible"
 	UpdateOpen       Reason = "update-open"
 	OutputLost       Reason = "output-lost"
@@ -128,7 +130,8 @@ const (
 var reasons = []ReasonInfo{
 	{Mismatch, Fail, "The program or page is idle and the condition is false.", ""},
 	{Exited, Fail, "The program ended, and the condition is false or input was still to come.", ""},
-	{NotHeld, Fail, "The condition was true, and stopped being so within its `hold`.", ""},
+	{Crashed, Fail, "The program was killed by a signal that the case did not cause, and that no step expects.", ""},
+	{NotHeld, Fail, "The condition was true, and stopped being so within its `hold`, or the program failed within it.", ""},
 	{AmbiguousTarget, Fail, "A target is there more than once, or less often than `nth`.", ""},
 	{MouseOff, Fail, "The program has not turned on the mouse reporting that the step needs.", ""},
 	{CommandMismatch, Fail, "A `run` step ended with the wrong exit code or output.", ""},
@@ -136,10 +139,11 @@ var reasons = []ReasonInfo{
 	{OracleMismatch, Fail, "An oracle read its source, and what it found is wrong.", ""},
 	{NotActionable, Fail, "The target is there, but is disabled, covered or out of reach, or does not take this action.", ""},
 
-	{StillBusy, Unobserved, "The program was still computing at the deadline.", "raise the step's timeout; if the target polls for ever, set trigger.settle"},
+	{StillBusy, Unobserved, "The program was still computing at the deadline, or had not finished with the last input.", "raise the step's timeout; if the target spins without ever sleeping, set trigger.settle"},
 	{StillDrawing, Unobserved, "The screen was still changing at the deadline.", "raise the step's timeout, or mask what keeps changing"},
-	{StillWaiting, Unobserved, "The program was waiting on something other than the terminal, or the page on the network.", "raise the step's timeout; if the target polls for ever, set trigger.settle"},
+	{StillWaiting, Unobserved, "The program was waiting on something other than the terminal, work was under way, or the page was waiting on the network.", "raise the step's timeout"},
 	{InputUnread, Unobserved, "The program did not read the input.", ""},
+	{UnexpectedExit, Unobserved, "The program failed with an exit code that no step expects, so an absence or an old text proves nothing.", ""},
 	{InputImpossible, Unobserved, "The terminal or the adapter cannot carry the input: a line is too long, say, or a cell is out of reach.", ""},
 	{UpdateOpen, Unobserved, "A synchronized update was never finished.", ""},
 	{OutputLost, Unobserved, "The answer may have been in output that was too long to keep, or that went by unseen.", ""},

@@ -187,6 +187,9 @@ func (a *app) tellAttempt(t story.Teller, run runs.Run, attempt *runs.Attempt, o
 		if s.Basis != "" {
 			about += ", " + s.Basis
 		}
+		if s.BasisDetail != "" {
+			about += ": " + ink.Plain(s.BasisDetail)
+		}
 		if s.FoundBy != "" {
 			about += ", found by " + string(s.FoundBy)
 		}

@@ -7,4 +7,5 @@ const (
 	sysPoll = -2 - iota
 	sysSelect
 	sysEpollWait
+	sysPause
 )

@@ -112,10 +112,15 @@ func (d *pipeDevice) Changed() <-chan struct{} {
 
 // Probe never reports Idle: on pipes only an exit is an answer.
 func (d *pipeDevice) Probe() ptydriver.Activity {
+	changed := d.Changed()
+	unread := d.command.Unread()
 	if d.Observe().Exit != nil {
-		return ptydriver.Activity{State: ptydriver.Exited}
+		return ptydriver.Activity{State: ptydriver.Exited, Unread: unread}
 	}
-	return ptydriver.Activity{State: ptydriver.Waiting, Detail: "it runs on pipes and has not ended"}
+	return ptydriver.ProbePipes(d.command.Process, unread, func() bool {
+		d.command.Drain()
+		return d.Changed() != changed
+	})
 }
 
 func (d *pipeDevice) Line() ptydriver.Line { return ptydriver.Line{Pipe: true} }

@@ -95,12 +95,12 @@ func (k *Keeper) listen() {
 		k.mu.Lock()
 		switch words[0] {
 		case msgStarted:
-			p := &process{pid: number(words[1]), reaper: k.cmd.Process.Pid, done: make(chan struct{})}
-			k.running[p.pid], k.alone = p, false
+			p := &process{session: number(words[1]), pid: number(words[2]), reaper: k.cmd.Process.Pid, done: make(chan struct{})}
+			k.running[p.session], k.alone = p, false
 			k.replies <- reply{process: p}
 		case msgExited:
 			if p := k.running[number(words[1])]; p != nil {
-				delete(k.running, p.pid)
+				delete(k.running, p.session)
 				p.exit, k.alone = ptydriver.ExitOf(syscall.WaitStatus(number(words[2]))), words[3] == flagYes
 				close(p.done)
 			}
@@ -141,16 +141,25 @@ func (k *Keeper) request(words []string, files ...*os.File) (reply, error) {
 
 // Launch implements ptydriver.Launcher.
 func (k *Keeper) Launch(cmd ptydriver.Command, terminal *os.File) (ptydriver.Process, error) {
-	return k.start(cmd, terminal)
+	return k.start(msgStart, cmd, terminal)
+}
+
+// Jobs is a keeper that starts each terminal's program as a shell starts a job, so that ctrl+z can
+// stop it. That costs a process more.
+type Jobs struct{ *Keeper }
+
+// Launch implements ptydriver.Launcher.
+func (j Jobs) Launch(cmd ptydriver.Command, terminal *os.File) (ptydriver.Process, error) {
+	return j.start(msgStartJob, cmd, terminal)
 }
 
 // Spawn starts a command without a terminal.
 func (k *Keeper) Spawn(cmd ptydriver.Command, stdin, stdout, stderr *os.File) (ptydriver.Process, error) {
-	return k.start(cmd, stdin, stdout, stderr)
+	return k.start(msgStart, cmd, stdin, stdout, stderr)
 }
 
-func (k *Keeper) start(cmd ptydriver.Command, files ...*os.File) (ptydriver.Process, error) {
-	words := append([]string{msgStart, cmd.Path, cmd.Dir, strconv.Itoa(len(cmd.Args))}, cmd.Args...)
+func (k *Keeper) start(message string, cmd ptydriver.Command, files ...*os.File) (ptydriver.Process, error) {
+	words := append([]string{message, cmd.Path, cmd.Dir, strconv.Itoa(len(cmd.Args))}, cmd.Args...)
 	words = append(words, cmd.Env...)
 	for _, word := range words {
 		if strings.IndexByte(word, 0) >= 0 {
@@ -211,21 +220,22 @@ func (k *Keeper) Close() {
 	_ = k.socket.Close()
 	_ = k.cmd.Wait()
 	if k.cmd.ProcessState != nil && !k.cmd.ProcessState.Success() {
-		for pid := range k.running {
-			if session, err := unix.Getsid(pid); err == nil && session == pid {
-				_ = unix.Kill(-pid, unix.SIGKILL)
+		for _, p := range k.running {
+			if session, err := unix.Getsid(p.pid); err == nil && session == p.session {
+				_ = unix.Kill(-p.pid, unix.SIGKILL)
 			}
 		}
 	}
 }
 
 type process struct {
-	pid, reaper int
-	done        chan struct{}
-	exit        ptydriver.Exit
+	session, pid, reaper int
+	done                 chan struct{}
+	exit                 ptydriver.Exit
 }
 
 func (p *process) Pid() int              { return p.pid }
+func (p *process) Session() int          { return p.session }
 func (p *process) Reaper() int           { return p.reaper }
 func (p *process) Done() <-chan struct{} { return p.done }
 func (p *process) Exit() ptydriver.Exit  { return p.exit }

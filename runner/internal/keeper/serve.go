@@ -26,6 +26,10 @@ func init() {
 		serve(os.Args[1])
 		syscall.Exit(0)
 	}
+	if len(os.Args) > 2 && os.Args[0] == jobLeaderName {
+		leadJob(os.Args[1], os.Args[2:])
+		syscall.Exit(0)
+	}
 }
 
 // server is the keeper's own state.
@@ -40,6 +44,8 @@ type server struct {
 	// started holds the processes that we were asked to start, since the last
 	// sweep, and whether each still runs.
 	started map[int]bool
+	// jobs has the job leaders among them that still run.
+	jobs map[int]*job
 }
 
 func serve(scratch string) {
@@ -53,7 +59,7 @@ func serve(scratch string) {
 		unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU)
 
 	s := &server{
-		socket: os.NewFile(socketFD, "assay"), started: map[int]bool{},
+		socket: os.NewFile(socketFD, "assay"), started: map[int]bool{}, jobs: map[int]*job{},
 		spawned: make(chan struct{}, 1), reaped: make(chan struct{}, 1),
 	}
 	go s.reap()
@@ -65,8 +71,8 @@ func serve(scratch string) {
 			s.killAll(nil)
 			_ = sandbox.Remove(scratch)
 			return
-		case words[0] == msgStart:
-			s.start(words[1:], files.fds)
+		case words[0] == msgStart || words[0] == msgStartJob:
+			s.start(words[1:], files.fds, words[0] == msgStartJob)
 			files.fds = nil
 		case words[0] == msgSweep:
 			s.sweep(time.Duration(number(words[1])))
@@ -103,17 +109,22 @@ func nudge(c chan struct{}) {
 }
 
 // start takes one file as a controlling terminal, and three as plain files.
-func (s *server) start(words []string, fds []int) {
+func (s *server) start(words []string, fds []int, asJob bool) {
 	path, dir, argc := words[0], words[1], number(words[2])
 	attr := &syscall.ProcAttr{Dir: dir, Env: words[3+argc:], Sys: &syscall.SysProcAttr{Setsid: true, Setctty: len(fds) == 1}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	pid, err := 0, error(unix.EMFILE) // the files did not arrive
+	var led *job
 	if len(fds) == 1 || len(fds) == 3 {
 		for i := range 3 {
 			attr.Files = append(attr.Files, uintptr(fds[i%len(fds)]))
 		}
-		pid, err = syscall.ForkExec(path, words[3:3+argc], attr)
+		if asJob {
+			pid, led, err = startJob(path, words[3:3+argc], attr)
+		} else {
+			pid, err = syscall.ForkExec(path, words[3:3+argc], attr)
+		}
 	}
 	for _, fd := range fds {
 		_ = unix.Close(fd)
@@ -124,7 +135,12 @@ func (s *server) start(words []string, fds []int) {
 		return
 	}
 	s.started[pid] = true
-	s.tell(msgStarted, strconv.Itoa(pid))
+	program := pid
+	if led != nil {
+		s.jobs[pid] = led
+		program = led.pid
+	}
+	s.tell(msgStarted, strconv.Itoa(pid), strconv.Itoa(program))
 	nudge(s.spawned)
 }
 
@@ -139,6 +155,10 @@ func (s *server) reap() {
 			continue
 		}
 		s.mu.Lock()
+		if led := s.jobs[pid]; led != nil {
+			status = led.status(status)
+			delete(s.jobs, pid)
+		}
 		if s.started[pid] {
 			s.started[pid] = false
 			s.tell(msgExited, strconv.Itoa(pid), strconv.Itoa(int(status)), flag(childless()))

@@ -25,6 +25,9 @@ func (s *server) living() []descendant {
 func (s *server) describe(d descendant) *Ended {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.jobs[d.pid] != nil {
+		return &Ended{Pid: d.pid} // with no command, it is not reported
+	}
 	return &Ended{Pid: d.pid, Command: commandOf(d.pid), Leaked: !s.started[d.top]}
 }
 

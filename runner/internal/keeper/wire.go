@@ -14,15 +14,16 @@ import (
 // A message is its length, then words with NUL between them. Files travel with
 // its first byte. Both ends are the same binary, so there is no version.
 const (
-	msgStart   = "start"   // path, folder, argument count, arguments, environment
-	msgStarted = "started" // pid
-	msgFailed  = "failed"  // errno
-	msgExited  = "exited"  // pid, wait status, whether no descendant is left
-	msgSweep   = "sweep"   // grace period
-	msgSwept   = "swept"   // for each process: pid, command, leaked, killed
-	msgFreeze  = "freeze"
-	msgThaw    = "thaw"
-	msgQuit    = "quit"
+	msgStart    = "start"   // path, folder, argument count, arguments, environment
+	msgStartJob = "job"     // the same, under a job leader
+	msgStarted  = "started" // pid of the session's leader, pid of the program
+	msgFailed   = "failed"  // errno
+	msgExited   = "exited"  // pid, wait status, whether no descendant is left
+	msgSweep    = "sweep"   // grace period
+	msgSwept    = "swept"   // for each process: pid, command, leaked, killed
+	msgFreeze   = "freeze"
+	msgThaw     = "thaw"
+	msgQuit     = "quit"
 
 	flagYes    = "y"
 	headerSize = 4

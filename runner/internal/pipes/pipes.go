@@ -68,6 +68,17 @@ func (c *Command) Feed(input string) {
 	})
 }
 
+// Unread reports whether input is waiting in the pipe. Once the input has been ended, that cannot be seen.
+func (c *Command) Unread() (unread bool) {
+	if conn, err := c.Stdin.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) {
+			n, _ := unix.IoctlGetInt(int(fd), bytesQueued)
+			unread = n > 0
+		})
+	}
+	return unread
+}
+
 // ErrStillRunning is what Wait returns at its deadline.
 var ErrStillRunning = errors.New("still running")
 

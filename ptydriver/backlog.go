@@ -1,0 +1,39 @@
+package ptydriver
+
+import "golang.org/x/sys/unix"
+
+// backlog tells the case's own unread input from the terminal's answers to queries, which share its
+// queue and which a program may well leave there.
+type backlog struct {
+	// least is how much of the last input must be left at the exit for it to count as unread. A
+	// program in raw mode may take only the first byte of a key. It is 0 before any input.
+	least int
+	// replies counts the bytes of the answers since the last input.
+	replies  int
+	openLine string
+}
+
+func (b *backlog) input(input []byte, line *lineModel, modes *unix.Termios) {
+	*b = backlog{least: len(input), openLine: string(line.typed)}
+	if lineOf(modes).Canonical {
+		b.least = 1
+	}
+}
+
+// describe adds to a probe's answer what is left of the case's input.
+func (b *backlog) describe(a *Activity, slave int, modes *unix.Termios) {
+	if !lineOf(modes).Canonical {
+		b.openLine = "" // it became readable when the mode changed
+	}
+	a.openLine = b.openLine
+	if a.State == Exited {
+		a.Unread = b.least > 0 && readable(slave) && queued(slave) >= b.least+b.replies
+	} else if a.Unread {
+		a.onlyReplies = b.least == 0 || b.replies > 0 && queued(slave) <= b.replies
+	}
+}
+
+func queued(fd int) int {
+	n, _ := unix.IoctlGetInt(fd, inputQueued) // a terminal that was hung up has nothing
+	return n
+}

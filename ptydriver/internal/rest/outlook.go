@@ -1,0 +1,210 @@
+package rest
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/assay/assay/ptydriver/internal/probe"
+)
+
+// Question is what a wait wants to know of the latest look.
+type Question struct {
+	// Idle says that the program waits for input.
+	Idle bool
+	// Held says that the horizon stands still, as the program is stopped or has input to take.
+	Held     bool
+	Horizon  time.Duration
+	Deadline time.Time
+	// Effects says that what the case's processes do matters even where the program cannot hear of it.
+	Effects bool
+	// Brief says that what may go on for ever, such as a ticker or an open socket, is no reason to watch.
+	Brief bool
+}
+
+// Outlook says what may yet happen. Each text is a clause such as "node has a timer due in 0.6s",
+// or is empty.
+type Outlook struct {
+	// Work is under way, and can be expected to end.
+	Work string
+	// Chore may be work, and may just as well go on for ever: a loop that the input started, say.
+	Chore string
+	// Due is a reason to watch on within the horizon.
+	Due string
+	// Unseen is what could still wake the program soon, though the horizon has been watched.
+	Unseen string
+	// Later is a timer that is due a little beyond the horizon.
+	Later string
+	// Unsure says that the program can be reached in ways that a look does not show at once.
+	Unsure bool
+	// Bystander names a busy process that was left aside.
+	Bystander string
+}
+
+// Holder says what keeps the program from being at rest, if anything does.
+func (o Outlook) Holder() string { return cmp.Or(o.Work, o.Due, o.Chore) }
+
+// Outlook weighs the latest look, and moves the horizon's clock on.
+func (t *Tracker) Outlook(q Question) Outlook {
+	o := Outlook{Unsure: !t.sample.Whole}
+	if o.Work = t.Running(); o.Work != "" {
+		t.clock.advance(t.sample.Ended, false, true)
+		return o
+	}
+	r := t.reach()
+	t.findBusyOutsiders(&o, r)
+	t.findWorkers(&o, r, q)
+	t.clock.advance(t.sample.Ended, q.Idle, o.Work != "" || q.Held)
+	t.findTimers(&o, r, q)
+	hidden := t.findHidden(&o, r)
+	if t.clock.watched < q.Horizon && !q.Brief {
+		o.Due = cmp.Or(o.Due, hidden)
+	} else {
+		o.Unseen = cmp.Or(hidden, o.Unseen)
+	}
+	return o
+}
+
+// Running says which of the program's processes is computing, if any is.
+func (t *Tracker) Running() string {
+	running := ""
+	for p := range t.own {
+		if p.Running {
+			running = cmp.Or(p.Name, "a process") + " is computing"
+		}
+	}
+	return running
+}
+
+func (t *Tracker) findBusyOutsiders(o *Outlook, r reach) {
+	for i := range t.sample.Processes {
+		switch p := &t.sample.Processes[i]; {
+		case !p.Running:
+		case r.heard[p.Pid] || t.inputs > 0 && !t.Ignores(p.Pid):
+			o.Work = cmp.Or(p.Name, "a process") + " is computing"
+		case !p.Outside || r.open:
+			o.Bystander = p.Name
+		}
+	}
+}
+
+// findWorkers looks for work that is asleep for the moment.
+func (t *Tracker) findWorkers(o *Outlook, r reach, q Question) {
+	// A sleep that ends this long after the deadline is a way to stay alive, and no work.
+	const far = 15 * time.Second
+	if r.unanswered != "" {
+		o.Chore = r.unanswered + " has had no reply from outside the case"
+	}
+	for _, timer := range t.timers.all {
+		p := timer.process
+		heard := r.heard[p.Pid] || r.open && p.Outside && t.inputs > 0
+		if !heard && (!q.Effects || t.inputs == 0 || t.Ignores(p.Pid)) || timer.earliest.After(q.Deadline.Add(far)) {
+			continue
+		}
+		switch what, s := t.workOf(timer, r, q); {
+		case what == "":
+		case s.repeats() || !s.engaged || !heard:
+			o.Chore = what
+		default:
+			o.Work = what
+		}
+	}
+}
+
+// workOf says what work a timer is part of, if any.
+func (t *Tracker) workOf(timer timer, r reach, q Question) (string, *streak) {
+	p := timer.process
+	if s := t.timers.streaks[streakKey{p.Pid, timer.thread.ID}]; timer.thread.Kind == probe.OnSleep && s.engaged {
+		if r.asked[p.Pid] {
+			return p.Name + " has a request", s
+		}
+		return p.Name + " is sleeping", s
+	}
+	s := t.timers.streaks[streakKey{pid: p.Pid}]
+	switch {
+	case s == nil || p.Reads():
+	case r.asked[p.Pid]:
+		return p.Name + " has a request", s
+	case !s.engaged:
+	case p.Outside && r.peers[p.Pid] && timer.earliest.Before(q.Deadline):
+		return p.Name + " may have a request", s
+	case !p.Outside && p != &t.sample.Processes[0] && !t.trunk()[p.Pid] && !t.serves(p):
+		return p.Name + " waits on a timer", s
+	}
+	return "", nil
+}
+
+// findTimers looks for timers within the horizon. One that is set within the horizon counts if it
+// is no longer than the horizon, so that a timer that starts another is followed.
+func (t *Tracker) findTimers(o *Outlook, r reach, q Question) {
+	const aLittleBeyond = 3
+	now := t.sample.Ended
+	left := q.Horizon - t.clock.watched
+	for _, timer := range t.timers.all {
+		if !t.matters(timer.process, r, q) {
+			continue
+		}
+		soon := timer.latest.Sub(now) <= q.Horizon+slack
+		timer.counts = timer.counts || left > 0 && soon
+		name := timer.process.Name
+		switch {
+		case timer.counts || left > 0 && timer.earliest.Sub(now) <= left:
+			o.Due = name + " has a timer due"
+		case soon:
+			o.Unseen = name + " keeps setting timers, which may hide others"
+		case timer.earliest.Sub(now) <= aLittleBeyond*q.Horizon:
+			o.Later = name + " has a timer due in " + timer.latest.Sub(now).Round(100*time.Millisecond).String()
+		}
+	}
+}
+
+// matters reports whether what a process does next bears on the question.
+func (t *Tracker) matters(p *probe.Process, r reach, q Question) bool {
+	s := t.timers.streaks[streakKey{pid: p.Pid}]
+	if q.Brief && s != nil && s.repeats() && !s.engaged {
+		return false
+	}
+	if r.heard[p.Pid] || r.open && p.Outside {
+		return true
+	}
+	return q.Effects && t.inputs > 0 && p.Outside && s != nil && s.engaged
+}
+
+// findHidden returns what could wake the program at a time that cannot be seen.
+func (t *Tracker) findHidden(o *Outlook, r reach) string {
+	hidden := ""
+	for i := range t.sample.Processes {
+		p := &t.sample.Processes[i]
+		if !r.heard[p.Pid] {
+			continue
+		}
+		hidden = cmp.Or(hidden, t.hiddenIn(p))
+		o.Unsure = o.Unsure || p.Has(probe.Stopped)
+		for f := range awaited(p) {
+			o.Unsure = o.Unsure || f.Kind == probe.OtherTerminal || f.Kind == probe.OtherFile
+		}
+	}
+	switch {
+	case r.outside != "":
+		return r.outside + " has a socket that leads outside the case"
+	case r.sending != "":
+		return r.sending + " is sending data"
+	}
+	return hidden
+}
+
+func (t *Tracker) hiddenIn(p *probe.Process) string {
+	switch {
+	case p.Hidden:
+		return p.Name + " cannot be inspected"
+	case p.Alarm == probe.ExpectsAlarm:
+		return p.Name + " may have set an alarm"
+	case t.system.HasTimers(p.Pid):
+		return p.Name + " has a timer that cannot be read"
+	}
+	for i := range p.Threads {
+		if thread := &p.Threads[i]; thread.Vague || thread.Kind == probe.OnOther {
+			return p.Name + " waits in a way that cannot be read"
+		}
+	}
+	return ""
+}

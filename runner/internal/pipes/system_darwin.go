@@ -1,0 +1,3 @@
+package pipes
+
+const bytesQueued = 0x4004667f // FIONREAD

@@ -1,0 +1,5 @@
+package pipes
+
+import "golang.org/x/sys/unix"
+
+const bytesQueued = unix.TIOCINQ
