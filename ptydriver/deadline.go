@@ -25,7 +25,8 @@ func (x *expectation) cannotChange() bool {
 	if want := x.judge.Exit; want != nil && (Exit{Code: 128 + int(syscall.SIGALRM), Signal: syscall.SIGALRM}).Is(*want) {
 		return false
 	}
-	return x.session.tracker.OnlyKeyboard(x.question.Deadline)
+	// A timer just after the deadline would not change the result, but might change what it should say.
+	return x.session.tracker.OnlyKeyboard(x.question.Deadline.Add(2 * x.question.Horizon))
 }
 
 // inOvertime reports whether a wait may go on past its deadline to watch the rest of the horizon.
@@ -36,8 +37,10 @@ func (w *watch) inOvertime() bool {
 	if w.outlook.Due != "" || w.activity.State == Busy && w.lastDue != "" {
 		lastSeen = w.asleepAt
 	}
-	return late < 2*w.question.Horizon+benefit && w.probedAt.Sub(lastSeen) < benefit && w.probedAt.Sub(w.freeAt) < benefit &&
-		!(w.motion.drawing() && late > lately)
+	if late > 2*w.question.Horizon+benefit || late > benefit && w.motion.drawing() {
+		return false
+	}
+	return w.probedAt.Sub(lastSeen) < benefit && w.probedAt.Sub(w.freeAt) < benefit
 }
 
 // decideAtDeadline separates a program that has shown its answer from one that has not.
@@ -72,7 +75,7 @@ func (x *expectation) decideAtDeadline() (Basis, *Miss) {
 
 // getsBenefit gives a program that has only just gone idle, or only just woken, a moment to settle.
 func (x *expectation) getsBenefit() bool {
-	if time.Since(x.question.Deadline) > max(benefit, 4*x.needed()) || x.probedAt.Sub(x.idleAt) > benefit || x.motion.drawing() {
+	if time.Since(x.question.Deadline) > max(benefit, 4*x.needed()) || x.probedAt.Sub(x.idleAt) > benefit {
 		return false
 	}
 	return !x.calmed() || x.outlook.Work != "" && !x.working()

@@ -8,48 +8,79 @@ import (
 	"github.com/assay/assay/ptydriver/screen"
 )
 
-// slowestAnimation is the longest gap between unprompted redraws that still counts as drawing.
-// A clock that ticks once a second is not.
-const slowestAnimation = 300 * time.Millisecond
+const (
+	// slowestAnimation is the longest gap between unprompted redraws that still counts as drawing.
+	// A clock that ticks once a second is not.
+	slowestAnimation = 300 * time.Millisecond
+	oneFrame         = 20 * time.Millisecond
+)
 
 // motion learns which cells change with no input, as those of a spinner or a clock do. A program
 // that keeps reaching new cells, or that scrolls, is still drawing.
 type motion struct {
-	// changes counts each cell's unprompted changes.
-	changes map[screen.Point]int
+	cells map[screen.Point]cellChanges
 	// advances are the last two times at which the program drew something new.
 	advances [2]time.Time
+	front    front
 }
+
+// cellChanges counts a cell's unprompted changes, and those of them from one character to another.
+type cellChanges struct{ all, swaps int }
+
+// front is the last new cell of something that grows in reading order, as a progress bar does.
+type front struct {
+	at      screen.Point
+	reached time.Time
+	// pace is how long the last step took, and steps how many there have been in a row.
+	pace  time.Duration
+	steps int
+}
+
+func (f *front) reach(at screen.Point) {
+	if at.Row < f.at.Row || at.Row == f.at.Row && at.Col <= f.at.Col {
+		f.steps = 0
+	}
+	*f = front{at: at, reached: time.Now(), pace: time.Since(f.reached), steps: f.steps + 1}
+}
+
+func (f *front) growing() bool { return f.steps >= 3 && time.Since(f.reached) <= 2*f.pace }
 
 // follow takes an unprompted change, and reports whether it drew something new.
 func (m *motion) follow(before, after *screen.Frame, newLines bool) bool {
-	if m.changes == nil {
-		m.changes = map[screen.Point]int{}
+	if m.cells == nil {
+		m.cells = map[screen.Point]cellChanges{}
 	}
-	advanced := before == nil || before.Size != after.Size || scrolled(before, after, newLines)
-	for y := 0; !advanced && y < len(after.Rows); y++ {
-		advanced = m.hasNewCell(y, before.Rows[y], after.Rows[y])
-	}
-	for y := 0; before != nil && y < min(len(before.Rows), len(after.Rows)); y++ {
+	advanced := before.Size != after.Size || scrolled(before, after, newLines)
+	var last *screen.Point
+	for y := range min(len(before.Rows), len(after.Rows)) {
 		for x := range changedColumns(before.Rows[y], after.Rows[y]) {
-			m.changes[screen.Point{Row: y, Col: x}]++
+			at := screen.Point{Row: y, Col: x}
+			changes := m.cells[at]
+			if changes.all < 2 {
+				advanced = true
+				if !inNumber(after.At(at)) {
+					last = &at
+				}
+			}
+			changes.all++
+			if before.At(at).Text != " " && after.At(at).Text != " " {
+				changes.swaps++
+			}
+			m.cells[at] = changes
 		}
 	}
-	if advanced {
-		m.advance()
+	if last != nil && time.Since(m.front.reached) > oneFrame {
+		m.front.reach(*last)
+	}
+	// One frame may come in several pieces.
+	if advanced && time.Since(m.advances[1]) > oneFrame {
+		m.advances = [2]time.Time{m.advances[1], time.Now()}
 	}
 	return advanced
 }
 
-func (m *motion) advance() { m.advances = [2]time.Time{m.advances[1], time.Now()} }
-
-func (m *motion) hasNewCell(y int, before, after screen.Row) bool {
-	for x := range changedColumns(before, after) {
-		if m.changes[screen.Point{Row: y, Col: x}] == 0 {
-			return true
-		}
-	}
-	return false
+func inNumber(c screen.Cell) bool {
+	return len(c.Text) == 1 && strings.Contains("0123456789:.,%", c.Text)
 }
 
 func changedColumns(before, after screen.Row) func(yield func(int) bool) {
@@ -79,17 +110,18 @@ func scrolled(before, after *screen.Frame, newLines bool) bool {
 
 // drawing reports whether the program keeps drawing new things by itself.
 func (m *motion) drawing() bool {
-	return !m.advances[0].IsZero() && m.advances[1].Sub(m.advances[0]) <= slowestAnimation &&
-		time.Since(m.advances[1]) <= slowestAnimation
+	quick := m.advances[1].Sub(m.advances[0]) <= slowestAnimation && time.Since(m.advances[1]) <= slowestAnimation
+	return quick || m.front.growing()
 }
 
-func (m *motion) moves(p screen.Point) bool { return m.changes[p] >= 2 }
+// moves reports whether a cell has changed more than a message does that comes and goes.
+func (m *motion) moves(p screen.Point) bool { return m.cells[p].swaps >= 2 || m.cells[p].all >= 4 }
 
 // regions returns the blocks of a frame that move. Each takes in whole words, since the minutes of
 // a clock will move too.
 func (m *motion) regions(frame *screen.Frame) []screen.Rect {
 	const most = 6
-	if frame == nil || len(m.changes) == 0 {
+	if frame == nil || len(m.cells) == 0 {
 		return nil
 	}
 	var regions []screen.Rect
@@ -112,8 +144,7 @@ func (m *motion) regions(frame *screen.Frame) []screen.Rect {
 func (m *motion) runs(frame *screen.Frame, y int) []screen.Rect {
 	inWord := func(x int) bool {
 		at := screen.Point{Row: y, Col: x}
-		text := frame.At(at).Text
-		return m.moves(at) || len(text) == 1 && strings.Contains("0123456789:.,%", text)
+		return m.moves(at) || inNumber(frame.At(at))
 	}
 	var runs []screen.Rect
 	for x := 0; x < frame.Size.Cols; x++ {

@@ -151,7 +151,7 @@ func (w *inputWait) lookBeforeInput() {
 	w.probed = true
 	w.observe()
 	w.takeProbe(a)
-	w.interval = min(w.interval+w.interval/2, probeInterval)
+	w.slowDown()
 	w.probeAt = time.Now().Add(w.interval)
 }
 

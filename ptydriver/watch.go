@@ -79,9 +79,19 @@ func (w *watch) look() {
 	w.outlook = w.session.outlook(a, w.question)
 	w.observe()
 	w.takeProbe(a)
-	w.interval = min(w.interval+w.interval/2, probeInterval)
+	w.slowDown()
 	// A large tree is slow to walk, and must not take up the machine.
 	w.probeAt = time.Now().Add(max(w.interval, min(3*time.Since(began), 12*w.interval)))
+}
+
+// slowDown lengthens the time between probes, and more so once the wait has proved to be a long one.
+func (w *watch) slowDown() {
+	const long = 250 * time.Millisecond
+	longest := probeInterval
+	if time.Since(w.start) > long {
+		longest = 3 * probeInterval
+	}
+	w.interval = min(w.interval+w.interval/2, longest)
 }
 
 // pause waits for output or for the next probe.

@@ -16,7 +16,7 @@ import (
 type files map[string]string
 
 // project lays files in a new project.
-func project(t *testing.T, f files) *cases.Project {
+func project(t testing.TB, f files) *cases.Project {
 	t.Helper()
 	dir := t.TempDir()
 	f["assay.yaml"] += ""
@@ -33,7 +33,7 @@ func project(t *testing.T, f files) *cases.Project {
 	return p
 }
 
-func start(ctx context.Context, t *testing.T, p *cases.Project, options runner.Options) *runner.Run {
+func start(ctx context.Context, t testing.TB, p *cases.Project, options runner.Options) *runner.Run {
 	t.Helper()
 	selected, err := p.Select(cases.Filter{})
 	if err != nil {
@@ -62,13 +62,16 @@ func wantVerdict(t *testing.T, r event.Result, verdict event.Verdict, reason eve
 }
 
 // lacking skips a test whose outside program is missing, and fails it in CI.
-func lacking(t *testing.T, why string) {
+func lacking(t testing.TB, why string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatal(why)
 	}
 	t.Skip(why)
 }
+
+// programPath is the PATH for cases. The system's python3 starts faster than a version manager's shim.
+func programPath() string { return "/usr/bin:" + os.Getenv("PATH") }
 
 func readIn(t *testing.T, p *cases.Project, name string) string {
 	t.Helper()

@@ -25,8 +25,7 @@ func TestTraps(t *testing.T) {
 		traps[filepath.Base(path)] = string(data)
 	}
 	p := project(t, traps)
-	// The system's python3 starts faster than a version manager's shim.
-	env := []string{"PATH=/usr/bin:" + os.Getenv("PATH"), "CI=1", "NO_COLOR=1"}
+	env := []string{"PATH=" + programPath(), "CI=1", "NO_COLOR=1"}
 	for i, result := range start(t.Context(), t, p, runner.Options{Workers: 2, Env: env}).Wait(nil).Cases {
 		t.Run(result.ID, func(t *testing.T) {
 			if result.Reason == event.RequiresUnmet {

@@ -165,3 +165,9 @@ func TestADraftThatDoesNotReplayIsKeptAndSaysSo(t *testing.T) {
 	saved := use(t, dir, `mkdir "$ASSAY_DIR/once" && echo First`)
 	wantDraft(t, saved, event.Fail, []string{"NOT proved", "expect: First", "status: draft"}, nil)
 }
+
+func TestAQuickSecondClickIsADoubleClick(t *testing.T) {
+	dir := folder(t, map[string]string{"fruit": "apple\npear\nquince\n"})
+	saved := use(t, dir, "vim -u NONE -N -c 'set mouse=a showmode' fruit", "see apple", "click", "click", "see VISUAL", "finish")
+	wantDraft(t, saved, event.Pass, []string{"click: {text: quince, times: 2}", "VISUAL"}, nil)
+}

@@ -9,6 +9,7 @@ steps:
   - press: enter
   - expect: {text: line 300, row: 1, inverse: true}
   - resize: 80x10
-  - expect: {text: line 308 of, row: 9, absent: line 309 of}
+  - expect: {text: line 308 of, row: 9}
+  - expect: {absent: line 309 of}
   - press: q
   - expect: {exit: 0, restored: true}

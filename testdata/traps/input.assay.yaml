@@ -108,3 +108,101 @@ steps:
   - type: yes
   - press: enter
   - expect: 0071.10nullyes
+---
+id: fail/text-with-a-tab
+timeout: 500ms
+trigger: {run: 'printf "a\tError\n"; read x'}
+steps: [{expect: {absent: "a\tError"}}]
+---
+id: pass/ctrl-c-reaches-the-command
+timeout: 20s
+trigger: {run: [bash, --norc]}
+steps:
+  - type: "sleep 987.2\n"
+  - press: ctrl+c
+  - type: "echo status=$?\n"
+  - expect: status=130
+---
+id: unobserved/ctrl-z-stops-the-program
+tags: [input-unread]
+timeout: 1s
+trigger: {run: [python3, -c, 'print("read", input("running").upper())']}
+steps: [{expect: running}, {press: ctrl+z}, {type: "abc\n"}, {expect: read ABC}]
+---
+id: fail/leaves-modify-other-keys-on
+trigger: {run: [bash, -c, 'printf "\e[>4;2mhi"']}
+steps: [{expect: {exit: 0, restored: true}}]
+---
+id: fail/leaves-autowrap-off
+trigger: {run: [bash, -c, 'printf "\e[?7lhi"']}
+steps: [{expect: {exit: 0, restored: true}}]
+---
+id: pass/restores-a-saved-mode
+trigger: {run: [bash, -c, 'printf "\e[?1000s\e[?1000hhi\e[?1000r"']}
+steps: [{expect: {exit: 0, restored: true}}]
+---
+id: pass/kitty-sends-the-unshifted-key
+trigger: {run: [python3, -c, 'import os, tty; tty.setraw(0); os.write(1, b"\x1b[>1ugo "); print(os.read(0, 99)); os.read(0, 1)']}
+timeout: 1s
+steps: [{expect: go}, {press: "alt+<"}, {expect: "44;4u"}]
+---
+id: pass/cont-resumes-what-ctrl-z-stopped
+trigger: {run: [python3, -c, 'import signal; signal.signal(signal.SIGCONT, lambda *_: print("back")); print("read", input("running").upper()); exit(3)']}
+steps:
+  - expect: running
+  - press: ctrl+z
+  - expect: {absent: back}
+  - signal: CONT
+  - expect: back
+  - type: "abc\n"
+  - expect: {text: read ABC, exit: 3}
+---
+id: pass/ctrl-c-reaches-a-computing-repl
+trigger: {run: [python3, -q]}
+steps: [{expect: ">>>"}, {type: "[0 for _ in iter(int, 1) if _]\n"}, {press: ctrl+c}, {expect: KeyboardInterrupt}]
+---
+id: pass/two-clicks-are-no-double-click
+files:
+  app.py: |
+    import os, time, tty
+    tty.setraw(0); os.write(1, b"\x1b[?1000h\x1b[?1006hbutton\r\n"); last = 0
+    while data := os.read(0, 99):
+        if data.endswith(b"M"):
+            os.write(1, b"double\r\n" if time.time() - last < 0.5 else b"single\r\n"); last = time.time()
+trigger: {run: [python3, app.py]}
+steps: [{click: button}, {click: button}, {expect: {text: single, count: 2, absent: double}}]
+---
+id: unobserved/a-long-type-meets-its-deadline
+tags: [input-unread]
+trigger: {run: [python3, -c, 'import os, time, tty; tty.setraw(0); print("go"); [time.sleep(0.1) for _ in iter(lambda: os.read(0, 1), b"")]']}
+steps: [{expect: go}, {type: abcdefghijklmnopqrstuvwxyz, timeout: 500ms}, {expect: go}]
+---
+id: pass/a-tab-matches-what-it-draws
+trigger: {run: 'printf "> name\tsize\n"; read x'}
+steps: [{expect: "name\tsize"}, {expect: {regex: 'name\tsize'}}]
+---
+id: fail/a-blank-is-no-tab
+tags: [mismatch]
+timeout: 1s
+trigger: {run: 'printf "name size\n"; read x'}
+steps: [{expect: "name\tsize"}]
+---
+id: fail/leaves-a-colour-on
+trigger: {run: [printf, '\033[31mhi']}
+steps: [{expect: {exit: 0, restored: true}}]
+---
+id: fail/leaves-resize-reports-on
+trigger: {run: [printf, '\033[?2048h']}
+steps: [{expect: {exit: 0, restored: true}}]
+---
+id: fail/leaves-a-bar-cursor
+trigger: {run: [printf, '\033[6 q']}
+steps: [{expect: {exit: 0, restored: true}}]
+---
+id: pass/leaves-a-block-cursor
+trigger: {run: [printf, '\033[6 q\033[2 q']}
+steps: [{expect: {exit: 0, restored: true}}]
+---
+id: fail/restores-a-mode-that-was-saved-too-late
+trigger: {run: [printf, '\033[?1000h\033[?1000s\033[?1000l\033[?1000r']}
+steps: [{expect: {exit: 0, restored: true}}]

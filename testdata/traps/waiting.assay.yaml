@@ -162,8 +162,8 @@ trigger: {run: 'kill -STOP $$; echo Ready'}
 steps:
   - expect: Ready
 ---
-id: unobserved/spinner
-tags: [still-drawing]
+id: fail/a-counter-hides-no-wrong-answer
+tags: [mismatch]
 timeout: 1s
 trigger:
   run: [bash, -c, 'n=0; while :; do printf "\rworking %d" $((n++)); read -t 0.1; done']
@@ -198,7 +198,7 @@ steps:
 id: pass/quiet-time-for-a-program-that-polls
 trigger:
   settle: 100ms
-  run: [bash, -c, 'stty -icanon -echo; echo go; until read -t 0; do sleep 0.01; done; echo got it; sleep 60']
+  run: [bash, -c, 'stty -icanon -echo; echo go; until read -t 0; do sleep 0.01; done; read -n 1; echo got it; sleep 60']
 steps:
   - expect: go
   - press: x

@@ -18,7 +18,7 @@ func (t *Tracker) OnlyKeyboard(deadline time.Time) bool {
 		return false
 	}
 	for _, timer := range t.timers.all {
-		if timer.earliest.Before(deadline.Add(slack)) {
+		if timer.earliest.Before(deadline) {
 			return false
 		}
 	}

@@ -1,0 +1,66 @@
+# Programs that die, and input that is never read.
+id: fail/traceback-during-a-hold
+tags: [not-held]
+trigger: {run: [python3, -uc, 'import time; input("go"); print("Saved"); time.sleep(.1); raise KeyError(1)']}
+steps: [{expect: go}, {press: enter}, {expect: {text: Saved, hold: 1s}}]
+---
+id: unobserved/old-text-of-a-dead-program
+tags: [unexpected-exit]
+trigger: {run: [python3, -c, 'input("Menu"); raise KeyError(1)']}
+steps: [{expect: Menu}, {press: enter}, {expect: Menu}]
+---
+id: unobserved/absence-in-a-program-that-never-started
+tags: [unexpected-exit]
+trigger: {run: [python3, -c, import no_such_module]}
+steps: [{expect: {absent: FAILED}}]
+---
+id: fail/segfault-after-the-last-check
+tags: [crashed]
+trigger: {run: 'echo Menu; read x; echo Saved; kill -SEGV $$'}
+steps: [{expect: Menu}, {press: enter}, {expect: Saved}]
+---
+id: pass/an-error-message-needs-no-exit-check
+trigger: {run: 'echo "usage: tool FILE"; exit 2'}
+steps: [{expect: "usage: tool"}]
+---
+id: pass/an-expected-exit-is-no-crash
+trigger: {run: 'echo "usage: tool FILE"; exit 2'}
+steps: [{expect: {absent: Traceback}}, {expect: {exit: 2}}]
+---
+id: unobserved/a-key-that-is-never-read
+tags: [input-unread]
+timeout: 500ms
+trigger: {run: 'echo menu; sleep 987.1'}
+steps: [{expect: menu}, {press: down}, {expect: menu}]
+---
+id: fail/killed-on-a-timer-after-the-last-check
+tags: [crashed]
+trigger: {run: [python3, -c, 'import os, threading; input("go"); threading.Timer(0.4, os.abort).start(); input("Saved")']}
+steps: [{expect: go}, {press: enter}, {expect: Saved}]
+---
+id: fail/a-crash-under-a-shell
+tags: [crashed]
+trigger: {run: 'python3 -c "import os; print(123, flush=True); os.abort()"; exit $?'}
+steps: [{expect: "123"}]
+---
+id: pass/an-interrupt-that-the-case-sent
+trigger: {run: 'echo ready; exec cat'}
+steps: [{expect: ready}, {press: ctrl+c}, {expect: {absent: Traceback}}]
+---
+id: unobserved/the-last-line-has-no-enter
+tags: [input-unread]
+trigger: {run: 'echo Name; read name; echo Error'}
+steps: [{expect: Name}, {type: Ada}]
+---
+id: pass/a-password-is-not-shown
+trigger: {run: 'stty -echo; echo Password; read secret'}
+steps: [{expect: Password}, {type: hunter2}, {expect: {absent: hunter2}}]
+---
+id: unobserved/ends-without-reading
+tags: [input-unread]
+trigger: {run: [python3, -c, 'import select; print("Sure?"); select.select([0], [], [])']}
+steps: [{expect: "Sure?"}, {type: "n\n"}, {expect: {exit: 0}}]
+---
+id: pass/an-unread-reply-is-not-our-input
+trigger: {run: [python3, -c, 'import os, select, tty; tty.setraw(0); print("go"); os.read(0, 1); os.write(1, b"\x1b[6n"); select.select([0], [], [])']}
+steps: [{expect: go}, {press: q}, {expect: {exit: 0}}]
