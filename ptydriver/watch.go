@@ -96,7 +96,11 @@ func (w *watch) slowDown() {
 
 // pause waits for output or for the next probe.
 func (w *watch) pause(ctx context.Context) error {
-	return pause(ctx, w.changed, time.Until(w.probeAt))
+	left := time.Until(w.probeAt)
+	if w.interval >= time.Millisecond {
+		left = max(left, time.Millisecond) // output does not end a shorter pause
+	}
+	return pause(ctx, w.changed, left)
 }
 
 // hurry makes the next probe at once, as the wait has come to depend on the answer.
