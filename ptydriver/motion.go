@@ -80,7 +80,7 @@ func (m *motion) follow(before, after *screen.Frame, newLines bool) bool {
 }
 
 func inNumber(c screen.Cell) bool {
-	return len(c.Text) == 1 && strings.Contains("0123456789:.,%", c.Text)
+	return strings.ContainsAny(c.Text, "0123456789:.,%")
 }
 
 func changedColumns(before, after screen.Row) func(yield func(int) bool) {

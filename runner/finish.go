@@ -73,9 +73,10 @@ func (a *attempt) finishCase(ctx context.Context) *halt {
 		a.holdAfter(ctx, h)
 		return h
 	}
+	if err := context.Cause(ctx); err != nil {
+		return asHalt(err, event.Internal)
+	}
 	switch {
-	case ctx.Err() != nil:
-		return asHalt(context.Cause(ctx), event.Internal)
 	case a.deferred != nil:
 		return nil
 	case last != nil && last.Cause == ptydriver.InputUnread:

@@ -102,7 +102,7 @@ func (a *attempt) snapshot(ctx context.Context, s cases.Snapshot) (done, error) 
 	if err != nil {
 		return d, err
 	}
-	if h := a.afterDeath(shot.Evidence, "the baseline "+baseline.Ref.String()); h != nil {
+	if h := a.afterDeath(shot.Evidence, "the baseline "+baseline.String()); h != nil {
 		return d, h
 	}
 	seen := shot.Seen
@@ -175,7 +175,7 @@ func (a *attempt) movingSnapshot(miss *ptydriver.Miss, baseline *golden.Baseline
 	}
 	if diff := golden.Compare(baseline.Approved().With(moving), taken.With(moving)); !diff.Same() {
 		h.reason = event.BaselineDiffers
-		h.failure.Expected = "the baseline " + baseline.Ref.String()
+		h.failure.Expected = "the baseline " + baseline.String()
 		h.failure.Observed = "the screen is different outside the cells that move"
 		h.failure.Changes = listChanges(diff)
 	}

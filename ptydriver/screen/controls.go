@@ -1,6 +1,9 @@
 package screen
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // This file routes control characters and sequences: on to the grid where both
 // libraries get them right, and to a correction where they do not.
@@ -84,20 +87,8 @@ func (e *Emulator) csi(seq *sequence) {
 	case seq.intermediate != 0:
 	case seq.final == 'u':
 		e.kittyKeyboard(seq)
-	case seq.prefix == '?' && (seq.final == 'h' || seq.final == 'l'):
-		for i := range seq.n {
-			e.setPrivateMode(seq.arg(i, 0), seq.final == 'h')
-			e.stale = true
-		}
-	case seq.prefix == '?' && seq.final == 's':
-		for i := range seq.n {
-			e.saveMode(seq.arg(i, 0))
-		}
-	case seq.prefix == '?' && seq.final == 'r':
-		for i := range seq.n {
-			e.restoreMode(seq.arg(i, 0))
-			e.stale = true
-		}
+	case seq.prefix == '?' && strings.IndexByte("hlsr", seq.final) >= 0:
+		e.privateModes(seq)
 	case seq.prefix == '>' && seq.final == 'n':
 		if seq.arg(0, 2) == 4 {
 			e.modes.OtherKeys = 0

@@ -137,6 +137,21 @@ func lookUpMode(number int) (privateMode, bool) {
 	return m, m.flag != 0
 }
 
+// privateModes sets, resets, saves or restores each mode that a sequence names.
+func (e *Emulator) privateModes(seq *sequence) {
+	for i := range seq.n {
+		switch number := seq.arg(i, 0); seq.final {
+		case 's':
+			e.saveMode(number)
+		case 'r':
+			e.restoreMode(number)
+		default:
+			e.setPrivateMode(number, seq.final == 'h')
+		}
+		e.stale = true
+	}
+}
+
 func (e *Emulator) setPrivateMode(number int, on bool) {
 	if number == 1048 {
 		e.saveOrRestore(on)

@@ -41,7 +41,7 @@ func (r reader) read(path string) ([]byte, error) {
 			return buf[:size], nil
 		}
 		if len(buf)-size < 4096 {
-			*r.buf = append(buf, make([]byte, len(buf))...)
+			*r.buf = append(*r.buf, make([]byte, len(buf))...)
 		}
 	}
 }
