@@ -61,9 +61,17 @@ func lookAt(target probe.Target) Activity {
 	return Activity{sample: sample, target: target}
 }
 
+// lookAfterExit samples what a program that has ended has left running, and the rest of its case.
+func lookAfterExit(target probe.Target) Activity {
+	target.Pid = 0
+	a := lookAt(target)
+	a.State, a.Detail = Exited, ""
+	return a
+}
+
 // sumUp works the state out from the sample, without the processes that are to be ignored.
 func (a *Activity) sumUp(ignored func(pid int) bool) {
-	if a.sample == nil {
+	if a.sample == nil || a.State == Exited {
 		return
 	}
 	sum := a.sample.Summarize(ignored)
@@ -106,11 +114,15 @@ func targetOf(process Process, terminal uint64) probe.Target {
 	return target
 }
 
-// ProbePipes is Probe for a device whose program runs on pipes, and so is never Idle. unread says
-// that the program has input to take. drain takes in the output so far, and reports whether the
-// device has had any since before ProbePipes was called.
-func ProbePipes(process Process, unread bool, drain func() (more bool)) Activity {
-	a := lookAt(targetOf(process, 0))
+// ProbePipes is Probe for a device whose program runs on pipes, and so is never Idle. ended says that
+// the device has published the exit, and unread that the program has input to take. drain takes in the
+// output so far, and reports whether the device has had any since before ProbePipes was called.
+func ProbePipes(process Process, ended, unread bool, drain func() (more bool)) Activity {
+	look := lookAt
+	if ended {
+		look = lookAfterExit
+	}
+	a := look(targetOf(process, 0))
 	a.Unread = unread
 	a.still = !drain()
 	a.sumUp(nil)

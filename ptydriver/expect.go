@@ -233,7 +233,7 @@ func (x *expectation) grounds() Basis {
 		x.session.lineChecked = x.session.lineChecked || x.aboutTypedText()
 		x.judge = newJudge(*x.atRest, x.session)
 	}
-	if x.pointing && x.calmed() {
+	if x.pointing && (x.settled() || x.calmed()) {
 		return x.settledBasis()
 	}
 	return x.rested()
@@ -275,6 +275,8 @@ func (x *expectation) decideOnExit() (Basis, *Miss) {
 		return "", x.miss(UpdateOpen, ended+" in the middle of a synchronized update")
 	case !x.finding.holds() || x.judge.Idle:
 		return "", x.miss(Ended, ended)
+	case x.awaitsLeftOvers():
+		return "", nil
 	case !x.cutShort():
 	case x.seen.Exit.Crashed():
 		return "", x.miss(DidNotHold, ended+" before the hold was over")
@@ -282,6 +284,26 @@ func (x *expectation) decideOnExit() (Basis, *Miss) {
 		x.session.caveat(HoldCutShort)
 	}
 	return OnExit, nil
+}
+
+// awaitsLeftOvers reports whether a process that the program left behind may yet write what is to be
+// absent. At the deadline the condition is judged as it stands.
+func (x *expectation) awaitsLeftOvers() bool {
+	if x.atRest == nil || x.seen.Frame == nil || x.cutShort() {
+		return false
+	}
+	if x.activity.State != Exited {
+		x.hurry()
+		return true
+	}
+	if !x.outlook.Writers || x.outlook.Holder() == "" && x.outlook.Unseen == "" {
+		return false
+	}
+	if x.outlook.Holder() != "" && !x.overdue() {
+		return true
+	}
+	x.session.caveat(StreamOpen)
+	return false
 }
 
 func (x *expectation) cutShort() bool {

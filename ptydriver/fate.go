@@ -49,7 +49,7 @@ func (f *fate) noteSignal(sig syscall.Signal) {
 func (f *fate) suspended(a Activity) bool { return f.stopSent && a.State == Waiting && a.Stopped }
 
 func (f *fate) caused(exit Exit) bool {
-	return slices.Contains(f.sent, syscall.Signal(exit.Code-128)) || f.exposed && exit.Killed() && !exit.Crashed()
+	return slices.Contains(f.sent, syscall.Signal(exit.Code-128))
 }
 
 // UncheckedExit returns how the program ended, if it has and no condition has asked.
@@ -67,4 +67,15 @@ func (s *Session) UnexpectedExit() *Exit {
 		return exit
 	}
 	return nil
+}
+
+// Crashed reports whether the unexpected exit was a death by a signal. After input that came some
+// other way, a signal that kill(1) is used for does not count, as that input may have sent it.
+func (s *Session) Crashed() bool {
+	exit := s.UnexpectedExit()
+	if exit == nil || !exit.Killed() {
+		return false
+	}
+	usual := []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2}
+	return !s.exposed || !slices.Contains(usual, syscall.Signal(exit.Code-128))
 }

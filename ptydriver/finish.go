@@ -11,38 +11,40 @@ type Sequel uint8
 
 // The sequels.
 const (
-	// Teardown follows the last check. Tickers and open sockets are not waited for.
+	// Teardown follows the last check. Loops that may never end are not waited for.
 	Teardown Sequel = iota
 	// Inspection judges what the program has done outside the terminal.
 	Inspection
-	// Intervention is a command, which may inspect or may be more input. After another such
-	// command it waits only for work that is under way.
+	// Intervention is a command, which may inspect or may be more input.
 	Intervention
 )
 
-// Finish lets the program finish with the last input. If it has not by the deadline, or has left
-// input unread, the error is a [*Miss]. Unlike a check, it needs no program that reads the terminal.
+// Finish lets the program, and the case's other processes, finish with the last input. If they have
+// not by the deadline, or input is left unread, the error is a [*Miss]. Unlike a check, it needs no
+// program that reads the terminal. Before any input, only an Inspection waits for a ticker.
 func (s *Session) Finish(ctx context.Context, sequel Sequel) error {
 	timeout := s.timeout()
-	unprompted := sequel == Teardown && !s.given || sequel == Intervention && s.indirect
-	if unprompted {
+	if sequel == Teardown && !s.given {
 		timeout = min(timeout, s.horizon())
 	}
 	w := s.newWatch(timeout, nil)
-	w.question.Effects = sequel != Teardown
-	w.question.Brief = sequel == Teardown || unprompted
+	w.question.Brief = sequel != Inspection && !s.given && !s.indirect
+	w.question.Last = sequel == Teardown
 	defer w.noteLongWait()
 	for {
 		w.look()
-		if w.probed && (w.seen.Exit == nil) == (w.activity.State != Exited) {
-			if w.finished() {
-				return w.leftUnread(sequel)
+		ended := w.activity.State == Exited
+		switch {
+		case !w.probed || !ended && w.seen.Exit != nil:
+		case ended && sequel == Teardown || w.finished():
+			if !w.question.Brief && !w.question.Last {
+				w.noteWhatIsLeft()
 			}
+			return w.leftUnread(sequel)
+		default:
 			if miss := w.unfinished(); miss != nil {
 				return miss
 			}
-		} else if w.probed && w.overdue() && w.seen.Exit == nil {
-			return nil // the device was closed
 		}
 		if err := w.pause(ctx); err != nil {
 			return err
@@ -50,20 +52,31 @@ func (s *Session) Finish(ctx context.Context, sequel Sequel) error {
 	}
 }
 
+func (w *watch) noteWhatIsLeft() {
+	switch {
+	case w.outlook.Unseen != "":
+		w.session.caveat(HorizonOnly)
+	case w.outlook.Later != "":
+		w.session.caveat(TimerBeyond)
+	}
+}
+
 func (w *watch) finished() bool {
 	a, o := w.activity, w.outlook
 	switch {
-	case a.State == Exited || w.session.suspended(a):
+	case a.State == Exited:
+		return o.Holder() == "" || w.question.Brief && o.Work == "" && o.Due == ""
+	case w.session.suspended(a):
 		return true
 	case a.Unread && !a.onlyReplies:
 		return false
 	case !w.sighted() && a.State == Waiting:
 		return time.Since(w.changedAt) >= quietAlone
 	case !w.sighted():
-		return w.settled() || w.question.Brief && !w.session.given
+		return w.settled() || w.question.Brief
 	case a.State == Busy || a.State == Waiting && a.Stopped || o.Work != "" || o.Due != "":
 		return false
-	case w.question.Brief:
+	case w.question.Brief || w.question.Last:
 		return true
 	}
 	return o.Chore == "" && (!o.Unsure || a.State != Idle || w.calm >= quietFrames)
@@ -73,7 +86,7 @@ func (w *watch) finished() bool {
 func (w *watch) leftUnread(sequel Sequel) error {
 	a := w.activity
 	switch {
-	case a.Unread && a.State == Exited:
+	case a.Unread && a.State == Exited && w.seen.Exit != nil:
 		return newMiss(InputUnread, w.seen, "the program "+w.seen.Exit.Describe()+" without reading the last input")
 	case sequel != Teardown:
 	case a.Unread && !a.onlyReplies:

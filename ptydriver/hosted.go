@@ -252,18 +252,24 @@ func (d *hostedDevice) Probe() Activity {
 	synced := d.host.Sync() == nil
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	a := Activity{State: Exited}
-	if !d.closed && d.seen.Exit == nil {
-		unread := readable(d.slaveFD)
-		d.mu.Unlock()
-		a = lookAt(d.target)
-		a.still = synced && d.drain(traffic)
-		d.mu.Lock()
-		a.Unread = unread
-	}
 	if d.closed {
 		return Activity{State: Exited}
 	}
+	look := lookAt
+	if d.seen.Exit != nil {
+		look = lookAfterExit
+	}
+	unread := readable(d.slaveFD)
+
+	d.mu.Unlock()
+	a := look(d.target)
+	a.still = synced && d.drain(traffic)
+	d.mu.Lock()
+
+	if d.closed {
+		return Activity{State: Exited}
+	}
+	a.Unread = unread
 	modes := d.termios()
 	d.backlog.describe(&a, d.slaveFD, modes)
 	a.addReadTimeout(modes)

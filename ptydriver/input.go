@@ -136,6 +136,7 @@ func (s *Session) endStep() {
 // beginInput notes that what the program has shown and set going so far is no answer to what comes.
 func (s *Session) beginInput(seen Observation) {
 	if !s.midStep {
+		s.tracker.DismissOutsiders()
 		s.tracker.Input()
 	}
 	s.lastInput = lastInput{before: seen, inputAt: time.Now()}

@@ -174,19 +174,23 @@ func (d *ptyDevice) announce() {
 func (d *ptyDevice) Probe() Activity {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.closed || d.seen.Exit != nil {
-		return d.ended()
+	if d.closed {
+		return Activity{State: Exited}
+	}
+	look := lookAt
+	if d.seen.Exit != nil {
+		look = lookAfterExit
 	}
 	d.flush()
 	unread := len(d.outbox) > 0 || readable(d.slaveFD)
 	traffic := d.traffic
 
 	d.mu.Unlock()
-	a := lookAt(d.target)
+	a := look(d.target)
 	d.mu.Lock()
 
 	if d.closed {
-		return d.ended()
+		return Activity{State: Exited}
 	}
 	if d.traffic == traffic || a.sample == nil {
 		d.drain()
@@ -198,19 +202,11 @@ func (d *ptyDevice) Probe() Activity {
 	d.backlog.describe(&a, d.slaveFD, modes)
 	a.addReadTimeout(modes)
 	a.sumUp(nil)
-	if behind {
+	if behind && a.State != Exited {
 		a.State = Busy
 	}
 	if a.still && !unread && a.State != Busy {
 		d.line.echoHasCome()
-	}
-	return a
-}
-
-func (d *ptyDevice) ended() Activity {
-	a := Activity{State: Exited}
-	if !d.closed {
-		d.backlog.describe(&a, d.slaveFD, d.termios())
 	}
 	return a
 }

@@ -76,6 +76,7 @@ func NewSession(device Device) *Session {
 	if frame := device.Observe().Frame; frame != nil {
 		s.before.Frame = screen.NewFrame(frame.Size)
 	}
+	s.probe() // what other processes do now is not the program's doing
 	return s
 }
 
@@ -110,7 +111,7 @@ const (
 	EscapeOpen    Caveat = "An absence was judged inside an escape sequence that had not ended, and that hides what follows it"
 	StreamOpen    Caveat = "Output was judged while a process that was left behind could still add to it"
 	HorizonOnly   Caveat = "A check was watched only until the horizon, while something could still wake the program"
-	TimerBeyond   Caveat = "A check was judged while a timer was due a little beyond the horizon"
+	TimerBeyond   Caveat = "A check was judged while a timer was due beyond the horizon"
 	ScreenStale   Caveat = "A snapshot was taken of a screen that the last input had not changed, while more could come"
 )
 
@@ -142,7 +143,7 @@ func (s *Session) horizon() time.Duration {
 func (s *Session) probe() Activity {
 	a := s.device.Probe()
 	// A device that wraps another may have hidden the state.
-	if a.State == Unknown || a.State == Exited {
+	if a.State == Unknown {
 		a.sample = nil
 	}
 	if a.sample != nil {
@@ -167,7 +168,7 @@ func (s *Session) outlook(a Activity, q rest.Question) rest.Outlook {
 		return rest.Outlook{}
 	}
 	q.Idle = a.State == Idle
-	q.Held = a.Unread && !a.onlyReplies || a.State == Waiting && a.Stopped && !s.stopSent
+	q.Held = a.Unread && !a.onlyReplies && a.State != Exited || a.State == Waiting && a.Stopped && !s.stopSent
 	return s.tracker.Outlook(q)
 }
 

@@ -190,18 +190,19 @@ func (w *watch) ready() bool {
 // sighted reports whether the outlook tells what can wake the program.
 func (w *watch) sighted() bool { return !w.blind && w.activity.sample != nil }
 
-// settled reports whether the screen has stopped changing. With nothing due, that takes no time.
-func (w *watch) settled() bool {
+// nothingDue reports whether the program has just been found idle, with no way to draw again soon.
+func (w *watch) nothingDue() bool {
 	o := w.outlook
-	return w.ready() && (w.quiet >= w.needed() || w.sighted() && o.Holder() == "" && o.Unseen == "" && !o.Unsure)
+	return w.ready() && w.sighted() && o.Holder() == "" && o.Unseen == "" && !o.Unsure
 }
 
-// calmed reports whether the screen has stopped changing, apart from its moving cells.
+// settled reports whether the screen has stopped changing.
+func (w *watch) settled() bool { return w.nothingDue() || w.ready() && w.quiet >= w.needed() }
+
+// calmed reports whether the screen has stopped changing, apart from its moving cells, and the
+// program is not in the middle of drawing something at a slower pace.
 func (w *watch) calmed() bool {
-	if w.blind {
-		return w.settled()
-	}
-	return w.settled() || w.ready() && w.calm >= quietFrames && !w.motion.drawing()
+	return w.nothingDue() || !w.motion.drawing() && (w.settled() || w.ready() && !w.blind && w.calm >= quietFrames)
 }
 
 // rested returns the grounds on which the program is at rest, or "" if it is not.

@@ -39,13 +39,15 @@ func (a *attempt) runStep(ctx context.Context, run cases.Run, timeout time.Durat
 
 // checksLater reports whether a check follows the step in progress.
 func (a *attempt) checksLater() bool {
-	return len(a.Oracles) > 0 || slices.ContainsFunc(a.Steps[min(a.stepNumber, len(a.Steps)):], func(step cases.Step) bool {
-		switch step.Action.(type) {
-		case cases.Expect, cases.Snapshot, cases.Run, cases.Oracle:
-			return true
-		}
-		return false
-	})
+	return len(a.Oracles) > 0 || slices.ContainsFunc(a.Steps[min(a.stepNumber, len(a.Steps)):], isCheck)
+}
+
+func isCheck(step cases.Step) bool {
+	switch step.Action.(type) {
+	case cases.Expect, cases.Snapshot, cases.Run, cases.Oracle:
+		return true
+	}
+	return false
 }
 
 func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Duration) (done, error) {

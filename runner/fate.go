@@ -2,6 +2,7 @@ package runner
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/ptydriver"
@@ -24,13 +25,27 @@ func (a *attempt) afterDeath(evidence ptydriver.Evidence, expected string) *halt
 	case evidence.CutShort:
 		h.reason = event.NotHeld
 		h.failure.Observed += " before the hold was over"
-	case exit.Killed():
+	case a.current.session.Crashed():
 		h.reason = event.Crashed
 	default:
 		h.reason = event.UnexpectedExit
 		h.failure.Observed += ", so what it left behind proves nothing"
 	}
 	return h
+}
+
+// oracleAfterDeath halts if an oracle held only because a program had failed, and no step has looked
+// at how it failed.
+func (a *attempt) oracleAfterDeath() *halt {
+	if slices.ContainsFunc(a.Steps[a.lastInputStep:], isCheck) {
+		return nil
+	}
+	for _, t := range a.terminals {
+		if exit := t.session.UnexpectedExit(); exit != nil {
+			return a.doubtIdleOracle(0, event.UnexpectedExit, "the program "+exit.Describe())
+		}
+	}
+	return nil
 }
 
 // checksExitLater reports whether a step that is still to come expects the current program to end.
@@ -57,7 +72,7 @@ func (a *attempt) weighExit(t *terminal, h *halt) *halt {
 	switch {
 	case exit == nil || t.lost != nil && t.lost() != nil:
 		return h
-	case exit.Killed() && (h == nil || yieldsToCrash(h.reason)):
+	case t.session.Crashed() && (h == nil || yieldsToCrash(h.reason)):
 		crash := haltOnMiss(&ptydriver.Miss{Row: -1, Seen: t.device.Observe(), Detail: fmt.Sprintf(expectTheExit, exit)})
 		crash.reason = event.Crashed
 		crash.failure.Expected = "the program not to be killed"

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -85,7 +86,7 @@ func (a *attempt) finishCase(ctx context.Context) *halt {
 		a.constrain(endedTooSoon)
 		a.note("at the end of the case, %s", last.Observed)
 	}
-	return a.tooEarly(unfinished, 0)
+	return cmp.Or(a.tooEarly(unfinished, 0), a.oracleAfterDeath())
 }
 
 func actsOnPage(kind string) bool {
@@ -115,12 +116,17 @@ func (a *attempt) tooEarly(unfinished *ptydriver.Miss, step int) *halt {
 	if !atWork(unfinished) {
 		return nil
 	}
+	return a.doubtIdleOracle(step, event.StillBusy, unfinished.Observed)
+}
+
+// doubtIdleOracle halts on the first oracle of that step that would also hold had the program done nothing.
+func (a *attempt) doubtIdleOracle(step int, reason event.Reason, but string) *halt {
 	for i, o := range a.outcome.Oracles {
 		noChange := o.Strength == event.Standing || o.Strength != event.ByValue && len(o.Changes) == 0
 		claim := a.oracles[i]
 		if o.Step == step && (noChange || len(claim.Match.Absent) > 0 || claim.Count != nil) {
-			failure := event.Failure{Expected: o.Source + " to stay as it is", Observed: "it holds so far, but " + unfinished.Observed}
-			return a.at(claim.Pos, &halt{reason: event.StillBusy, failure: failure})
+			failure := event.Failure{Expected: o.Source + " to stay as it is", Observed: "it holds so far, but " + but}
+			return a.at(claim.Pos, &halt{reason: reason, failure: failure})
 		}
 	}
 	return nil

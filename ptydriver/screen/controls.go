@@ -109,7 +109,7 @@ func (e *Emulator) plainCSI(seq *sequence) {
 	n := seq.count(0)
 	switch seq.final {
 	case 'm':
-		e.style = e.style.apply(seq)
+		e.style = e.style.apply(seq, &e.undrawn)
 	case 'A', 'B', 'C', 'D', 'E', 'F', 'G', 'H', '`', 'a', 'd', 'e', 'f':
 		e.move(seq)
 	case 'I', 'Z':
@@ -160,6 +160,7 @@ func (e *Emulator) plainCSI(seq *sequence) {
 func (e *Emulator) softReset() {
 	at := e.batch.cursor()
 	e.modes.set(CursorHidden|AppCursorKeys|AppKeypad|insertMode|originMode|noWrap, false)
+	e.undrawn = undrawn{}
 	e.style, e.charsets, e.page.saved = Style{}, charsets{}, savedCursor{}
 	e.setRegion(0, e.size.Rows-1)
 	e.moveTo(at)

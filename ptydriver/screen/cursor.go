@@ -2,6 +2,7 @@ package screen
 
 // savedCursor is what DECSC keeps.
 type savedCursor struct {
+	undrawn  undrawn
 	at       Point
 	style    Style
 	charsets charsets
@@ -65,10 +66,10 @@ func (e *Emulator) move(seq *sequence) {
 func (e *Emulator) saveOrRestore(save bool) {
 	saved := &e.page.saved
 	if save {
-		*saved = savedCursor{at: e.batch.cursor(), style: e.style, charsets: e.charsets, origin: e.modes.Has(originMode)}
+		*saved = savedCursor{at: e.batch.cursor(), style: e.style, undrawn: e.undrawn, charsets: e.charsets, origin: e.modes.Has(originMode)}
 		return
 	}
-	e.style, e.charsets = saved.style, saved.charsets
+	e.style, e.undrawn, e.charsets = saved.style, saved.undrawn, saved.charsets
 	e.modes.set(originMode, saved.origin)
 	e.moveTo(saved.at)
 }

@@ -66,6 +66,7 @@ type Emulator struct {
 	page, other page
 	top, bottom int // the scroll region, inclusive
 	style       Style
+	undrawn     undrawn
 	echo        bool
 	charsets    charsets
 	// atEdge says that the last column was just filled, so that the next
@@ -166,7 +167,7 @@ func (e *Emulator) Frame() *Frame {
 	next := Frame{Size: old.Size, Rows: old.Rows, Cursor: old.Cursor, Title: old.Title, Modes: e.modes}
 	next.Modes.set(Confined, e.top > 0 || e.bottom < e.size.Rows-1 || e.charsets.drawing[e.charsets.active])
 	next.Modes.set(otherKeysOn, e.modes.OtherKeys != 0) // a host's frame takes only flags from ours
-	next.Modes.set(styleOn, e.style != Style{})
+	next.Modes.set(styleOn, e.style != Style{} || e.undrawn != undrawn{})
 	changed := false
 	if !e.modes.Has(Synchronized) {
 		next.Size, next.Cursor, next.Title = e.size, e.batch.cursor(), e.title
@@ -239,7 +240,7 @@ func (e *Emulator) resetState() {
 	e.page = page{wraps: make([]int, e.size.Rows)}
 	e.other = page{wraps: make([]int, e.size.Rows)}
 	e.top, e.bottom = 0, e.size.Rows-1
-	e.style, e.charsets = Style{}, charsets{}
+	e.style, e.undrawn, e.charsets = Style{}, undrawn{}, charsets{}
 	e.batch.pen, e.batch.held = pen{}, pen{}
 	e.atEdge, e.last = false, 0
 	e.batch.direct().write([]byte("\x1b[?7l"))

@@ -5,9 +5,13 @@ import (
 	"strings"
 )
 
-// apply returns the style as an SGR sequence leaves it.
-func (s Style) apply(seq *sequence) Style {
+// undrawn is the part of the pen that cells do not keep. It matters only if it is left on.
+type undrawn struct{ overline, underlineColor bool }
+
+// apply returns the style as an SGR sequence leaves it, and updates the rest of the pen.
+func (s Style) apply(seq *sequence, rest *undrawn) Style {
 	if seq.n == 0 {
+		*rest = undrawn{}
 		return Style{}
 	}
 	for i := 0; i < seq.n; {
@@ -18,15 +22,22 @@ func (s Style) apply(seq *sequence) Style {
 		}
 		switch {
 		case code == 0:
-			s = Style{}
+			s, *rest = Style{}, undrawn{}
+		case code == 53 || code == 55:
+			rest.overline = code == 53
+		case code == 59:
+			rest.underlineColor = false
 		case code == 38 || code == 48 || code == 58:
 			var c Color
 			var ok bool
 			c, end, ok = extendedColor(seq, i, end)
-			if ok && code == 38 {
+			switch {
+			case ok && code == 38:
 				s.FG = c
-			} else if ok && code == 48 {
+			case ok && code == 48:
 				s.BG = c
+			case ok:
+				rest.underlineColor = true
 			}
 		case code == 4 && end > i+1 && seq.arg(i+1, 0) == 0:
 			s.Attrs &^= Underline

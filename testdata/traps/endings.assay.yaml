@@ -64,3 +64,33 @@ steps: [{expect: "Sure?"}, {type: "n\n"}, {expect: {exit: 0}}]
 id: pass/an-unread-reply-is-not-our-input
 trigger: {run: [python3, -c, 'import os, select, tty; tty.setraw(0); print("go"); os.read(0, 1); os.write(1, b"\x1b[6n"); select.select([0], [], [])']}
 steps: [{expect: go}, {press: q}, {expect: {exit: 0}}]
+---
+id: fail/killed-behind-a-ticker-after-the-last-check
+tags: [crashed]
+trigger: {run: [bash, -c, 'until read -t 0.03; do :; done; echo Saved; for n in {1..12}; do read -t 0.03; done; kill -SEGV $$']}
+steps: [{press: enter}, {expect: Saved}]
+---
+id: fail/a-child-stores-after-the-exit
+tags: [oracle-mismatch]
+timeout: 2s
+files: {db: one}
+trigger: {run: 'read x; trap "" HUP; (sleep 0.5; echo leak >> db) >/dev/null 2>&1 &'}
+steps: [{press: enter}, {expect: {exit: 0}}]
+oracles: [{file: db, absent: leak}]
+---
+id: fail/a-child-draws-after-the-exit
+tags: [exited]
+trigger: {run: 'trap "" HUP; (sleep 0.4; echo Error) & echo done'}
+steps: [{expect: {absent: Error}}]
+---
+id: unobserved/nothing-stored-by-a-program-that-failed
+tags: [unexpected-exit]
+files: {db: one}
+trigger: {run: 'read x; exit 1'}
+steps: [{press: enter}]
+oracles: [{file: db, absent: leak}]
+---
+id: fail/a-run-step-excuses-no-broken-pipe
+tags: [crashed]
+trigger: {run: 'echo ready; until test -e go; do sleep 0.02; done; kill -PIPE $$'}
+steps: [{expect: ready}, {run: touch go}]

@@ -206,3 +206,7 @@ steps: [{expect: {exit: 0, restored: true}}]
 id: fail/restores-a-mode-that-was-saved-too-late
 trigger: {run: [printf, '\033[?1000h\033[?1000s\033[?1000l\033[?1000r']}
 steps: [{expect: {exit: 0, restored: true}}]
+---
+id: fail/leaves-an-overline-on
+trigger: {run: [printf, '\033[53mhi']}
+steps: [{expect: {exit: 0, restored: true}}]

@@ -300,3 +300,46 @@ files:
         print("\r[" + ("#" * n).ljust(60, ".") + "]", end="", flush=True); select.select([0], [], [], 0.4)
 trigger: {run: [python3, app.py]}
 steps: [{expect: "["}, {expect: {text: Done, timeout: 2s}}]
+---
+id: fail/the-fourth-job-is-no-ticker
+timeout: 2s
+trigger: {run: 'for n in 1 2 3 4; do read x; (sleep 0.4; echo "job $n") & done; read y', horizon: 100ms}
+steps:
+  - press: enter
+  - expect: job 1
+  - press: enter
+  - expect: job 2
+  - press: enter
+  - expect: job 3
+  - press: enter
+  - expect: {absent: job 4}
+---
+id: fail/a-stage-of-a-pipeline-waits-in-its-event-loop
+requires: {programs: [node]}
+timeout: 2s
+files: {stage.js: "console.log('ready'); process.stdin.on('data', () => setTimeout(() => console.log('Error'), 700))"}
+trigger: {run: 'cat | node stage.js', horizon: 100ms}
+steps: [{expect: ready}, {press: enter}, {expect: {absent: Error}}]
+---
+id: fail/another-terminal-is-about-to-draw
+timeout: 2s
+trigger: {run: [bash, -c, 'echo $$ > pid; echo ready; read x']}
+steps:
+  - expect: ready
+  - start: {run: 'read x; sleep 0.4; echo Error > /proc/$(cat pid)/fd/1; read y', as: other}
+  - press: enter
+  - switch: main
+  - expect: {absent: Error}
+---
+id: fail/a-poller-answers-one-run-step-before-the-next
+tags: [command-mismatch]
+files:
+  app.py: |
+    import os, select, time
+    print("ready"); due = None
+    while not (due and time.time() > due):
+        select.select([0], [], [], 0.05)
+        due = due or os.path.exists("request") and time.time() + 0.4
+    open("answer", "w"); input()
+trigger: {run: [python3, app.py]}
+steps: [{expect: ready}, {run: touch request}, {run: test ! -e answer}]

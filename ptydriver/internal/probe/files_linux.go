@@ -14,6 +14,7 @@ import (
 const (
 	epollFile FileKind = 100 + iota
 	timerFile
+	signalFile
 )
 
 // Files lists a process's open files.
@@ -23,7 +24,7 @@ func (s System) Files(pid int) []File {
 	files := make([]File, len(fds))
 	for i, fd := range fds {
 		files[i] = s.Target.file(pid, dir, fd)
-		if kind := files[i].Kind; kind == epollFile || kind == timerFile {
+		if kind := files[i].Kind; kind >= epollFile {
 			files[i].Kind = Inert
 		}
 	}
@@ -75,6 +76,8 @@ func kindByName(name string, isPipe bool) FileKind {
 		return epollFile
 	case "timerfd":
 		return timerFile
+	case "signalfd":
+		return signalFile
 	case "eventfd":
 		return Inert
 	case "inotify", "fanotify":
@@ -102,6 +105,8 @@ func (l *look) addFiles(w *Wait, pid int, dir string, all []watched, depth int) 
 			w.Files = append(w.Files, File{FD: one.fd})
 		case f.Kind == timerFile:
 			w.dueIn(l.timerLeft(info))
+		case f.Kind == signalFile:
+			w.Vague = w.Vague || l.takesAlarm(info)
 		case f.Kind != Inert:
 			w.Files = append(w.Files, f)
 		}
@@ -133,6 +138,15 @@ func (l *look) timerLeft(fdinfo string) time.Duration {
 		return 0
 	}
 	return time.Duration(min(seconds, farSeconds))*time.Second + time.Duration(nanoseconds)
+}
+
+// takesAlarm reads a signalfd's line "sigmask: 0000000000002000".
+func (l *look) takesAlarm(fdinfo string) bool {
+	text, _ := l.read(fdinfo)
+	_, value, _ := strings.Cut(string(text), "sigmask:")
+	var mask uint64
+	_, err := fmt.Sscanf(value, "%x", &mask)
+	return err != nil || alarmOf(mask) != NoAlarm
 }
 
 // dueIn notes a timer that goes off in so long, unless that is 0.

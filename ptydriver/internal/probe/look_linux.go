@@ -33,17 +33,21 @@ func Look(t Target) (*Sample, error) {
 	}
 	l := look{reader: newReader(), target: t, sample: &Sample{Began: time.Now(), Whole: t.Reaper != 0}}
 	defer l.release()
-	l.walk(t.Pid, 0, false)
+	if t.Pid != 0 {
+		l.walk(t.Pid, 0, false)
+	}
 	adopted := l.adopted()
 	for _, pid := range adopted {
-		l.walk(pid, 0, !l.target.inSession(pid))
+		l.walk(pid, 0, t.Pid == 0 || !t.inSession(pid))
 	}
 	l.confirm()
 	// A process that forks and exits leaves its child to the reaper, whose list has been read.
 	if len(adopted) > 0 && !slices.Equal(adopted, l.adopted()) {
 		l.sample.Processes[0].Running = true
 	}
-	l.takeInDaemon()
+	if t.Pid != 0 {
+		l.takeInDaemon()
+	}
 	l.sample.Ended = time.Now()
 	if slices.ContainsFunc(l.sample.Processes, func(p Process) bool { return p.Hidden && !p.Outside }) {
 		return nil, errHidden

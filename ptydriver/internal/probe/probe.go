@@ -8,7 +8,7 @@ import (
 
 // Target says where to look.
 type Target struct {
-	// Pid is the program.
+	// Pid is the program, or 0 once it has ended. All that is left is then outside it.
 	Pid int
 	// Session is the leader of the program's session. That is the program itself, or a stand-in
 	// for a shell, which is not looked at.
@@ -23,7 +23,7 @@ type Target struct {
 type Sample struct {
 	// Began is when the look started, and Ended when it was over.
 	Began, Ended time.Time
-	// Processes has each parent before its children. The first is the program.
+	// Processes has each parent before its children. The first is the program, while that lives.
 	Processes []Process
 	// Whole says that the case has no other processes than these.
 	Whole bool

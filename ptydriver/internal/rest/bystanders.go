@@ -3,17 +3,27 @@ package rest
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/assay/assay/ptydriver/internal/probe"
 )
 
-// bystanders has the busy processes that have nothing to do with the last input, each with the
-// first process of its branch. A branch is a process that does not lead to a reader of the terminal,
-// with all its descendants.
-type bystanders map[int]int
+// bystanders has the busy processes that have nothing to do with the last input.
+type bystanders map[int]bystander
+
+type bystander struct {
+	// root is the first process of its branch. A branch is a process that does not lead to a reader
+	// of the terminal, with all its descendants.
+	root int
+	// from is when it begins to be ignored, if it is still busy then.
+	from time.Time
+}
 
 // Ignores reports whether a process is a bystander.
-func (t *Tracker) Ignores(pid int) bool { return t.bystanders[pid] != 0 }
+func (t *Tracker) Ignores(pid int) bool {
+	b, listed := t.bystanders[pid]
+	return listed && !t.sample.Ended.Before(b.from)
+}
 
 // reviewBystanders adds new descendants, and drops the branches that have fallen asleep or begun to
 // read. Whatever wakes such a branch again may be our input.
@@ -22,15 +32,17 @@ func (t *Tracker) reviewBystanders() {
 	reads := map[int]bool{}
 	for i := range t.sample.Processes {
 		p := &t.sample.Processes[i]
-		if root := t.bystanders[p.Parent]; root != 0 {
-			t.bystanders[p.Pid] = root
+		if parent, listed := t.bystanders[p.Parent]; listed {
+			t.bystanders[p.Pid] = parent
 		}
-		if root := t.bystanders[p.Pid]; root != 0 {
-			busy[root] = busy[root] || p.Running
-			reads[root] = reads[root] || p.Reads()
+		if b, listed := t.bystanders[p.Pid]; listed {
+			busy[b.root] = busy[b.root] || p.Running
+			reads[b.root] = reads[b.root] || p.Reads()
 		}
 	}
-	maps.DeleteFunc(t.bystanders, func(pid, root int) bool { return !busy[root] || reads[root] || t.sample.Find(pid) == nil })
+	maps.DeleteFunc(t.bystanders, func(pid int, b bystander) bool {
+		return !busy[b.root] || reads[b.root] || t.sample.Find(pid) == nil
+	})
 	if t.inputs == 0 {
 		t.dismiss(t.detached)
 	}
@@ -63,27 +75,30 @@ func (t *Tracker) dismiss(chosen func(branch []*probe.Process) bool) {
 			p = t.sample.Find(p.Parent)
 		}
 		if branch := t.branch(p); p != &t.sample.Processes[0] && chosen(branch) && !t.linked(branch) {
-			t.standBy(branch)
+			t.standBy(branch, t.sample.Ended)
 		}
 	}
 }
 
-func (t *Tracker) dismissBusyOutsiders() {
-	for i := range t.sample.Processes {
+// DismissOutsiders makes bystanders of the busy processes outside the program, if they stay busy. One
+// look cannot tell those from a service that is just about to fall asleep.
+func (t *Tracker) DismissOutsiders() {
+	const probation = time.Second
+	for i := 0; t.sample != nil && i < len(t.sample.Processes); i++ {
 		p := &t.sample.Processes[i]
-		if !p.Outside || !p.Running || t.Ignores(p.Pid) {
+		if _, listed := t.bystanders[p.Pid]; !p.Outside || !p.Running || listed {
 			continue
 		}
 		for p.Parent != 0 {
 			p = t.sample.Find(p.Parent)
 		}
-		t.standBy(t.branch(p))
+		t.standBy(t.branch(p), t.sample.Ended.Add(probation))
 	}
 }
 
-func (t *Tracker) standBy(branch []*probe.Process) {
+func (t *Tracker) standBy(branch []*probe.Process, from time.Time) {
 	for _, p := range branch {
-		t.bystanders[p.Pid] = branch[0].Pid
+		t.bystanders[p.Pid] = bystander{branch[0].Pid, from}
 	}
 }
 

@@ -15,10 +15,10 @@ type Question struct {
 	Held     bool
 	Horizon  time.Duration
 	Deadline time.Time
-	// Effects says that what the case's processes do matters even where the program cannot hear of it.
-	Effects bool
 	// Brief says that what may go on for ever, such as a ticker or an open socket, is no reason to watch.
 	Brief bool
+	// Last says that nothing will be judged afterwards, so work that cannot end in time is not waited for.
+	Last bool
 }
 
 // Outlook says what may yet happen. Each text is a clause such as "node has a timer due in 0.6s",
@@ -32,10 +32,12 @@ type Outlook struct {
 	Due string
 	// Unseen is what could still wake the program soon, though the horizon has been watched.
 	Unseen string
-	// Later is a timer that is due a little beyond the horizon.
+	// Later is a timer beyond the horizon that may well be part of the answer.
 	Later string
 	// Unsure says that the program can be reached in ways that a look does not show at once.
 	Unsure bool
+	// Writers says that a process outside the program holds the terminal.
+	Writers bool
 	// Bystander names a busy process that was left aside.
 	Bystander string
 }
@@ -51,6 +53,7 @@ func (t *Tracker) Outlook(q Question) Outlook {
 		return o
 	}
 	r := t.reach()
+	o.Writers = r.writers
 	t.findBusyOutsiders(&o, r)
 	t.findWorkers(&o, r, q)
 	t.clock.advance(t.sample.Ended, q.Idle, o.Work != "" || q.Held)
@@ -79,9 +82,9 @@ func (t *Tracker) findBusyOutsiders(o *Outlook, r reach) {
 	for i := range t.sample.Processes {
 		switch p := &t.sample.Processes[i]; {
 		case !p.Running:
-		case r.heard[p.Pid] || t.inputs > 0 && !t.Ignores(p.Pid):
+		case r.heard[p.Pid] || !t.Ignores(p.Pid):
 			o.Work = cmp.Or(p.Name, "a process") + " is computing"
-		case !p.Outside || r.open:
+		default:
 			o.Bystander = p.Name
 		}
 	}
@@ -89,20 +92,25 @@ func (t *Tracker) findBusyOutsiders(o *Outlook, r reach) {
 
 // findWorkers looks for work that is asleep for the moment.
 func (t *Tracker) findWorkers(o *Outlook, r reach, q Question) {
-	// A sleep that ends this long after the deadline is a way to stay alive, and no work.
-	const far = 15 * time.Second
+	// A longer sleep is a way to stay alive, and no work.
+	const longest = 15 * time.Second
 	if r.unanswered != "" {
 		o.Chore = r.unanswered + " has had no reply from outside the case"
 	}
 	for _, timer := range t.timers.all {
 		p := timer.process
-		heard := r.heard[p.Pid] || r.open && p.Outside && t.inputs > 0
-		if !heard && (!q.Effects || t.inputs == 0 || t.Ignores(p.Pid)) || timer.earliest.After(q.Deadline.Add(far)) {
+		heard := r.heard[p.Pid] || r.open && p.Outside
+		if !heard && t.Ignores(p.Pid) {
 			continue
 		}
-		switch what, s := t.workOf(timer, r, q); {
+		what, s := t.workOf(timer, r, q)
+		inTime := timer.earliest.Before(q.Deadline)
+		switch {
 		case what == "":
-		case s.repeats() || !s.engaged || !heard:
+		case timer.span() > longest && (timer.thread.Kind != probe.OnSleep || s.earlier || t.inputs == 0):
+		case timer.span() > longest || !inTime && (s.earlier && !r.asked[p.Pid] || !heard || q.Last):
+			o.Later = timer.String()
+		case s.repeats() || !s.engaged:
 			o.Chore = what
 		default:
 			o.Work = what
@@ -120,14 +128,15 @@ func (t *Tracker) workOf(timer timer, r reach, q Question) (string, *streak) {
 		return p.Name + " is sleeping", s
 	}
 	s := t.timers.streaks[streakKey{pid: p.Pid}]
+	isProgram := !p.Outside && (p == &t.sample.Processes[0] || t.trunk()[p.Pid])
 	switch {
 	case s == nil || p.Reads():
 	case r.asked[p.Pid]:
 		return p.Name + " has a request", s
-	case !s.engaged:
+	case !s.engaged || isProgram:
 	case p.Outside && r.peers[p.Pid] && timer.earliest.Before(q.Deadline):
 		return p.Name + " may have a request", s
-	case !p.Outside && p != &t.sample.Processes[0] && !t.trunk()[p.Pid] && !t.serves(p):
+	case !p.Outside && !t.serves(p), !s.ticked && timer.span() > q.Horizon && timer.span() <= helperReach:
 		return p.Name + " waits on a timer", s
 	}
 	return "", nil
@@ -152,7 +161,7 @@ func (t *Tracker) findTimers(o *Outlook, r reach, q Question) {
 		case soon:
 			o.Unseen = name + " keeps setting timers, which may hide others"
 		case timer.earliest.Sub(now) <= aLittleBeyond*q.Horizon:
-			o.Later = name + " has a timer due in " + timer.latest.Sub(now).Round(100*time.Millisecond).String()
+			o.Later = timer.String()
 		}
 	}
 }
@@ -166,7 +175,7 @@ func (t *Tracker) matters(p *probe.Process, r reach, q Question) bool {
 	if r.heard[p.Pid] || r.open && p.Outside {
 		return true
 	}
-	return q.Effects && t.inputs > 0 && p.Outside && s != nil && s.engaged
+	return p.Outside && s != nil && s.engaged // it may send a signal, or change a file
 }
 
 // findHidden returns what could wake the program at a time that cannot be seen.
@@ -184,6 +193,8 @@ func (t *Tracker) findHidden(o *Outlook, r reach) string {
 		}
 	}
 	switch {
+	case o.Bystander != "" && t.inputs == 0:
+		return o.Bystander + " is busy, and the program may be waiting for it"
 	case r.outside != "":
 		return r.outside + " has a socket that leads outside the case"
 	case r.sending != "":

@@ -12,6 +12,8 @@ type reach struct {
 	peers map[int]bool
 	// open says that the program waits on something that any process can use, such as a FIFO.
 	open bool
+	// writers says that a process outside the program holds the terminal.
+	writers bool
 	// outside names a process with a socket that leads out of the case, and unanswered one that
 	// waits there for a reply.
 	outside, unanswered string
@@ -29,6 +31,7 @@ func (t *Tracker) reach() reach {
 	}
 	for i := range t.sample.Processes {
 		if p := &t.sample.Processes[i]; p.Outside && t.holdsTerminal(p) {
+			r.writers = true
 			t.hear(&r, p)
 		}
 	}

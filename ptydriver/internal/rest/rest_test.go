@@ -75,7 +75,7 @@ func TestWhichTimersCount(t *testing.T) {
 	for timeout, want := range map[time.Duration]Outlook{
 		0:           {},
 		time.Second: {Due: "app has a timer due"},
-		1200 * ms:   {Later: "app has a timer due in 1.2s"},
+		1200 * ms:   {Later: "app has a timer of 1.2s"},
 		time.Minute: {},
 	} {
 		wantOutlook(t, afterInput().pass(10*ms, reader(1, timeout)), want)
@@ -127,6 +127,7 @@ func TestABusyProcessThatSharesAPipeIsNoBystander(t *testing.T) {
 		m.files = files
 		m.pass(10*ms, reader(0, 0), busy)
 		m.DismissStarters()
+		m.Input()
 		wantOutlook(t, m.pass(10*ms, reader(0, 0), busy), want)
 	}
 }

@@ -12,6 +12,9 @@ const (
 	slack = 50 * time.Millisecond
 	// repeating is how many timers in a row make a ticker.
 	repeating = 3
+	// helperReach is the longest timer on which a helper's event loop is taken to be at work. Longer
+	// ones are for housekeeping, such as an editor's swap file or a server's idle connections.
+	helperReach = 3 * time.Second
 )
 
 // wait is one stay of a thread in a system call. The system tells a wait's limit as it was passed,
@@ -33,6 +36,10 @@ type timer struct {
 
 func (t timer) span() time.Duration { return t.latest.Sub(t.before) }
 
+func (t timer) String() string {
+	return t.process.Name + " has a timer of " + t.span().Round(100*time.Millisecond).String()
+}
+
 // streak follows the timers of one thread or process, to tell a ticker from an answer to input.
 type streak struct {
 	pid     int
@@ -43,6 +50,8 @@ type streak struct {
 	rounds  int
 	// engaged says that the streak began because of input, or that input broke its rhythm.
 	engaged bool
+	// earlier says that it began before the last input, and ticked that a short timer was running then.
+	earlier, ticked bool
 }
 
 // lineage names the processes that take one another's place, as in `while true; do sleep 1; done`.
@@ -62,6 +71,7 @@ func (s *streak) follow(next timer, now time.Time, starting bool) {
 	wokenEarly := now.Add(slack).Before(s.last.earliest)
 	if next.span() > 2*s.longest+slack || wokenEarly && !s.engaged {
 		s.engaged = true
+		s.earlier = false
 		s.rounds = 0
 	}
 	s.last = next
@@ -70,6 +80,13 @@ func (s *streak) follow(next timer, now time.Time, starting bool) {
 	if starting && s.repeats() {
 		s.engaged = false
 	}
+}
+
+// carryOver keeps a streak across an input, as routine if that is what it has proved to be.
+func (s *streak) carryOver(routine bool) {
+	s.earlier = true
+	s.ticked = s.last.span() <= helperReach
+	s.engaged = s.engaged && !routine && !s.repeats()
 }
 
 func (s *streak) repeats() bool { return s.rounds >= repeating }
@@ -158,13 +175,28 @@ func (ts *timers) streak(key streakKey, p *probe.Process, sample *probe.Sample) 
 	return s
 }
 
-// input makes routine of what has been ticking, and of all that the program's start set going.
+// input makes routine of what has been ticking, and of all that the program's start set going. It
+// forgets the streaks that are over, unless a running process may be about to go on with one.
 func (ts *timers) input(sample *probe.Sample, starting bool) {
 	const betweenTicks = 100 * time.Millisecond
-	maps.DeleteFunc(ts.streaks, func(_ streakKey, s *streak) bool { return sample.Ended.Sub(s.seen) > betweenTicks })
+	running := func(pid int) bool {
+		p := sample.Find(pid)
+		return p != nil && p.Running
+	}
+	maps.DeleteFunc(ts.streaks, func(_ streakKey, s *streak) bool {
+		gap := sample.Ended.Sub(s.seen)
+		return gap > 0 && (gap > betweenTicks || !running(s.pid) && !running(s.lineage.parent))
+	})
 	for _, s := range ts.streaks {
-		if starting || s.repeats() {
-			s.engaged = false
+		s.carryOver(starting)
+	}
+}
+
+// takeOutsidersAsFound makes routine of the timers that other processes had before the program began.
+func (ts *timers) takeOutsidersAsFound() {
+	for _, s := range ts.streaks {
+		if s.last.process.Outside {
+			s.carryOver(true)
 		}
 	}
 }

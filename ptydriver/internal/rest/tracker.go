@@ -18,7 +18,7 @@ type System interface {
 	Computed(pid int) time.Duration
 }
 
-// Tracker remembers what the looks so far have shown. Only Input may be called before See.
+// Tracker remembers what the looks so far have shown. Only Input and DismissOutsiders may be called before See.
 type Tracker struct {
 	system System
 	sample *probe.Sample
@@ -40,11 +40,16 @@ func New(started time.Time) *Tracker {
 
 // See takes the next look.
 func (t *Tracker) See(sample *probe.Sample, system System) {
+	first := t.sample == nil
 	t.sample = sample
 	t.system = system
 	t.noteBirths()
 	t.timers.see(sample, t.inputs == 0)
 	t.reviewBystanders()
+	if first {
+		t.timers.takeOutsidersAsFound()
+		t.DismissOutsiders()
+	}
 }
 
 func (t *Tracker) noteBirths() {
@@ -65,7 +70,6 @@ func (t *Tracker) Input() {
 	if t.sample != nil {
 		t.timers.input(t.sample, t.inputs == 0)
 		t.noteTraffic()
-		t.dismissBusyOutsiders()
 	}
 	t.inputs++
 	t.clock = clock{}

@@ -113,11 +113,7 @@ func (d *pipeDevice) Changed() <-chan struct{} {
 // Probe never reports Idle: on pipes only an exit is an answer.
 func (d *pipeDevice) Probe() ptydriver.Activity {
 	changed := d.Changed()
-	unread := d.command.Unread()
-	if d.Observe().Exit != nil {
-		return ptydriver.Activity{State: ptydriver.Exited, Unread: unread}
-	}
-	return ptydriver.ProbePipes(d.command.Process, unread, func() bool {
+	return ptydriver.ProbePipes(d.command.Process, d.Observe().Exit != nil, d.command.Unread(), func() bool {
 		d.command.Drain()
 		return d.Changed() != changed
 	})
