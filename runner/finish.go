@@ -77,9 +77,15 @@ func (a *attempt) finishCase(ctx context.Context) *halt {
 	if err := context.Cause(ctx); err != nil {
 		return asHalt(err, event.Internal)
 	}
+	if a.deferred == nil {
+		return a.judgeEnding(unfinished, last)
+	}
+	return nil
+}
+
+// judgeEnding takes what the program had not finished before the oracles were read, and at the very end.
+func (a *attempt) judgeEnding(unfinished, last *ptydriver.Miss) *halt {
 	switch {
-	case a.deferred != nil:
-		return nil
 	case last != nil && last.Cause == ptydriver.InputUnread:
 		return a.unreadAtEnd(last)
 	case last != nil && unfinished == nil && a.lastInputStep > 0:

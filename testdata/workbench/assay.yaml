@@ -4,3 +4,5 @@ timeout: 15s
 trigger:
   run: [assay]
   fixtures: .sample
+  # Bubble Tea's frame timer never stops, so each absence is watched for this long.
+  horizon: 200ms
