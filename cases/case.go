@@ -230,6 +230,8 @@ type Trigger struct {
 	Horizon time.Duration
 	Stop    []Step
 	Grace   time.Duration
+	// TimeZone is empty unless the case or its defaults name one.
+	TimeZone string
 
 	Subject Subject
 	Page    Page

@@ -3,6 +3,8 @@ package cases
 import (
 	"slices"
 	"strings"
+
+	"github.com/assay/assay/internal/base/spelling"
 )
 
 // ConfigName is the file that holds a project's defaults and marks its root.
@@ -16,7 +18,7 @@ type config struct {
 }
 
 var configTable = table[config]{what: ConfigName, fields: []field[config]{
-	{Key{"build", "command", "Run once per run, from the root, in the caller's environment. What it puts in `$ASSAY_BIN` comes first on the cases' PATH."}, func(d *decoder, n *node, c *config) {
+	custom(Key{"build", "command", "Run once per run, from the root, in the caller's environment. What it puts in `$ASSAY_BIN` comes first on the cases' PATH."}, func(d *decoder, n *node, c *config) {
 		// A list of plain words is one command's arguments.
 		several := slices.ContainsFunc(n.items, func(item *node) bool { return item.kind != scalarNode }) ||
 			len(n.items) > 0 && strings.Contains(n.items[0].value, " ")
@@ -25,13 +27,13 @@ var configTable = table[config]{what: ConfigName, fields: []field[config]{
 		} else {
 			c.build = []Task{d.task(n)}
 		}
-	}},
+	}),
 	bind("backends", "map of names to commands", "Plug-ins, each run from the root in the caller's environment. A case names one as its adapter.", (*decoder).plugins, func(c *config) *[]Plugin { return &c.plugins }),
-	{Key{"defaults", "map", "Any key of a case but `id` and `steps`. These keys may also stand at the top of the file."}, func(d *decoder, n *node, c *config) {
+	custom(Key{"defaults", "map", "Any key of a case but `id` and `steps`. These keys may also stand at the top of the file."}, func(d *decoder, n *node, c *config) {
 		if d.entries(n, "a map of defaults") != nil {
 			c.defaults = n.over(c.defaults)
 		}
-	}},
+	}),
 }}
 
 func readConfig(path string, problems *Problems) config {
@@ -51,7 +53,7 @@ func configOf(docs []*node, problems *Problems) config {
 	doc := withoutExtensions(docs[0])
 	for _, p := range doc.pairs {
 		if known := slices.Concat(configTable.names(), caseTable.names()); !slices.Contains(known, p.key.value) {
-			if hint := Suggest(p.key.value, known); hint != "" {
+			if hint := spelling.Suggest(p.key.value, known); hint != "" {
 				d.fail(p.key, hint, "unknown key %q in %s", p.key.value, ConfigName)
 				doc = doc.without(p.key.value)
 			}

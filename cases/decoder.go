@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/assay/assay/internal/base/spelling"
 )
 
 // decoder turns nodes into one case. It notes each mistake and goes on.
@@ -149,7 +151,7 @@ func (d *decoder) referenceHint(ref string) string {
 		choices = append(choices, name)
 	}
 	slices.Sort(choices)
-	hint := Suggest(ref, choices)
+	hint := spelling.Suggest(ref, choices)
 	switch group, name, _ := strings.Cut(ref, "."); {
 	case strings.HasPrefix(hint, "did you mean \""+group):
 	case group == "vars":
@@ -225,7 +227,7 @@ func oneOf[T ~string](what string, choices ...T) func(*decoder, *node) T {
 			}
 		}
 		if ok {
-			d.fail(n, Suggest(s, words), "unknown %s %q", what, s)
+			d.fail(n, spelling.Suggest(s, words), "unknown %s %q", what, s)
 		}
 		return ""
 	}

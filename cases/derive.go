@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/assay/assay/internal/base/spelling"
 )
 
 // Part is one of a case's keys, or one of its steps, written out again without its comments.
@@ -84,7 +86,7 @@ func (n *node) yaml() string {
 		if v := p.value; v.kind != scalarNode && !v.flow && len(v.items)+len(v.pairs) > 0 {
 			gap = "\n"
 		}
-		lines = append(lines, strings.TrimSuffix(Spell(p.key.value)+":"+indent(gap+p.value.yaml()), " "))
+		lines = append(lines, strings.TrimSuffix(spelling.Scalar(p.key.value)+":"+indent(gap+p.value.yaml()), " "))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -102,7 +104,7 @@ func (n *node) oneLine() string {
 		words = append(words, item.oneLine())
 	}
 	for _, p := range n.pairs {
-		words = append(words, Spell(p.key.value)+": "+p.value.oneLine())
+		words = append(words, spelling.Scalar(p.key.value)+": "+p.value.oneLine())
 	}
 	switch {
 	case n.kind == listNode:
@@ -114,7 +116,7 @@ func (n *node) oneLine() string {
 	case n.value == "null":
 		return quote(n.value)
 	}
-	return Spell(n.value)
+	return spelling.Scalar(n.value)
 }
 
 // WithParams returns a case of the project's with other values for some of its Params. They are

@@ -5,29 +5,6 @@ import (
 	"time"
 )
 
-// Act gives a model a goal in words. What it does proves nothing by itself.
-type Act struct {
-	Goal Text
-	With []Variable
-	// Secrets and Tools name those that the model may use.
-	Secrets, Tools []string
-	// Origins are those that a page may be at, besides the trigger's.
-	Origins []Text
-	// Pixels lets the model see masked pictures.
-	Pixels bool
-	// Budget has zero for what is the case's.
-	Budget Budget
-}
-
-// Judge asks a model whether what is shown meets a rubric. Its answer proves nothing by itself.
-type Judge struct {
-	Rubric Text
-	Masks  []Mask
-}
-
-func (Act) action()   {}
-func (Judge) action() {}
-
 // Budget bounds an act step.
 type Budget struct {
 	Actions, Calls int
@@ -63,9 +40,6 @@ type Tool struct {
 	// Args name its arguments, which the command has as "args.NAME", and say what each is.
 	Args []Setting
 }
-
-// UsesModel reports whether the step is a model's to do.
-func (s Step) UsesModel() bool { return s.Kind == "act" || s.Kind == "judge" }
 
 // UsesModel reports whether any step is a model's to do.
 func (c *Case) UsesModel() bool { return slices.ContainsFunc(c.Steps, Step.UsesModel) }

@@ -2,11 +2,12 @@ package cases
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/assay/assay/internal/base/origin"
+	"github.com/assay/assay/internal/base/spelling"
 )
 
 // Guard is a guard.yaml together with the task.json that it is used for.
@@ -52,16 +53,16 @@ var guardTable = table[Guard]{what: "guard.yaml", fields: []field[Guard]{
 	bind("origin", "address or list", "The app's, as in `http://localhost:3000`. Writes to it are saves, and writes elsewhere are blocked.", someOf((*decoder).origin), func(g *Guard) *[]string { return &g.Origins }),
 	bind("not_saves", "list of requests", "Writes that go straight on, as in `POST /login`. A path is the app's; another origin is written in full.", listOf((*decoder).notSave), func(g *Guard) *[]Request { return &g.NotSaves }),
 	bind("graphql", "list of paths", "Where queries are told from mutations. The default is any path that ends in `/graphql`.", words, func(g *Guard) *[]string { return &g.GraphQL }),
-	{Key{"approval", "none or each_item", "Whether a person approves the save. The default is none."}, func(d *decoder, n *node, g *Guard) {
+	custom(Key{"approval", "none or each_item", "Whether a person approves the save. The default is none."}, func(d *decoder, n *node, g *Guard) {
 		g.EachItem = oneOf("approval", "none", "each_item")(d, n) == "each_item"
-	}},
-	{Key{"secrets", "list", "As in a case."}, func(d *decoder, n *node, g *Guard) {
+	}),
+	custom(Key{"secrets", "list", "As in a case."}, func(d *decoder, n *node, g *Guard) {
 		var c Case
 		d.secrets(n, &c)
 		g.Secrets = c.Secrets
-	}},
-	{Key{"screen", "map", "Where the page shows each field of the task's record, and any of its values."}, (*decoder).screen},
-	{Key{"oracles", "list of oracles", "As in a case. Paths start from this file's folder."}, func(d *decoder, n *node, g *Guard) {
+	}),
+	custom(Key{"screen", "map", "Where the page shows each field of the task's record, and any of its values."}, (*decoder).screen),
+	custom(Key{"oracles", "list of oracles", "As in a case. Paths start from this file's folder."}, func(d *decoder, n *node, g *Guard) {
 		g.Oracles = listOf(func(d *decoder, n *node) Oracle {
 			o := d.oracle(n)
 			if n.has("since", "request", "service") {
@@ -70,15 +71,15 @@ var guardTable = table[Guard]{what: "guard.yaml", fields: []field[Guard]{
 			g.WrittenOracles = append(g.WrittenOracles, n.written())
 			return o
 		})(d, n)
-	}},
+	}),
 	bind("timeout", "duration", "How long each oracle polls after the save. The default is 5s.", (*decoder).duration, func(g *Guard) *time.Duration { return &g.Timeout }),
 }, instead: map[string]string{"origins": "write origin", "app": "write origin", "record": "write screen", "identity": "write screen"}}
 
 var screenTable = table[ScreenField]{what: "a field on screen", fields: slices.Concat(within(elementFields, func(f *ScreenField) *Target { return &f.Element }), []field[ScreenField]{
 	bind("regex", "pattern", "Its one group is the value, within that element's text.", (*decoder).oneGroup, func(f *ScreenField) *Pattern { return &f.Regex }),
-	{Key{"url", "pattern", "In place of an element: its one group is the value, within the page's address."}, func(d *decoder, n *node, f *ScreenField) {
+	custom(Key{"url", "pattern", "In place of an element: its one group is the value, within the page's address."}, func(d *decoder, n *node, f *ScreenField) {
 		f.Regex, f.InURL = d.oneGroup(n), true
-	}},
+	}),
 })}
 
 var assignmentTable = table[Assignment]{what: "task.json", fields: []field[Assignment]{
@@ -141,19 +142,13 @@ func (d *decoder) settings(n *node) (all []Setting) {
 	return all
 }
 
-// Origin returns an address's scheme, host and port as a browser writes them.
-func Origin(u *url.URL) string {
-	host := strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
-	return u.Scheme + "://" + host
-}
-
 func (d *decoder) origin(n *node) string {
 	return parse(d, n, "an origin", "write a scheme, a host and any port, as in http://localhost:3000", func(s string) (string, bool) {
 		u, err := url.Parse(s)
 		if err != nil {
 			return "", false
 		}
-		return Origin(u), (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && strings.Trim(u.Path, "/")+u.RawQuery == ""
+		return origin.Of(u), (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && strings.Trim(u.Path, "/")+u.RawQuery == ""
 	})
 }
 
@@ -197,27 +192,17 @@ func (d *decoder) screen(n *node, g *Guard) {
 // written returns a node on one line, in a form that reads back the same.
 func (n *node) written() string {
 	if n.kind == scalarNode {
-		return Spell(n.value)
+		return spelling.Scalar(n.value)
 	}
 	var parts []string
 	for _, item := range n.items {
 		parts = append(parts, item.written())
 	}
 	for _, p := range n.pairs {
-		parts = append(parts, Spell(p.key.value)+": "+p.value.written())
+		parts = append(parts, spelling.Scalar(p.key.value)+": "+p.value.written())
 	}
 	if n.kind == listNode {
 		return "[" + strings.Join(parts, ", ") + "]"
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
-}
-
-var bare = regexp.MustCompile(`^[\pL\pN_/][\pL\pN_./+-]*( [\pL\pN_./+-]+)*$`)
-
-// Spell writes text as a scalar of a case file, in quotes only if it needs them.
-func Spell(text string) string {
-	if bare.MatchString(text) {
-		return text
-	}
-	return strconv.Quote(strings.ToValidUTF8(text, "\ufffd"))
 }

@@ -41,67 +41,6 @@ type Session struct {
 	Rerun bool
 }
 
-// Goto opens an address.
-type Goto struct{ URL Text }
-
-// Fill replaces a field's contents.
-type Fill struct {
-	Target Target
-	With   Text
-}
-
-// Select chooses an option of a list.
-type Select struct {
-	Target Target
-	Option Text
-}
-
-// Check ticks a box, or clears it.
-type Check struct {
-	Target  Target
-	Checked bool
-}
-
-func (Goto) action()   {}
-func (Fill) action()   {}
-func (Select) action() {}
-func (Check) action()  {}
-
-// PageExpect is the part of a condition that only a page can meet.
-type PageExpect struct {
-	// Element narrows the condition to the elements that it finds. It has no Text.
-	Element                   Target
-	Value                     *Text
-	Checked, Enabled, Focused *bool
-	// Image is the path of a template that must be in sight.
-	Image         string
-	URL           Text
-	Request       *Request
-	Console       Text
-	ConsoleErrors *int
-}
-
-// Request describes HTTP requests that must have been made.
-type Request struct {
-	// Method and Status are zero for any.
-	Method string
-	URL    Text
-	Status int
-	// Count is nil for at least one.
-	Count *int
-	// SinceStart counts those from before the last action too.
-	SinceStart bool
-}
-
-// Tolerance is how far an image may be from its baseline.
-type Tolerance struct {
-	// Percent is the share of pixels that may differ.
-	Percent float64
-	// Shade is how far a pixel's red, green and blue may each be off, of 255, before it
-	// counts as different.
-	Shade int
-}
-
 // Plugin is a backend that assay.yaml names.
 type Plugin struct {
 	Name    string

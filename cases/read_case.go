@@ -32,7 +32,7 @@ var caseTable = table[Case]{
 		bind("constraints", "list", "What it does not cover. They are repeated in its result.", words, func(c *Case) *[]string { return &c.Constraints }),
 		bind("fidelity", "L0 to L5", "How much of the real system it runs against: preflight, hermetic, simulated boundary, real dependency, sandbox system, real boundary.", oneOf("fidelity", fidelities...), func(c *Case) *Fidelity { return &c.Fidelity }),
 		bind("gave_up", "list", "Evidence that it goes without. It is repeated in its result.", words, func(c *Case) *[]string { return &c.GaveUp }),
-		{Key{"requires", "map", "What the machine must have for the case to count."}, func(d *decoder, n *node, c *Case) { requiresTable.read(d, n, &c.Requires) }},
+		custom(Key{"requires", "map", "What the machine must have for the case to count."}, func(d *decoder, n *node, c *Case) { requiresTable.read(d, n, &c.Requires) }),
 		bind("needs", "list", "Evidence that the adapter must give, besides what the steps call for: `"+strings.Join(needNames, "`, `")+"`.", listOf(oneOf("need", needNames...)), func(c *Case) *[]string { return &c.Needs }),
 		bind("observe", "list", "Observers to add to those that its checks need: `"+strings.Join(observerNames, "`, `")+"`.", listOf(oneOf("observer", observerNames...)), func(c *Case) *[]string { return &c.Observe }),
 		bind("escalate", "true or false", "After a fail or an unobserved, also try the next plane.", (*decoder).boolean, func(c *Case) *bool { return &c.Escalate }),
@@ -40,12 +40,12 @@ var caseTable = table[Case]{
 		elsewhere[Case]("matrix", "map of lists", "Makes one case of each combination, with `${{ matrix.NAME }}` filled in."),
 		elsewhere[Case]("params", "map", "Values for `${{ params.NAME }}`."),
 		elsewhere[Case]("flows", "map of step lists", "Named lists of steps, for `use`."),
-		{Key{"secrets", "list", "Environment variables whose values can be used as `${{ secrets.NAME }}` and are never stored."}, (*decoder).secrets},
-		{Key{"services", "map", "Programs that run in the background, by name, started in order after `setup`."}, (*decoder).services},
+		custom(Key{"secrets", "list", "Environment variables whose values can be used as `${{ secrets.NAME }}` and are never stored."}, (*decoder).secrets),
+		custom(Key{"services", "map", "Programs that run in the background, by name, started in order after `setup`."}, (*decoder).services),
 	}, within(sandboxFields, func(c *Case) *Sandbox { return &c.Sandbox }), modelFields, []field[Case]{
 		bind("mask", "list of masks", "Hidden in every snapshot, and not counted as change while the screen settles.", listOf((*decoder).mask), func(c *Case) *[]Mask { return &c.Masks }),
 		bind("setup", "list of commands", "Run before the services and the trigger.", listOf((*decoder).task), func(c *Case) *[]Task { return &c.Setup }),
-		{Key{"trigger", "map", "Starts the target."}, (*decoder).trigger},
+		custom(Key{"trigger", "map", "Starts the target."}, (*decoder).trigger),
 		bind("steps", "list of steps", "What to do and to check, in order.", (*decoder).steps, func(c *Case) *[]Step { return &c.Steps }),
 		bind("oracles", "list of oracles", "Checks, after the steps, on evidence that does not come from the driver.", listOf((*decoder).ownOracle), func(c *Case) *[]Oracle { return &c.Oracles }),
 		elsewhere[Case]("controls", "map", "Shows that the case can tell good from bad."),
@@ -69,17 +69,17 @@ var requiresTable = table[Requires]{what: "requires", fields: []field[Requires]{
 // sandboxFields may stand in a case or in its trigger, and add up.
 var sandboxFields = []field[Sandbox]{
 	bind("fixtures", "folder", "Copied into the working folder. It is relative to the file.", (*decoder).folder, func(s *Sandbox) *string { return &s.Fixtures }),
-	{Key{"files", "map of path to text", "Written into the working folder, or under `~/`, after the fixtures."}, func(d *decoder, n *node, s *Sandbox) {
+	custom(Key{"files", "map of path to text", "Written into the working folder, or under `~/`, after the fixtures."}, func(d *decoder, n *node, s *Sandbox) {
 		for _, p := range d.entries(n, "a map of paths to contents") {
 			s.Files = append(s.Files, d.file(p))
 		}
-	}},
-	{Key{"pass_env", "list", "Variables to let through from the caller. A name may end in `*`."}, func(d *decoder, n *node, s *Sandbox) {
+	}),
+	custom(Key{"pass_env", "list", "Variables to let through from the caller. A name may end in `*`."}, func(d *decoder, n *node, s *Sandbox) {
 		s.PassEnv = append(s.PassEnv, words(d, n)...)
-	}},
-	{Key{"env", "map", "Variables for everything that the case runs."}, func(d *decoder, n *node, s *Sandbox) {
+	}),
+	custom(Key{"env", "map", "Variables for everything that the case runs."}, func(d *decoder, n *node, s *Sandbox) {
 		s.Env = append(s.Env, d.variables(n)...)
-	}},
+	}),
 }
 
 var fileTable = table[File]{what: "a file", fields: []field[File]{
@@ -91,16 +91,21 @@ var triggerTable = table[Case]{
 	what: "a trigger",
 	fields: slices.Concat([]field[Case]{
 		bind("run", "command", "The target. A list is its arguments; a string goes to `sh -c`.", pointerTo((*decoder).command), func(c *Case) **Command { return &c.Trigger.Run }),
-		{Key{"adapter", "name", "What drives it. The default is the cheapest that is enough."}, func(d *decoder, n *node, c *Case) {
+		custom(Key{"adapter", "name", "What drives it. The default is the cheapest that is enough."}, func(d *decoder, n *node, c *Case) {
 			c.Trigger.Adapter, c.Trigger.AdapterPos = d.name(n), n.pos
-		}},
+		}),
 		bind("size", "COLSxROWS", "The terminal's size. The default is 80x24.", (*decoder).size, func(c *Case) *Size { return &c.Trigger.Size }),
 		bind("emulator", "cvt or vt10x", "The default is cvt; vt10x stands for an older terminal.", oneOf("emulator", "cvt", "vt10x"), func(c *Case) *string { return &c.Trigger.Emulator }),
-		{Key{"cwd", "folder", "Runs the case there, and not in the fresh folder, which still gets the files. It is relative to the file."}, func(d *decoder, n *node, c *Case) {
+		custom(Key{"cwd", "folder", "Runs the case there, and not in the fresh folder, which still gets the files. It is relative to the file."}, func(d *decoder, n *node, c *Case) {
 			c.Trigger.Cwd, c.Trigger.CwdBase = d.text(n), filepath.Dir(n.pos.File)
-		}},
+		}),
 		bind("horizon", "duration", "How far ahead a timer keeps a terminal's program from being at rest. The default is 1s.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Trigger.Horizon }),
 		bind("settle", "duration", "Counts a screen that is quiet for this long as idle, whatever the system says.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Trigger.Settle }),
+		custom(Key{"timezone", "name", "The time zone of the page or the program, such as Europe/Paris. The default is UTC."},
+			func(d *decoder, n *node, c *Case) {
+				c.Trigger.TimeZone = d.timeZone(n)
+				c.Trigger.Page.TimeZone = c.Trigger.TimeZone
+			}),
 		elsewhere[Case]("stop", "key, step or list of steps", "A polite way to quit, tried before teardown. It cannot change the verdict."),
 		bind("grace", "duration", "How long teardown waits between TERM and KILL. The default is 1s.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Trigger.Grace }),
 	}, within(pageFields, func(c *Case) *Page { return &c.Trigger.Page }), within(slices.Concat(sessionFields, deviceFields), func(c *Case) *Session { return &c.Trigger.Session }),
@@ -123,6 +128,7 @@ func (d *decoder) readCase(doc *node, defaultID string) *Case {
 	began := d.known
 	c.Params = d.params(doc.get("params"))
 	d.known = d.bindAll(d.known, "params.", d.entries(doc.get("params"), "a map of parameters"))
+	mistakes := len(*d.problems)
 	known := caseTable.read(d, doc, c)
 
 	trigger := doc.get("trigger")
@@ -130,6 +136,9 @@ func (d *decoder) readCase(doc *node, defaultID string) *Case {
 		d.onPage = d.hasPage
 		c.Trigger.Stop = d.stop(stop)
 		d.noModelIn(stop, "trigger.stop", c.Trigger.Stop)
+	}
+	if len(*d.problems) == mistakes && !d.lenient { // after a mistake, the kind of target is in doubt
+		d.checkScopes(doc, c)
 	}
 	if c.Quarantine != nil && c.Status != Flaky && c.Status != "" && !d.lenient {
 		d.fail(doc.get("quarantine"), "add that, or remove this", "a quarantine needs status: flaky")

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/assay/assay/internal/base/spelling"
 )
 
 // flow is a named list of steps, as written.
@@ -13,11 +15,11 @@ type flow struct {
 }
 
 var flowTable = table[flow]{what: "a flow", fields: []field[flow]{
-	{Key{"params", "map", "Its parameters with their defaults. One with no value must be given."}, func(d *decoder, n *node, f *flow) {
+	custom(Key{"params", "map", "Its parameters with their defaults. One with no value must be given."}, func(d *decoder, n *node, f *flow) {
 		d.entries(n, "a map of parameters")
 		f.params = n
-	}},
-	{Key{"steps", "list of steps", "Its steps. The list may also stand alone, without this map."}, func(_ *decoder, n *node, f *flow) { f.steps = n }},
+	}),
+	custom(Key{"steps", "list of steps", "Its steps. The list may also stand alone, without this map."}, func(_ *decoder, n *node, f *flow) { f.steps = n }),
 }}
 
 type use struct {
@@ -26,8 +28,8 @@ type use struct {
 }
 
 var useTable = table[use]{what: "a use step", fields: []field[use]{
-	{Key{"flow", "name", "The flow to run."}, func(_ *decoder, n *node, u *use) { u.flow = n }},
-	{Key{"with", "map", "Values for its `${{ params.NAME }}`."}, func(d *decoder, n *node, u *use) { u.with = d.entries(n, "a map of parameters") }},
+	custom(Key{"flow", "name", "The flow to run."}, func(_ *decoder, n *node, u *use) { u.flow = n }),
+	custom(Key{"with", "map", "Values for its `${{ params.NAME }}`."}, func(d *decoder, n *node, u *use) { u.with = d.entries(n, "a map of parameters") }),
 }, instead: map[string]string{"name": "write flow", "params": "write with"}}
 
 func (d *decoder) flow(n *node) flow {
@@ -71,7 +73,7 @@ func (d *decoder) use(n *node, outer Step) []Step {
 	case !ok:
 		return nil
 	case d.flows.get(name) == nil:
-		hint := Suggest(name, d.flows.keys())
+		hint := spelling.Suggest(name, d.flows.keys())
 		if hint == "" {
 			hint = "define it under flows in assay.yaml"
 		}
@@ -111,7 +113,7 @@ func (d *decoder) arguments(at *node, f flow, given []pair) []pair {
 	names := f.steps.mentioned("params.", f.params.keys())
 	for _, p := range given {
 		if !slices.Contains(names, p.key.value) {
-			d.fail(p.key, Suggest(p.key.value, names), "the flow has no parameter %q", p.key.value)
+			d.fail(p.key, spelling.Suggest(p.key.value, names), "the flow has no parameter %q", p.key.value)
 		}
 	}
 	var all []pair

@@ -10,7 +10,7 @@ import (
 // modelFields are a case's keys for its act and judge steps.
 var modelFields = []field[Case]{
 	bind("model", "map", "The model for `act` and `judge` steps.", (*decoder).model, func(c *Case) *Model { return &c.Model }),
-	{Key{"budget", "map", "Bounds each `act` step, and each session of `assay mcp`."}, func(d *decoder, n *node, c *Case) { budgetTable.read(d, n, &c.Budget) }},
+	custom(Key{"budget", "map", "Bounds each `act` step, and each session of `assay mcp`."}, func(d *decoder, n *node, c *Case) { budgetTable.read(d, n, &c.Budget) }),
 	bind("vocabulary", "map", "The program's words and keys, with what each means, for the model.", (*decoder).glossary, func(c *Case) *[]Setting { return &c.Vocabulary }),
 	bind("tools", "map", "Commands, by name, that an `act` step may let the model run.", (*decoder).toolList, func(c *Case) *[]Tool { return &c.Tools }),
 }
@@ -20,11 +20,11 @@ var modelTable = table[Model]{what: "a model", fields: []field[Model]{
 	bind("name", "text", "The model, as its provider names it.", (*decoder).word, func(m *Model) *string { return &m.Name }),
 	bind("endpoint", "address", "The base address. The default is `$ANTHROPIC_BASE_URL` or `$OPENAI_BASE_URL`, and then the provider's own.", (*decoder).baseAddress, func(m *Model) *string { return &m.Endpoint }),
 	bind("key_env", "name", "The variable that holds the key. The default is `ANTHROPIC_API_KEY` or `OPENAI_API_KEY`.", (*decoder).keyVariable, func(m *Model) *string { return &m.KeyEnv }),
-	{Key{"command", "command", "Run from the root, in the caller's environment, once for each call."}, func(d *decoder, n *node, m *Model) {
+	custom(Key{"command", "command", "Run from the root, in the caller's environment, once for each call."}, func(d *decoder, n *node, m *Model) {
 		outside := *d
 		outside.holes = []string{"root", "dir", "bin"}
 		m.Command = outside.command(n)
-	}},
+	}),
 }, instead: map[string]string{
 	"key": keyInEnv, "api_key": keyInEnv, "token": keyInEnv, "model": "write name", "url": "write endpoint", "base_url": "write endpoint", "run": "write command",
 }}
@@ -39,39 +39,20 @@ var budgetTable = table[Budget]{what: "a budget", fields: []field[Budget]{
 
 var toolTable = table[Tool]{what: "a tool", fields: []field[Tool]{
 	bind("about", "text", "What it does, for the model.", (*decoder).word, func(t *Tool) *string { return &t.About }),
-	{Key{"args", "map", "Its arguments, with what each is. The command has them as `${{ args.NAME }}`, each one word."}, func(d *decoder, n *node, t *Tool) {
+	custom(Key{"args", "map", "Its arguments, with what each is. The command has them as `${{ args.NAME }}`, each one word."}, func(d *decoder, n *node, t *Tool) {
 		for _, p := range d.entries(n, "a map of names to what they are") {
 			t.Args = append(t.Args, Setting{d.name(p.key), d.word(p.value)})
 		}
-	}},
-	{Key{"run", "command", "Run as a `run` step is."}, func(d *decoder, n *node, t *Tool) {
+	}),
+	custom(Key{"run", "command", "Run as a `run` step is."}, func(d *decoder, n *node, t *Tool) {
 		inner := *d
 		inner.holes = slices.Clone(d.holes)
 		for _, arg := range t.Args {
 			inner.holes = append(inner.holes, "args."+arg.Name)
 		}
 		t.Command = inner.command(n)
-	}},
+	}),
 }, instead: map[string]string{"command": "write run", "description": "write about", "params": "write args"}}
-
-var actTable = table[Act]{what: "an act step", fields: []field[Act]{
-	bind("goal", "text", "What to achieve. It may also stand alone, without this map.", (*decoder).text, func(a *Act) *Text { return &a.Goal }),
-	bind("with", "map", "Values for the model to use, besides the case's `params`.", (*decoder).variables, func(a *Act) *[]Variable { return &a.With }),
-	bind("secrets", "list", "Those of the case's that the model may type by name, besides any in `goal` and `with`. It never sees their values.", listOf(func(d *decoder, n *node) string { return d.listed(n, "secret") }), func(a *Act) *[]string { return &a.Secrets }),
-	bind("tools", "list", "Those of the case's that the model may run.", listOf(func(d *decoder, n *node) string { return d.listed(n, "tool") }), func(a *Act) *[]string { return &a.Tools }),
-	bind("origins", "list", "Where a page may go, besides the trigger's origin.", listOf((*decoder).allowedOrigin), func(a *Act) *[]Text { return &a.Origins }),
-	bind("pixels", "true or false", "Whether the model is also sent masked pictures. The default is false.", (*decoder).boolean, func(a *Act) *bool { return &a.Pixels }),
-	{Key{"budget", "map", "Laid over the case's."}, func(d *decoder, n *node, a *Act) { budgetTable.read(d, n, &a.Budget) }},
-	elsewhere[Act]("timeout", "duration", "The same as the budget's `time`."),
-}, instead: map[string]string{"params": "write with", "prompt": "write goal", "actions": inBudget, "calls": inBudget, "model": "put it beside steps", "vocabulary": "put it beside steps"}}
-
-const inBudget = "write budget: {actions: …, calls: …}"
-
-var judgeTable = table[Judge]{what: "a judge step", fields: []field[Judge]{
-	bind("rubric", "text", "What must be so. It may also stand alone, without this map.", (*decoder).text, func(j *Judge) *Text { return &j.Rubric }),
-	bind("mask", "list of masks", "What the model is not shown.", listOf((*decoder).mask), func(j *Judge) *[]Mask { return &j.Masks }),
-	elsewhere[Judge]("timeout", "duration", "How long the model may take. The default is the budget's `time`."),
-}}
 
 func (d *decoder) model(n *node) Model {
 	var m Model
@@ -109,14 +90,6 @@ func (d *decoder) keyVariable(n *node) string {
 	return name
 }
 
-func (d *decoder) allowedOrigin(n *node) Text {
-	t := d.text(n)
-	if s := t.String(); s != "" && !strings.HasPrefix(s, "http://") && !strings.HasPrefix(s, "https://") && !strings.HasPrefix(s, "${{") {
-		d.fail(n, "start it with http:// or https://", "expected an origin, found %q", s)
-	}
-	return t
-}
-
 func (d *decoder) glossary(n *node) (terms []Setting) {
 	for _, p := range d.entries(n, "a map of words to what they mean") {
 		terms = append(terms, Setting{d.word(p.key), d.word(p.value)})
@@ -143,74 +116,6 @@ func (d *decoder) listed(n *node, what string) string {
 		d.fail(n, "list it under the case's "+what+"s", "the case has no %s %q", what, name)
 	}
 	return name
-}
-
-var toolStepTable = table[use]{what: "a tool step", fields: []field[use]{
-	{Key{"name", "name", "The tool to run. It may also stand alone, without this map."}, func(_ *decoder, n *node, u *use) { u.flow = n }},
-	{Key{"with", "map", "Values for its arguments."}, func(d *decoder, n *node, u *use) { u.with = d.entries(n, "a map of arguments") }},
-	elsewhere[use]("timeout", "duration", "This step's deadline."),
-}, instead: map[string]string{"args": "write with"}}
-
-func (d *decoder) toolStep(n *node) Action {
-	u := use{flow: n}
-	if n.kind == mapNode {
-		if toolStepTable.read(d, n, &u) {
-			toolStepTable.need(d, n, "name")
-		}
-		if !n.has("name") {
-			return Run{}
-		}
-	}
-	tool := d.tools.get(d.listed(u.flow, "tool"))
-	if !tool.has("run") {
-		return Run{}
-	}
-	takes, given := tool.get("args").keys(), n.get("with").keys()
-	if !slices.Equal(slices.Sorted(slices.Values(takes)), slices.Sorted(slices.Values(given))) {
-		d.fail(n, "give them under with", "the tool's arguments are [%s]", strings.Join(takes, ", "))
-		return Run{}
-	}
-	inner := *d
-	inner.known, d.usedFlows = d.bindAll(d.known, "args.", u.with), append(d.usedFlows, tool)
-	return Run{Command: inner.command(tool.get("run"))}
-}
-
-func (d *decoder) act(n *node) Action {
-	var a Act
-	if n.kind != mapNode {
-		a.Goal = d.text(n)
-	} else if actTable.read(d, n, &a) {
-		actTable.need(d, n, "goal")
-	}
-	texts := []Text{a.Goal}
-	for _, v := range a.With {
-		texts = append(texts, v.Value)
-	}
-	for _, t := range texts {
-		for _, p := range t.parts {
-			if name, ok := strings.CutPrefix(p.text, "secrets."); ok && p.kind == hole && !slices.Contains(a.Secrets, name) {
-				a.Secrets = append(a.Secrets, name)
-			}
-		}
-	}
-	return a
-}
-
-func (d *decoder) judge(n *node) Action {
-	var j Judge
-	if n.kind != mapNode {
-		j.Rubric = d.text(n)
-	} else if judgeTable.read(d, n, &j) {
-		judgeTable.need(d, n, "rubric")
-	}
-	return j
-}
-
-// noModelIn refuses a model's steps where nothing could check them.
-func (d *decoder) noModelIn(n *node, where string, steps []Step) {
-	if slices.ContainsFunc(steps, Step.UsesModel) {
-		d.fail(n, "put it under steps", "%s cannot be left to a model", where)
-	}
 }
 
 // params lists the case's parameters that are plain text.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -29,12 +28,11 @@ var (
 func Observers() []string { return slices.Clone(observerNames) }
 
 var pageFields = []field[Page]{
-	{Key{"url", "address or path", "The page to open, in place of `run`. A path is a file, relative to this one."}, func(d *decoder, n *node, p *Page) {
+	custom(Key{"url", "address or path", "The page to open, in place of `run`. A path is a file, relative to this one."}, func(d *decoder, n *node, p *Page) {
 		p.URL, p.Pos = d.text(n), n.pos
-	}},
+	}),
 	bind("viewport", "WIDTHxHEIGHT", "The page's size in pixels, or the screen's on `desktop`. The default is 1280x720.", (*decoder).extent, func(p *Page) *Extent { return &p.Viewport }),
 	bind("locale", "language tag", "The page's language. The default is en-US.", (*decoder).locale, func(p *Page) *string { return &p.Locale }),
-	bind("timezone", "name", "The page's time zone, such as Europe/Paris. The default is UTC.", (*decoder).timeZone, func(p *Page) *string { return &p.TimeZone }),
 }
 
 var sessionFields = []field[Session]{
@@ -45,91 +43,6 @@ var sessionFields = []field[Session]{
 	bind("socket", "path", "That pane's server. The default is the one that `tmux` would use.", (*decoder).text, func(s *Session) *Text { return &s.Socket }),
 	elsewhere[Session]("reset", "list of steps, or none", "Puts an existing session in a known state, before the steps and again after them. A fresh session skips it."),
 	bind("rerun", "true or false", "Allows retries, controls and escalation on an existing session.", (*decoder).boolean, func(s *Session) *bool { return &s.Rerun }),
-}
-
-var fillTable = table[Fill]{what: "a fill step", instead: map[string]string{"value": "write with"}, fields: slices.Concat([]field[Fill]{
-	bind("with", "text", "What the field is to hold. It may be empty.", (*decoder).maybeText, func(f *Fill) *Text { return &f.With }),
-}, within(targetTable.fields, func(f *Fill) *Target { return &f.Target }))}
-
-var selectTable = table[Select]{what: "a select step", instead: map[string]string{"value": "write option", "with": "write option"}, fields: slices.Concat([]field[Select]{
-	bind("option", "text", "The option, as it is shown.", (*decoder).text, func(s *Select) *Text { return &s.Option }),
-}, within(targetTable.fields, func(s *Select) *Target { return &s.Target }))}
-
-var checkTable = table[Check]{what: "a check step", fields: slices.Concat([]field[Check]{
-	bind("checked", "true or false", "False clears the box. The default is true.", (*decoder).boolean, func(c *Check) *bool { return &c.Checked }),
-}, within(targetTable.fields, func(c *Check) *Target { return &c.Target }))}
-
-var pageExpectFields = slices.Concat(within(elementFields, func(e *PageExpect) *Target { return &e.Element }), []field[PageExpect]{
-	bind("value", "text", "That element, a field, holds exactly this.", pointerTo((*decoder).maybeText), func(e *PageExpect) **Text { return &e.Value }),
-	bind("checked", "true or false", "It is ticked, or is not.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Checked }),
-	bind("enabled", "true or false", "It can be used, or cannot.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Enabled }),
-	bind("focused", "true or false", "It has the keyboard's focus, or lacks it.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Focused }),
-	bind("image", "PNG file", "This small picture is somewhere in the pixels. It only guides, and proves nothing.", (*decoder).imageFile, func(e *PageExpect) *string { return &e.Image }),
-	bind("url", "address or path", "The page is at this address. `*` is any text; a query or fragment counts only if one is given.", (*decoder).address, func(e *PageExpect) *Text { return &e.URL }),
-	bind("request", "address or map", "A request was made since the last action, and answered.", pointerTo((*decoder).request), func(e *PageExpect) **Request { return &e.Request }),
-	bind("console", "text", "A console message since the last action has this text.", (*decoder).text, func(e *PageExpect) *Text { return &e.Console }),
-	bind("console_errors", "number", "Exactly this many errors have been logged or thrown in the attempt.", pointerTo(between(0, maxTimes)), func(e *PageExpect) **int { return &e.ConsoleErrors }),
-})
-
-var requestTable = table[Request]{what: "a request", instead: map[string]string{"path": "write url"}, fields: []field[Request]{
-	bind("url", "address or path", "Matched as a page's `url` is. It may also stand alone, without this map, after a method: `POST /notes`.", (*decoder).text, func(r *Request) *Text { return &r.URL }),
-	bind("method", "name", "The default is any.", func(d *decoder, n *node) string { return strings.ToUpper(d.name(n)) }, func(r *Request) *string { return &r.Method }),
-	bind("status", "number", "The status of its answer. The default is any.", between(100, 599), func(r *Request) *int { return &r.Status }),
-	bind("count", "number", "There are exactly this many, answered or not. The default is at least one.", pointerTo(between(0, maxTimes)), func(r *Request) **int { return &r.Count }),
-	{Key{"since", "action or start", "Which requests count. The default is those since the last action."}, func(d *decoder, n *node, r *Request) {
-		r.SinceStart = oneOf("moment", "action", "start")(d, n) == "start"
-	}},
-}}
-
-var toleranceTable = table[Tolerance]{what: "a tolerance", fields: []field[Tolerance]{
-	bind("pixels", "percentage", "The share of pixels that may differ, as in `0.1%`. It may also stand alone, without this map. The default is none.", (*decoder).percent, func(t *Tolerance) *float64 { return &t.Percent }),
-	bind("shade", "0 to 128", "How far red, green and blue may each be off, of 255, in a pixel that counts as the same. The default is 0.", between(0, 128), func(t *Tolerance) *int { return &t.Shade }),
-}}
-
-// targeted reads a step that is a target and some keys of its own.
-func targeted[T Action](t *table[T], start T, example string, needed ...string) func(*decoder, *node) Action {
-	return func(d *decoder, n *node) Action {
-		step := start
-		if n.kind != mapNode {
-			d.fail(n, "write "+example, "expected a map for %s, found %s", t.what, n.describe())
-		} else if t.read(d, n, &step) {
-			t.need(d, n, needed...)
-			d.checkTarget(n, true)
-		}
-		return step
-	}
-}
-
-func (d *decoder) check(n *node) Action {
-	if n.kind != mapNode {
-		return Check{Target: d.target(n), Checked: true}
-	}
-	return targeted(&checkTable, Check{Checked: true}, "")(d, n)
-}
-
-var leadingMethod = regexp.MustCompile(`^([A-Z]+) +`)
-
-func (d *decoder) request(n *node) Request {
-	var r Request
-	if n.kind == mapNode {
-		if requestTable.read(d, n, &r) && n.get("url") == nil && n.get("method") == nil && n.get("status") == nil {
-			requestTable.need(d, n, "url")
-		}
-		return r
-	}
-	rest := *n
-	if m := leadingMethod.FindStringSubmatch(n.value); m != nil {
-		r.Method, rest.value = m[1], n.value[len(m[0]):]
-	}
-	r.URL = d.text(&rest)
-	return r
-}
-
-func (d *decoder) address(n *node) Text {
-	if n.value != "" && strings.Trim(n.value, "*") == "" {
-		d.fail(n, "", "%q matches any address, so it cannot fail", n.value)
-	}
-	return d.text(n)
 }
 
 func (d *decoder) extent(n *node) Extent {
@@ -150,23 +63,6 @@ var zoneRule = regexp.MustCompile(`^(UTC|GMT|[A-Z][A-Za-z]+(/[\w+-]+)+)$`)
 
 func (d *decoder) timeZone(n *node) string {
 	return parse(d, n, "a time zone", "write one such as UTC or Europe/Paris", func(s string) (string, bool) { return s, zoneRule.MatchString(s) })
-}
-
-func (d *decoder) percent(n *node) float64 {
-	return parse(d, n, "a percentage under 50", "write it with its sign, as in 0.1%", func(s string) (float64, bool) {
-		number, signed := strings.CutSuffix(s, "%")
-		v, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-		return v, err == nil && (signed || v == 0) && v >= 0 && v < 50
-	})
-}
-
-func (d *decoder) tolerance(n *node) (t Tolerance) {
-	if n.kind != mapNode {
-		t.Percent = d.percent(n)
-	} else {
-		toleranceTable.read(d, n, &t)
-	}
-	return t
 }
 
 // checkTrigger notes keys of a trigger that do not go together. The others may come from the
@@ -193,13 +89,11 @@ func (d *decoder) reset(n *node) []Step {
 		n = &node{kind: listNode, items: []*node{n}}
 	}
 	steps := d.steps(n)
-	if len(d.snapshots) > 0 || slices.ContainsFunc(steps, func(s Step) bool { return s.Kind == "start" || s.Kind == "oracle" }) {
+	if len(d.snapshots) > 0 || slices.ContainsFunc(steps, func(s Step) bool { return Is[Start](s) || Is[Oracle](s) }) {
 		d.fail(n, "put it under steps", "trigger.reset runs twice, so it cannot have a snapshot, an oracle or a start step")
 	}
 	return steps
 }
-
-var tabRule = regexp.MustCompile(`^tab[1-9]\d*$`)
 
 func (d *decoder) plugins(n *node) []Plugin {
 	var all []Plugin

@@ -5,13 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 	"unicode"
-
-	"golang.org/x/sys/unix"
-
-	"github.com/assay/assay/cases/key"
 )
 
 const maxSteps = 10000
@@ -19,39 +14,13 @@ const maxSteps = 10000
 const noSleep = "there is no sleep; write expect: TEXT to wait for what the program shows, " +
 	"expect: {idle: true} to wait until it is ready, or add hold: 1s to a condition that must last"
 
-func action(name, form, doc string, read func(*decoder, *node) Action) field[Step] {
-	return field[Step]{Key{name, form, doc}, func(d *decoder, n *node, s *Step) { s.Kind, s.Action = name, read(d, n) }}
-}
-
 var stepTable = table[Step]{
 	what: "a step",
-	fields: []field[Step]{
-		action("expect", "text or map", "Waits for a condition. Text is `text`.", (*decoder).expect),
-		action("type", "text", "Types text. Nothing in it names a key; a newline is Enter.", func(d *decoder, n *node) Action { return Type{Text: d.text(n)} }),
-		action("press", "key or list", "Presses keys: `enter`, `esc`, `up`, `f5`, `G`, `ctrl+c`, `alt+b`, `shift+tab`.", func(d *decoder, n *node) Action { return Press{Keys: someOf((*decoder).key)(d, n)} }),
-		action("paste", "text", "Pastes text, bracketed if the program asked for that.", func(d *decoder, n *node) Action { return Paste{Text: d.text(n)} }),
-		action("click", "target", "Clicks the middle of a target.", (*decoder).click),
-		action("scroll", "direction or map", "Turns the wheel.", (*decoder).scroll),
-		action("drag", "map", "Drags from one target to another.", (*decoder).drag),
-		action("hover", "target", "Moves the pointer to a target.", func(d *decoder, n *node) Action { return Hover{Target: d.target(n)} }),
-		action("resize", "COLSxROWS", "Resizes the terminal, or a page's viewport in pixels.", (*decoder).resize),
-		action("goto", "address or path", "Opens a page. A path is relative to the trigger's `url`.", func(d *decoder, n *node) Action { return Goto{URL: d.text(n)} }),
-		action("fill", "map", "Replaces what a field holds.", targeted(&fillTable, Fill{}, "fill: {label: Name, with: Ada}", "with")),
-		action("select", "map", "Chooses an option of a list.", targeted(&selectTable, Select{}, "select: {label: Size, option: Large}", "option")),
-		action("check", "target", "Ticks a box or a radio button, unless it is ticked.", (*decoder).check),
-		action("signal", "name", "Signals the processes in the foreground: `TERM`, `HUP`, `USR1`.", func(d *decoder, n *node) Action { return Signal{Signal: d.signal(n)} }),
-		action("snapshot", "name or map", "Holds the screen, once it has settled, to a baseline.", func(d *decoder, n *node) Action { return d.snapshot(n) }),
-		action("run", "command or map", "Runs a command through pipes, to its end, and checks that it exits 0.", (*decoder).run),
-		{Key{"tool", "name or map", "Runs one of the case's `tools`, as a `run` step."}, func(d *decoder, n *node, s *Step) { s.Kind, s.Action = "run", d.toolStep(n) }},
-		action("oracle", "oracle", "Checks evidence that does not come from the driver, in the middle of a case.", func(d *decoder, n *node) Action { return d.oracle(n) }),
-		action("act", "goal or map", "Lets a model work towards a goal, within a budget.", (*decoder).act),
-		action("judge", "rubric or map", "Asks a model whether the screen, or a picture of the page, meets a rubric.", (*decoder).judge),
-		action("start", "map", "Starts another program on a terminal of its own, and turns to it.", (*decoder).start),
-		action("switch", "name", "Turns to another terminal or tab. The trigger's is `main`; further tabs are `tab2`, `tab3`.", (*decoder).switchTo),
+	fields: append(actionFields(),
 		elsewhere[Step]("use", "name or map", "Runs a flow."),
 		bind("name", "text", "Goes with any of the above, and names the step in reports.", (*decoder).word, func(s *Step) *string { return &s.Name }),
 		bind("timeout", "duration", "Goes with any of the above, as its deadline.", (*decoder).duration, func(s *Step) *time.Duration { return &s.Timeout }),
-	},
+	),
 	instead: map[string]string{
 		"sleep": noSleep, "wait": noSleep, "pause": noSleep, "delay": noSleep, "wait_for": "write expect", "assert": "write expect",
 		"send": "write type for text, or press for keys", "key": "write press", "keys": "write press", "screenshot": "write snapshot",
@@ -61,6 +30,17 @@ var stepTable = table[Step]{
 		"mask": "write snapshot: {name: …, mask: …}", "region": "write snapshot: {name: …, region: …}",
 		"stdout": "write run: {command: …, stdout: …}", "with": "write use: {flow: …, with: …}", "as": "write start: {run: …, as: …}",
 	},
+}
+
+func actionFields() []field[Step] {
+	var fields []field[Step]
+	for _, k := range stepKinds {
+		fields = append(fields, custom(k.Key, func(d *decoder, n *node, s *Step) {
+			s.Action = k.reader.read(d, n)
+			s.Kind = s.kind().Name // a tool step is a run step
+		}))
+	}
+	return fields
 }
 
 func (d *decoder) steps(n *node) []Step {
@@ -117,22 +97,27 @@ func (d *decoder) step(n *node) []Step {
 	if timeout := value.get("timeout"); timeout != nil {
 		s.Timeout = d.duration(timeout)
 	}
-	if s.Kind != "run" && s.Kind != "oracle" && s.Kind != "start" && s.Kind != "switch" && !hadTerminal && !d.lenient {
-		hint := "add trigger: {run: COMMAND}, or a start step before it"
-		if s.Kind == "snapshot" {
-			hint = "for a command's output, write run: {command: …, snapshot: NAME}"
-		}
-		d.fail(n, hint, "%s needs a program to act on", s.Kind)
-		d.terminals = append(d.terminals, MainTerminal) // once is enough
-	}
-	if s.Kind == "start" || s.Kind == "switch" {
+	kind := s.kind()
+	switch {
+	case kind.role == changesTarget:
 		s.OnPage = d.onPage
+	case s.UsesTarget() && !hadTerminal && !d.lenient:
+		d.failWithoutTarget(n, s)
 	}
-	s.Summary = actions[0].key.value + " " + d.summary(value, s.Kind == "expect" || s.Kind == "type" || s.Kind == "paste" || s.Kind == "click" || s.UsesModel())
-	if slices.Contains([]string{"expect", "snapshot", "run", "oracle", "judge"}, s.Kind) {
+	s.Summary = actions[0].key.value + " " + d.summary(value, kind.quoted)
+	if s.IsCheck() || kind.role == modelJudges {
 		d.noteCheck(s.Kind, value)
 	}
 	return []Step{s}
+}
+
+func (d *decoder) failWithoutTarget(n *node, s Step) {
+	hint := "add trigger: {run: COMMAND}, or a start step before it"
+	if Is[Snapshot](s) {
+		hint = "for a command's output, write run: {command: …, snapshot: NAME}"
+	}
+	d.fail(n, hint, "%s needs a program to act on", s.Kind)
+	d.terminals = append(d.terminals, MainTerminal) // once is enough
 }
 
 // noteCheck adds to the case's Checks. A deadline or a name does not change what is checked.
@@ -187,57 +172,13 @@ func (d *decoder) stop(n *node) []Step {
 	}
 	snapshots := len(d.snapshots)
 	steps := d.steps(&node{kind: listNode, items: items})
-	if slices.ContainsFunc(steps, func(s Step) bool { return s.Kind == "oracle" }) {
+	if slices.ContainsFunc(steps, Is[Oracle]) {
 		d.fail(n, "put it under oracles", "trigger.stop cannot change the verdict, so it cannot have an oracle")
 	}
 	if len(d.snapshots) > snapshots {
 		d.fail(n, "put it under steps", "trigger.stop cannot change the verdict, so it cannot take a snapshot")
 	}
 	return steps
-}
-
-func (d *decoder) resize(n *node) Action {
-	if d.onPage || d.lenient {
-		return Resize{Viewport: d.extent(n)}
-	}
-	return Resize{Size: d.size(n)}
-}
-
-func (d *decoder) key(n *node) key.Key {
-	name, ok := d.constant(n, "a key")
-	if !ok {
-		return key.Key{}
-	}
-	k, err := key.Parse(name)
-	if err != nil {
-		hint := Suggest(name[strings.LastIndexAny(name, "+-")+1:], key.Names())
-		if !strings.HasPrefix(hint, "did you") {
-			hint = "use type for text, and a list for several keys; modifiers are ctrl, alt, shift and super, as in ctrl+c"
-		}
-		d.fail(n, hint, "%v", err)
-	}
-	return k
-}
-
-func signalNamed(name string) syscall.Signal {
-	return unix.SignalNum("SIG" + strings.TrimPrefix(strings.ToUpper(name), "SIG"))
-}
-
-func (d *decoder) signal(n *node) syscall.Signal {
-	return parse(d, n, "a signal's name", "write one such as TERM, INT, HUP or USR1", func(s string) (syscall.Signal, bool) {
-		sig := signalNamed(s)
-		return sig, sig != 0
-	})
-}
-
-func (d *decoder) exit(n *node) Exit {
-	return parse(d, n, "an exit code or a signal", "write 0 to 255, or a name such as SIGTERM", func(s string) (Exit, bool) {
-		if code, err := strconv.ParseUint(s, 10, 8); err == nil {
-			return Exit{Code: int(code)}, true
-		}
-		sig := signalNamed(s)
-		return Exit{Code: 128 + int(sig), Signal: sig}, sig != 0
-	})
 }
 
 // onLine says where another place is, as seen from here.

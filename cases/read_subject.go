@@ -13,20 +13,6 @@ var deviceFields = []field[Session]{
 	bind("app", "package, or package/activity", "The app to start anew on that device, and to stop afterwards.", (*decoder).text, func(s *Session) *Text { return &s.App }),
 }
 
-var areaTable = table[Area]{what: "an area", fields: []field[Area]{
-	bind("x", "number", "Pixels from the left, from 0.", between(0, maxPixels), func(a *Area) *int { return &a.X }),
-	bind("y", "number", "Pixels from the top, from 0.", between(0, maxPixels), func(a *Area) *int { return &a.Y }),
-	bind("width", "number", "In pixels.", between(1, maxPixels), func(a *Area) *int { return &a.Width }),
-	bind("height", "number", "In pixels.", between(1, maxPixels), func(a *Area) *int { return &a.Height }),
-}, instead: map[string]string{"w": "write width", "h": "write height", "left": "write x", "top": "write y"}}
-
-func (d *decoder) area(n *node) (a Area) {
-	if areaTable.read(d, n, &a) {
-		areaTable.need(d, n, "width", "height")
-	}
-	return a
-}
-
 // imageFile reads the path of a template.
 func (d *decoder) imageFile(n *node) string {
 	path, ok := d.constant(n, "a PNG file")

@@ -29,18 +29,25 @@ type schema struct {
 // title where it means something else elsewhere. A "*" stands for names that the author chooses.
 func holds() map[string]string {
 	step, target := stepTable.what, targetTable.what
-	return map[string]string{
-		"quarantine": quarantineTable.what, "admitted": admissionTable.what, "requires": requiresTable.what, "trigger": triggerTable.what,
-		"files": "*" + fileTable.what, "services": "*" + serviceTable.what, "tools": "*" + toolTable.what, "flows": "*" + flowTable.what,
-		"setup": taskTable.what, "cleanup": taskTable.what, "build": taskTable.what, "ready": readyTable.what, "model": modelTable.what, "budget": budgetTable.what,
-		"steps": step, "stop": step, "reset": step, "mask": maskTable.what, "region": regionTable.what, "cursor": cellTable.what, "area": areaTable.what,
-		"oracles": oracleTable.what, "oracle": oracleTable.what, "controls": controlsTable.what, "known_bad": controlTable.what, "defaults": caseTable.what,
-		"expect": expectTable.what, "click": clickTable.what, "scroll": scrollTable.what, "drag": dragTable.what, "hover": target, "from": target, "of": target,
-		"fill": fillTable.what, "select": selectTable.what, "check": checkTable.what, "snapshot": snapshotTable.what, "start": startTable.what,
-		"use": useTable.what, "act": actTable.what, "judge": judgeTable.what, "tool": toolStepTable.what, "request": requestTable.what,
-		"tolerance": toleranceTable.what, "stdout": matchTable.what, "stderr": matchTable.what, "changed": editTable.what,
-		step + ".run": runTable.what, dragTable.what + ".to": target, oracleTable.what + ".http": httpTable.what, oracleTable.what + ".sql": sqlTable.what,
+	nested := map[string]string{
+		"quarantine": quarantineTable.what, "admitted": admissionTable.what, "requires": requiresTable.what,
+		"trigger": triggerTable.what, "files": "*" + fileTable.what, "services": "*" + serviceTable.what,
+		"tools": "*" + toolTable.what, "flows": "*" + flowTable.what, "setup": taskTable.what,
+		"cleanup": taskTable.what, "build": taskTable.what, "ready": readyTable.what, "model": modelTable.what,
+		"budget": budgetTable.what, "steps": step, "stop": step, "reset": step, "mask": maskTable.what,
+		"region": regionTable.what, "cursor": cellTable.what, "area": areaTable.what, "oracles": oracleTable.what,
+		"controls": controlsTable.what, "known_bad": controlTable.what, "defaults": caseTable.what,
+		"from": target, "of": target, "snapshot": snapshotTable.what, "use": useTable.what,
+		"request": requestTable.what, "tolerance": toleranceTable.what, "stdout": matchTable.what,
+		"stderr": matchTable.what, "changed": editTable.what, dragTable.what + ".to": target,
+		oracleTable.what + ".http": httpTable.what, oracleTable.what + ".sql": sqlTable.what,
 	}
+	for _, k := range stepKinds {
+		if len(k.maps) > 0 {
+			nested[step+"."+k.Name] = k.maps[0].Title
+		}
+	}
+	return nested
 }
 
 var choices = map[string][]string{

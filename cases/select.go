@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
+
+	"github.com/assay/assay/internal/base/pattern"
+	"github.com/assay/assay/internal/base/spelling"
 )
 
 // Filter narrows a project. A case must match one of the IDs, if there are any,
@@ -39,7 +41,7 @@ func Of(selected []Selected) []*Case {
 func (p *Project) Select(f Filter) ([]Selected, error) {
 	globs := make([]*regexp.Regexp, len(f.IDs))
 	for i, id := range f.IDs {
-		globs[i] = Glob(id)
+		globs[i] = pattern.Glob(id)
 	}
 	var chosen []Selected
 	var names, tags []string
@@ -79,15 +81,8 @@ var ErrNoCases = errors.New("no cases found")
 
 func unmatched(message, word string, choices []string) error {
 	slices.Sort(choices)
-	if hint := Suggest(word, slices.Compact(choices)); hint != "" {
+	if hint := spelling.Suggest(word, slices.Compact(choices)); hint != "" {
 		return fmt.Errorf("%s %q; %s", message, word, hint)
 	}
 	return fmt.Errorf("%s %q", message, word)
-}
-
-// Glob compiles a pattern for ids, in which * is any text, slashes included,
-// and ? is any one character. Nothing else is special.
-func Glob(pattern string) *regexp.Regexp {
-	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\ufffd"))
-	return regexp.MustCompile("^" + strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".").Replace(quoted) + "$")
 }

@@ -1,8 +1,11 @@
 package cases
 
 import (
+	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/assay/assay/internal/base/spelling"
 )
 
 // table lists the keys of one kind of map. Reading, spelling hints and the
@@ -18,6 +21,8 @@ type table[T any] struct {
 type field[T any] struct {
 	Key
 	read func(d *decoder, n *node, into *T)
+	// isSet reports whether a value has the key. It is nil for a key that has no place of its own.
+	isSet func(*T) bool
 }
 
 // Key describes one key of the format.
@@ -30,19 +35,37 @@ type Key struct {
 
 // bind makes a field that reads a value into the place that at picks.
 func bind[T, V any](name, form, doc string, read func(*decoder, *node) V, at func(*T) *V) field[T] {
-	return field[T]{Key{name, form, doc}, func(d *decoder, n *node, into *T) { *at(into) = read(d, n) }}
+	return field[T]{
+		Key:   Key{name, form, doc},
+		read:  func(d *decoder, n *node, into *T) { *at(into) = read(d, n) },
+		isSet: func(value *T) bool { return !reflect.ValueOf(at(value)).Elem().IsZero() },
+	}
+}
+
+// custom makes a field that read puts in place by itself.
+func custom[T any](key Key, read func(d *decoder, n *node, into *T)) field[T] {
+	return field[T]{Key: key, read: read}
+}
+
+// setIf replaces the way in which a field tells that a value has it.
+func (f field[T]) setIf(isSet func(*T) bool) field[T] {
+	f.isSet = isSet
+	return f
 }
 
 // elsewhere makes a field for a key that is read before the table is.
 func elsewhere[T any](name, form, doc string) field[T] {
-	return field[T]{Key{name, form, doc}, func(*decoder, *node, *T) {}}
+	return custom(Key{name, form, doc}, func(*decoder, *node, *T) {})
 }
 
 // within turns the fields of a part into fields of the whole.
 func within[T, P any](fields []field[P], at func(*T) *P) []field[T] {
 	out := make([]field[T], len(fields))
 	for i, f := range fields {
-		out[i] = field[T]{f.Key, func(d *decoder, n *node, into *T) { f.read(d, n, at(into)) }}
+		out[i] = custom(f.Key, func(d *decoder, n *node, into *T) { f.read(d, n, at(into)) })
+		if f.isSet != nil {
+			out[i].isSet = func(value *T) bool { return f.isSet(at(value)) }
+		}
 	}
 	return out
 }
@@ -79,7 +102,7 @@ func (t *table[T]) read(d *decoder, n *node, into *T) (ok bool) {
 func (t *table[T]) unknown(d *decoder, p pair, first *node) {
 	hint, ok := t.instead[strings.ToLower(p.key.value)]
 	if !ok {
-		hint = Suggest(p.key.value, t.names())
+		hint = spelling.Suggest(p.key.value, t.names())
 	}
 	if !ok && p.value.empty() && (first.pos.Line == p.key.pos.Line && first != p.key || !strings.HasPrefix(hint, "did you")) {
 		hint = "inside { }, put quotes around text that holds a comma; otherwise " + hint
@@ -112,15 +135,17 @@ func (t *table[T]) section() Section {
 
 // Reference describes every key that a case file, assay.yaml or a guard's files may hold.
 func Reference() []Section {
-	return []Section{
-		caseTable.section(), quarantineTable.section(), admissionTable.section(), requiresTable.section(), triggerTable.section(), fileTable.section(),
-		taskTable.section(), serviceTable.section(), readyTable.section(),
-		stepTable.section(), expectTable.section(), regionTable.section(), cellTable.section(),
-		snapshotTable.section(), maskTable.section(), targetTable.section(), clickTable.section(), scrollTable.section(), dragTable.section(),
-		pointTable.section(), areaTable.section(), fillTable.section(), selectTable.section(), checkTable.section(), requestTable.section(), toleranceTable.section(),
-		runTable.section(), matchTable.section(), startTable.section(), useTable.section(),
-		actTable.section(), judgeTable.section(), modelTable.section(), budgetTable.section(), toolTable.section(), toolStepTable.section(),
-		oracleTable.section(), httpTable.section(), sqlTable.section(), editTable.section(), controlsTable.section(), controlTable.section(),
-		flowTable.section(), configTable.section(), guardTable.section(), screenTable.section(), assignmentTable.section(),
+	sections := []Section{
+		caseTable.section(), quarantineTable.section(), admissionTable.section(), requiresTable.section(),
+		triggerTable.section(), fileTable.section(), taskTable.section(), serviceTable.section(), readyTable.section(),
+		stepTable.section(),
 	}
+	for _, k := range stepKinds {
+		sections = append(sections, k.maps...)
+	}
+	return append(sections,
+		useTable.section(), modelTable.section(), budgetTable.section(), toolTable.section(), controlsTable.section(),
+		controlTable.section(), flowTable.section(), configTable.section(), guardTable.section(), screenTable.section(),
+		assignmentTable.section(),
+	)
 }

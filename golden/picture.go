@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/pngfile"
 )
 
 // picture is an image snapshot. A transparent pixel is a masked one. Its file holds the PNG as
@@ -31,14 +32,7 @@ type picture struct {
 // OfImage makes a snapshot of pixels, in which transparent ones are masked. The tolerance is how
 // far it may be from a baseline and still match.
 func OfImage(pixels *image.NRGBA, tolerance cases.Tolerance) *Snapshot {
-	return &Snapshot{kind: Image, picture: &picture{png: PNG(pixels), size: pixels.Rect.Size(), tolerance: tolerance, pixels: func() *image.NRGBA { return pixels }}}
-}
-
-// PNG encodes an image.
-func PNG(pixels image.Image) []byte {
-	var b bytes.Buffer
-	_ = png.Encode(&b, pixels) // only an empty image fails, and gives no bytes
-	return b.Bytes()
+	return &Snapshot{kind: Image, picture: &picture{png: pngfile.Encode(pixels), size: pixels.Rect.Size(), tolerance: tolerance, pixels: func() *image.NRGBA { return pixels }}}
 }
 
 const toleranceForm = "%g%% of pixels, shade %d"

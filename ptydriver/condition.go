@@ -32,6 +32,8 @@ type Condition struct {
 	CursorRow, CursorCol *int
 	Title                *string
 	Modes                []ModeIs
+	// Checks are further requirements, for what the other parts cannot say.
+	Checks []Check
 
 	// Exit is how the program must end.
 	Exit *Exit
@@ -139,8 +141,7 @@ const (
 	partRegex
 	partAbsent
 	partOutput
-	partCursor
-	partTitle
+	partChecks
 	partModes
 	partIdle
 	partSettled
@@ -148,46 +149,51 @@ const (
 
 // describe puts one part in words, or returns "" if the condition lacks it.
 func (c *Condition) describe(p part) string {
-	switch {
-	case p == partExit && c.Exit != nil:
-		return "exit " + c.Exit.String()
-	case p == partRestored && c.Restored != nil && *c.Restored:
-		return "the terminal restored"
-	case p == partRestored && c.Restored != nil:
-		return "the terminal not restored"
-	case p == partText && c.Text != "":
-		return "text " + strconv.Quote(c.Text) + c.qualifiers()
-	case p == partRegex && c.Regex != nil:
-		return "regex /" + strings.TrimPrefix(c.Regex.String(), "(?m)") + "/" + c.qualifiers()
-	case p == partAbsent && len(c.Absent) > 0:
-		quoted := make([]string, len(c.Absent))
-		for i, text := range c.Absent {
-			quoted[i] = strconv.Quote(text)
+	return strings.Join(c.words()[p], ", and ")
+}
+
+// words puts each part that the condition has in words.
+func (c *Condition) words() map[part][]string {
+	words := map[part][]string{}
+	add := func(p part, has bool, text string) {
+		if has {
+			words[p] = append(words[p], text)
 		}
-		return "no " + strings.Join(quoted, " or ") + describeRegion(c.Within)
-	case p == partOutput && c.Output != "":
-		return "output " + strconv.Quote(c.Output)
-	case p == partCursor && (c.CursorRow != nil || c.CursorCol != nil):
-		return "the cursor " + describePosition(c.CursorRow, c.CursorCol)
-	case p == partTitle && c.Title != nil:
-		return "title " + strconv.Quote(*c.Title)
-	case p == partModes && len(c.Modes) > 0:
-		return describeModes(c.Modes)
-	case p == partIdle && c.Idle:
-		return "the program to be idle"
-	case p == partSettled && c.Settled:
-		return "the screen to settle"
 	}
-	return ""
+	if c.Exit != nil {
+		add(partExit, true, "exit "+c.Exit.String())
+	}
+	if c.Regex != nil {
+		add(partRegex, true, "regex /"+strings.TrimPrefix(c.Regex.String(), "(?m)")+"/"+c.qualifiers())
+	}
+	add(partRestored, c.Restored != nil && *c.Restored, "the terminal restored")
+	add(partRestored, c.Restored != nil && !*c.Restored, "the terminal not restored")
+	add(partText, c.Text != "", "text "+strconv.Quote(c.Text)+c.qualifiers())
+	add(partAbsent, len(c.Absent) > 0, "no "+anyOf(c.Absent)+describeRegion(c.Within))
+	add(partOutput, c.Output != "", "output "+strconv.Quote(c.Output))
+	for _, check := range c.allChecks() {
+		add(partChecks, true, check.Wanted)
+	}
+	add(partModes, len(c.Modes) > 0, describeModes(c.Modes))
+	add(partIdle, c.Idle, "the program to be idle")
+	add(partSettled, c.Settled, "the screen to settle")
+	return words
+}
+
+func anyOf(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = strconv.Quote(text)
+	}
+	return strings.Join(quoted, " or ")
 }
 
 // String puts the whole condition in words.
 func (c Condition) String() string {
+	words := c.words()
 	var parts []string
 	for p := partExit; p <= partSettled; p++ {
-		if words := c.describe(p); words != "" {
-			parts = append(parts, words)
-		}
+		parts = append(parts, words[p]...)
 	}
 	return strings.Join(parts, ", and ")
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/assay/assay/ptydriver/screen"
@@ -21,6 +20,10 @@ func (j *judge) explain(m *Miss, f finding) {
 		if left := j.leftOver(seen); seen.Exit != nil && len(left) > 0 {
 			m.Detail = "it left " + strings.Join(left, ", ")
 		}
+	case partChecks:
+		check, found := firstUnmet(j.checks, seen.Frame)
+		m.Expected = check.Wanted
+		m.Detail = found
 	case partModes:
 		m.Detail = "the terminal has " + describeModes(opposites(j.unmetModes(j.Modes, seen)))
 	case partOutput:
@@ -46,13 +49,6 @@ func (j *judge) explainScreen(m *Miss, unmet part) {
 		j.explainSearch(m, frame.FindPattern(j.pattern, j.Within), frame.FindPattern(j.pattern, screen.Rect{}), literal)
 	case partAbsent:
 		m.Row = rowOf(findWithAnyTabs(frame, j.present(m.Seen), j.Within))
-	case partCursor:
-		m.Detail = "the cursor is " + describePosition(&frame.Cursor.Row, &frame.Cursor.Col)
-		if cursorAfterEcho(frame) {
-			m.Detail += ", where the terminal's echo of what was typed put it"
-		}
-	case partTitle:
-		m.Detail = "the title is " + strconv.Quote(frame.Title)
 	default:
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/base/pattern"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
@@ -16,13 +17,14 @@ type judge struct {
 	session *Session
 	// pattern is Regex as it is looked for.
 	pattern *regexp.Regexp
+	checks  []Check
 	// searched is how far the stream is known not to hold Output.
 	searched int
 	lost     bool
 }
 
 func newJudge(c Condition, s *Session) judge {
-	return judge{Condition: c, session: s, pattern: withDrawnTabs(c.Regex)}
+	return judge{Condition: c, session: s, pattern: withDrawnTabs(c.Regex), checks: c.allChecks()}
 }
 
 // finding is the result of weighing one observation.
@@ -47,10 +49,12 @@ func (j *judge) searches() bool { return j.Text != "" || j.Regex != nil }
 // showsSomething reports whether any part needs the screen to be a certain way,
 // as opposed to merely lacking something.
 func (j *judge) showsSomething() bool {
-	return j.searches() || j.CursorRow != nil || j.CursorCol != nil || j.Title != nil || len(j.Modes) > 0
+	return j.searches() || len(j.checks) > 0 || len(j.Modes) > 0
 }
 
-func (j *judge) claimsAbsence() bool { return len(j.Absent) > 0 || j.Count != nil }
+func (j *judge) claimsAbsence() bool {
+	return len(j.Absent) > 0 || j.Count != nil || len(denials(j.checks)) > 0
+}
 
 func (j *judge) readsScreen() bool {
 	return j.showsSomething() || len(j.Absent) > 0 || j.Output != "" || j.Settled
@@ -64,7 +68,7 @@ func (j *judge) restingPart(before Observation) *Condition {
 		part := newJudge(c, j.session)
 		return part.showsSomething() && part.shows(before, &finding{}, true) == partNone
 	}
-	part := Condition{Absent: j.Absent, Within: j.Within, Count: j.Count, Look: j.Look}
+	part := Condition{Absent: j.Absent, Within: j.Within, Count: j.Count, Look: j.Look, Checks: denials(j.checks)}
 	if j.Count != nil || wasTrue(Condition{Text: j.Text, Within: j.Within, Look: j.Look}) {
 		part.Text = j.Text
 	}
@@ -72,9 +76,10 @@ func (j *judge) restingPart(before Observation) *Condition {
 		part.Regex = j.Regex
 	}
 	if wasTrue(j.Condition) {
-		part.CursorRow, part.CursorCol, part.Title, part.Modes = j.CursorRow, j.CursorCol, j.Title, j.Modes
+		part.Checks = j.checks
+		part.Modes = j.Modes
 	}
-	if rest := (judge{Condition: part}); !rest.showsSomething() && len(part.Absent) == 0 {
+	if rest := newJudge(part, j.session); !rest.showsSomething() && len(part.Absent) == 0 {
 		return nil
 	}
 	return &part
@@ -108,50 +113,62 @@ func (j *judge) weigh(seen Observation) finding {
 	return f
 }
 
-// shows returns the first unmet part of those that showsSomething counts. The
-// line discipline of an earlier observation is not known, so there its modes
-// count as met.
+// shows returns the first unmet part of those that showsSomething counts. The line discipline of an
+// earlier observation is not known, so there its modes count as met.
 func (j *judge) shows(seen Observation, f *finding, earlier bool) part {
-	enough := func(matches []screen.Match) bool {
-		if j.Count == nil {
-			return len(j.accepted(seen, matches)) > 0
-		}
-		if *j.Count == 0 { // as with absence, echo is on the screen too
-			return !slices.ContainsFunc(matches, func(m screen.Match) bool { return j.styled(seen, m) })
-		}
-		return len(j.accepted(seen, matches)) == *j.Count
-	}
-	find := findOnScreen
-	if j.Count != nil && *j.Count == 0 {
-		find = findWithAnyTabs
-	}
-	if j.Text != "" && !enough(j.findText(seen, j.Text, find)) {
+	if j.Text != "" && !j.showsText(seen) {
 		return partText
 	}
-	if j.Regex != nil {
-		matches := j.findRegex(seen)
-		if !enough(matches) {
-			return partRegex
-		}
-		if matches = j.accepted(seen, matches); len(matches) > 0 {
-			f.groups = matches[len(matches)-1].Groups // the newest
-			f.unfinished = endsAtCursor(seen, matches[len(matches)-1]) && (f.groups != nil || strings.HasSuffix(j.Regex.String(), "$"))
-		}
+	if j.Regex != nil && !j.showsRegex(seen, f) {
+		return partRegex
 	}
-	frame, modes := seen.Frame, j.Modes
+	if _, found := firstUnmet(j.checks, seen.Frame); found != "" {
+		return partChecks
+	}
+	modes := j.Modes
 	if earlier {
-		modes = slices.DeleteFunc(slices.Clone(modes), func(m ModeIs) bool { return m.Mode == ModeEcho || m.Mode == ModeRaw })
+		ofTheLine := func(m ModeIs) bool { return m.Mode == ModeEcho || m.Mode == ModeRaw }
+		modes = slices.DeleteFunc(slices.Clone(modes), ofTheLine)
 	}
-	switch {
-	case j.CursorRow != nil && (frame == nil || frame.Cursor.Row != *j.CursorRow),
-		j.CursorCol != nil && (frame == nil || frame.Cursor.Col != *j.CursorCol || cursorAfterEcho(frame)):
-		return partCursor
-	case j.Title != nil && (frame == nil || frame.Title != *j.Title):
-		return partTitle
-	case len(j.unmetModes(modes, seen)) > 0:
+	if len(j.unmetModes(modes, seen)) > 0 {
 		return partModes
 	}
 	return partNone
+}
+
+func (j *judge) wantsNone() bool { return j.Count != nil && *j.Count == 0 }
+
+// enough reports whether there are as many matches as are wanted.
+func (j *judge) enough(seen Observation, matches []screen.Match) bool {
+	switch {
+	case j.Count == nil:
+		return len(j.accepted(seen, matches)) > 0
+	case j.wantsNone(): // as with absence, echo is on the screen too
+		return !slices.ContainsFunc(matches, func(m screen.Match) bool { return j.styled(seen, m) })
+	}
+	return len(j.accepted(seen, matches)) == *j.Count
+}
+
+func (j *judge) showsText(seen Observation) bool {
+	find := findOnScreen
+	if j.wantsNone() {
+		find = findWithAnyTabs
+	}
+	return j.enough(seen, j.findText(seen, j.Text, find))
+}
+
+// showsRegex also notes what the newest match captures.
+func (j *judge) showsRegex(seen Observation, f *finding) bool {
+	matches := j.findRegex(seen)
+	if !j.enough(seen, matches) {
+		return false
+	}
+	if accepted := j.accepted(seen, matches); len(accepted) > 0 {
+		newest := accepted[len(accepted)-1]
+		f.groups = newest.Groups
+		f.unfinished = endsAtCursor(seen, newest) && (f.groups != nil || strings.HasSuffix(j.Regex.String(), "$"))
+	}
+	return true
 }
 
 func endsAtCursor(seen Observation, m screen.Match) bool {
@@ -159,10 +176,6 @@ func endsAtCursor(seen Observation, m screen.Match) bool {
 		return !bytes.HasSuffix(seen.Output, []byte("\n"))
 	}
 	return len(m.Cells) > 0 && m.Cells[len(m.Cells)-1] == screen.Point{Row: seen.Frame.Cursor.Row, Col: seen.Frame.Cursor.Col - 1}
-}
-
-func cursorAfterEcho(f *screen.Frame) bool {
-	return f.At(screen.Point{Row: f.Cursor.Row, Col: f.Cursor.Col - 1}).Echo
 }
 
 // offScreen reports whether an absence is looked for where there is no screen.
@@ -229,7 +242,7 @@ func (j *judge) findRegex(seen Observation) []screen.Match {
 	}
 	var matches []screen.Match
 	for _, at := range found {
-		matches = append(matches, screen.Match{Groups: screen.NamedGroups(j.Regex, seen.Output, at)})
+		matches = append(matches, screen.Match{Groups: pattern.NamedGroups(j.Regex, seen.Output, at)})
 	}
 	return matches
 }

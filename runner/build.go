@@ -16,42 +16,34 @@ import (
 	"github.com/assay/assay/runner/internal/pipes"
 	"github.com/assay/assay/runner/internal/redact"
 	"github.com/assay/assay/runner/internal/sandbox"
+	"github.com/assay/assay/runner/internal/verdict"
 )
 
 const defaultBuildTimeout = 10 * time.Minute
 
 // build runs the project's build, if any case is going to need it.
-func (r *Run) build(ctx context.Context) *halt {
+func (r *Run) build(ctx context.Context) *refusal {
 	if !slices.ContainsFunc(r.plans, (*plan).runs) {
 		return nil
 	}
 	for _, task := range r.project.Build {
 		r.emit(event.BuildStarted{Command: task.Command.String()})
 		var log pipes.Capture
-		if err := r.buildStep(ctx, task, &log); err != nil {
-			h := asHalt(err, event.BuildFailed)
-			if h.reason != event.Interrupted {
-				output, _ := log.Bytes()
-				h.reason, h.failure.Location, h.failure.Logs = event.BuildFailed, r.locate(task.Command.Pos), tail("build", output)
-				h.failure.Expected = "the build to succeed: " + task.Command.String()
-			}
-			// The build sees the caller's whole environment.
-			h.failure = *h.redacted(redact.New(r.secrets(func(string) bool { return true })))
-			return h
+		h := verdict.Of(r.buildStep(ctx, task, &log), event.BuildFailed)
+		if h == nil {
+			continue
 		}
+		if h.Reason != event.Interrupted {
+			output, _ := log.Bytes()
+			h.Reason = event.BuildFailed
+			h.Failure.Logs = verdict.Tail("build", output)
+			h.Expecting("the build to succeed: " + task.Command.String()).At(task.Command.Pos)
+		}
+		// The build sees the caller's whole environment.
+		secrets := redact.New(r.secrets(func(string) bool { return true }))
+		return &refusal{h.Reason, *h.Shown(r.project, secrets)}
 	}
 	return nil
-}
-
-// secrets returns the values of the project's secrets that are set and wanted.
-func (r *Run) secrets(wanted func(name string) bool) map[string]string {
-	values := map[string]string{}
-	for _, name := range r.secretNames {
-		if value := r.caller.Get(name); value != "" && wanted(name) {
-			values[name] = value
-		}
-	}
-	return values
 }
 
 // countersIn counts the files in a folder that Go programs wrote their coverage to.

@@ -10,10 +10,12 @@ import (
 	"strings"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/adapters"
 	"github.com/assay/assay/runner/internal/devtools"
+	"github.com/assay/assay/runner/internal/fit"
 	"github.com/assay/assay/runner/internal/helper"
 )
 
@@ -64,7 +66,7 @@ func newChooser(ctx context.Context, project *cases.Project, options Options) (c
 	}
 	for _, name := range options.Observe {
 		if !slices.Contains(cases.Observers(), name) {
-			return ch, fmt.Errorf("unknown observer %q; %s", name, cases.Suggest(name, cases.Observers()))
+			return ch, fmt.Errorf("unknown observer %q; %s", name, spelling.Suggest(name, cases.Observers()))
 		}
 	}
 	if options.Experiment != nil && len(options.Adapters) > 1 {
@@ -84,6 +86,8 @@ type route struct {
 	existing bool
 	// lacks is what the case needs and the adapter cannot do.
 	lacks []Need
+	// misplaced are the steps that no adapter could do on their target.
+	misplaced cases.Problems
 }
 
 func (r route) origin() event.Origin {
@@ -96,30 +100,39 @@ func (r route) origin() event.Origin {
 func (r route) whyNot(n Need) string {
 	name := "the " + r.info.Name + " adapter"
 	if r.existing && r.adapter.Info().Can(n.Capability) {
-		name = "an existing pane"
+		name = r.adapter.Rules.ExistingName
 	}
 	return fmt.Sprintf("%s needs %s, which %s lacks", n.By, n.Capability.Meaning(), name)
 }
 
-func (ch chooser) check(c *cases.Case) (problems cases.Problems) {
+// check finds what a case asks of its own adapter in vain.
+func (ch chooser) check(c *cases.Case) cases.Problems {
 	if c.Trigger.Adapter != "" {
-		if a, err := ch.set.Find(c.Trigger.Adapter); err != nil {
+		a, err := ch.set.Find(c.Trigger.Adapter)
+		if err != nil {
 			return cases.Problems{{Pos: c.Trigger.AdapterPos, Message: err.Error()}}
-		} else if a.Plugin {
-			return nil
+		}
+		if a.Plugin {
+			return ch.misplacedSteps(c, c.Steps)
 		}
 	}
 	r, _ := ch.own(c)
+	problems := r.misplaced
 	for _, n := range r.lacks {
-		problem := cases.Problem{Pos: n.pos, Message: r.whyNot(n)}
-		if i := slices.IndexFunc(ch.set, func(a *adapters.Adapter) bool { return !a.Plugin && ch.unfit(c, ch.route(c, a)) == "" }); i >= 0 {
-			problem.Hint = "use the " + ch.set[i].Name + " adapter"
-		}
 		if !slices.ContainsFunc(problems, func(p cases.Problem) bool { return p.Pos == n.pos }) {
-			problems = append(problems, problem)
+			problems = append(problems, cases.Problem{Pos: n.pos, Message: r.whyNot(n), Hint: ch.suggestAdapter(c)})
 		}
 	}
 	return problems
+}
+
+func (ch chooser) suggestAdapter(c *cases.Case) string {
+	for _, a := range ch.set {
+		if !a.Plugin && ch.unfit(c, ch.route(c, a)) == "" {
+			return "use the " + a.Name + " adapter"
+		}
+	}
+	return ""
 }
 
 // observers are the case's own, and those asked for that apply to it.
@@ -130,24 +143,22 @@ func (ch chooser) observers(c *cases.Case) []string {
 	return slices.Concat(c.Observe, ch.options.Observe)
 }
 
+// besidePage is the adapter of the programs that a case with a page starts.
+func (ch chooser) besidePage() *adapters.Adapter {
+	pty, _ := ch.set.Find(adapters.PTY) // it is built in
+	return pty
+}
+
 func (ch chooser) route(c *cases.Case, a *adapters.Adapter) route {
-	r := route{adapter: a, info: a.Info()}
-	switch session := c.Trigger.Session; {
-	case a.Name == adapters.Tmux:
-		r.existing = !session.Pane.IsZero()
-	case a.Name == adapters.Desktop:
-		r.existing = !session.Display.IsZero()
-	case r.info.Can(backend.Machines): // one that the case starts as a service is fresh
-		r.existing = !strings.Contains(session.Endpoint.String(), "${{ services.")
-	default:
-		r.existing = r.info.Can(backend.Profile) || r.info.Can(backend.Devices)
-	}
-	if r.existing && a.Name == adapters.Tmux { // its exit is not ours to see, nor are its size and its shell ours to touch
+	r := route{adapter: a, info: a.Info(), existing: a.UsesExisting(c)}
+	if r.existing {
 		r.info.Capabilities = slices.DeleteFunc(slices.Clone(r.info.Capabilities), func(c backend.Capability) bool {
-			return c == backend.Exit || c == backend.Resizing || c == backend.Signals
+			return slices.Contains(a.Rules.ExistingLacks, c)
 		})
 	}
-	r.lacks = slices.DeleteFunc(needsOf(c, ch.observers(c), r.existing), func(n Need) bool { return r.info.Can(n.Capability) })
+	needs := needsOf(c, ch.observers(c), r.existing)
+	r.lacks = slices.DeleteFunc(needs, func(n Need) bool { return r.info.Can(n.Capability) })
+	r.misplaced = ch.misplacedSteps(c, stepsOf(c, r.existing))
 	return r
 }
 
@@ -158,23 +169,24 @@ func (ch chooser) named(c *cases.Case, name string) route {
 
 // unfit says why a route cannot run a case, wherever it is installed.
 func (ch chooser) unfit(c *cases.Case, r route) string {
-	session := c.Trigger.Session
-	switch name := r.info.Name; {
+	switch {
+	case len(r.misplaced) > 0:
+		return r.misplaced[0].Message
 	case len(r.lacks) > 0:
 		return r.whyNot(r.lacks[0])
-	case !session.Pane.IsZero() && name != adapters.Tmux:
-		return "only the tmux adapter can take up trigger.pane"
-	case name == adapters.Attach && session.Endpoint.IsZero() && ch.options.Endpoint == "":
-		return "the attach adapter needs trigger.endpoint, or --endpoint"
+	case !c.Trigger.Session.Pane.IsZero() && !r.existing:
+		return "the " + r.info.Name + " adapter cannot take up trigger.pane"
 	case c.Trigger.Subject == cases.APage && c.Trigger.Page.URL.IsZero() && !r.info.Can(backend.Profile):
-		return "the " + name + " adapter needs trigger.url"
+		return "the " + r.info.Name + " adapter needs trigger.url"
+	case r.adapter.Rules.Refuses != nil:
+		return r.adapter.Rules.Refuses(fit.Request{Case: c, Endpoint: ch.options.Endpoint})
 	}
 	return ""
 }
 
 func hasTarget(c *cases.Case) bool {
 	return c.Trigger.Run != nil || c.Trigger.HasSurface() || !c.Trigger.Session.Pane.IsZero() ||
-		slices.ContainsFunc(c.Steps, func(s cases.Step) bool { return s.Kind == "start" })
+		slices.ContainsFunc(c.Steps, cases.Is[cases.Start])
 }
 
 // own returns the route that a case takes when no adapter is asked for, and why. What is
@@ -238,12 +250,14 @@ func (ch chooser) ladder(c *cases.Case, from route) (ladder []route) {
 
 // refusal says why a route will not be taken in this run, if it will not.
 func (ch chooser) refusal(c *cases.Case, r route) (event.Reason, cases.Pos, string) {
-	missing := r.adapter.MissingFor(r.existing, c.Trigger.Subject == cases.APage)
+	missing := r.adapter.MissingFor(c)
 	switch why := ch.unfit(c, r); {
 	case missing != nil && (errors.Is(missing, backend.ErrLost) || errors.Is(missing, backend.ErrProtocol)):
 		return event.AdapterFailed, c.Pos, missing.Error()
 	case missing != nil && (why == "" || r.adapter.Plugin):
 		return event.AdapterMissing, c.Pos, fmt.Sprintf("it needs the %s adapter, and %v", r.info.Name, missing)
+	case len(r.misplaced) > 0:
+		return event.UnsupportedStep, r.misplaced[0].Pos, why
 	case len(r.lacks) > 0:
 		return event.UnsupportedStep, r.lacks[0].pos, why
 	case why != "":

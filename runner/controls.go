@@ -2,19 +2,25 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/verdict"
 )
 
-// runControls runs the known-bad controls of a case that passed, and takes the pass away unless
-// each fails where it must. Their attempts are numbered on from last, and it returns the new last.
+// replay has an attempt do what a model did in another, without asking it.
+type replay struct {
+	goals []event.Goal
+	// askAt is the one judge step that is put to the model all the same, or 0.
+	askAt int
+}
+
+// runControls runs the known-bad controls of a case that passed, and takes the pass away unless each
+// fails where it must. Their attempts are numbered on from last, and it returns the new last.
 func (w *worker) runControls(ctx context.Context, l *leg, result *event.Result, last int) int {
-	runs := l.mayRerun()
 	script := &replay{}
-	if result.Verdict == event.Pass && runs && slices.ContainsFunc(l.Steps, func(s cases.Step) bool { return s.Kind == "act" }) {
+	if result.Verdict == event.Pass && l.mayRerun() && slices.ContainsFunc(l.Steps, cases.Is[cases.Act]) {
 		last++
 		script = w.rehearse(ctx, l, result, last)
 	}
@@ -22,48 +28,60 @@ func (w *worker) runControls(ctx context.Context, l *leg, result *event.Result, 
 		if result.Verdict != event.Pass {
 			break
 		}
-		control := event.Control{Name: c.Name, Location: w.run.locate(c.Pos), FailsAt: c.FailsAt, Observed: "it was not run, as the session is an existing one and trigger.rerun is not set"}
+		control := event.Control{
+			Name: c.Name, Location: w.run.locate(c.Pos), FailsAt: c.FailsAt,
+			Observed: "it was not run, as the session is an existing one and trigger.rerun is not set",
+		}
 		reason := event.ControlNotFailed
-		if runs {
-			broken := *l
-			if broken.plan, broken.isControl = (&plan{Case: c.Case}), true; script != nil {
-				broken.replay = &replay{goals: script.goals}
-				if c.Step > 0 && l.Steps[c.Step-1].Kind == "judge" {
-					broken.replay.askAt = c.Step
-				}
-			}
+		if l.mayRerun() {
 			last++
-			trial := w.attempt(ctx, &broken, last, &event.Disturbance{Shake: event.KnownBad})
-			control.Attempt, result.DurationMS = last, result.DurationMS+trial.DurationMS
-			if control.Failed, control.Observed = failedAt(c, trial.Outcome); trial.Reason == event.Interrupted {
+			trial := w.attempt(ctx, l.broken(c, script), last, &event.Disturbance{Shake: event.KnownBad})
+			result.DurationMS += trial.DurationMS
+			control.Attempt = last
+			control.Failed, control.Observed = verdict.ControlFailed(c, trial.Outcome)
+			if trial.Reason == event.Interrupted {
 				reason = event.Interrupted
 			}
 		}
-		if result.Controls = append(result.Controls, control); !control.Failed {
-			result.Verdict, result.Reason, result.Strength = event.Unobserved, reason, ""
-			result.Failure = &event.Failure{Location: control.Location, Expected: "the known-bad control to fail at " + c.FailsAt, Observed: control.Observed}
+		result.Controls = append(result.Controls, control)
+		if !control.Failed {
+			result.Verdict = event.Unobserved
+			result.Reason = reason
+			result.Strength = ""
+			result.Failure = &event.Failure{
+				Location: control.Location, Expected: "the known-bad control to fail at " + c.FailsAt,
+				Observed: control.Observed,
+			}
 		}
 	}
 	return last
 }
 
-func failedAt(c cases.Control, o event.Outcome) (bool, string) {
-	if i := slices.IndexFunc(o.Goals, func(g event.Goal) bool { return g.Step == c.Step && g.Objected }); i >= 0 {
-		return true, fmt.Sprintf("the model objected at step %d: %s", c.Step, o.Goals[i].Said)
+// broken returns the leg of a control. With a script, that takes the model's place.
+func (l *leg) broken(c cases.Control, script *replay) *leg {
+	broken := *l
+	broken.plan = &plan{Case: c.Case}
+	broken.isControl = true
+	if script != nil {
+		broken.replay = &replay{goals: script.goals}
+		if c.Step > 0 && cases.Is[cases.Judge](l.Steps[c.Step-1]) {
+			broken.replay.askAt = c.Step
+		}
 	}
-	if o.Verdict == event.Pass {
-		return false, "it passed, so the case cannot tell good from bad"
+	return &broken
+}
+
+// rehearse returns how controls are to repeat a model's pass, or nil if they cannot. A control that the
+// model drove could fail only because the model did less. So they do what it did, once that has been
+// seen to pass again on the unbroken target.
+func (w *worker) rehearse(ctx context.Context, l *leg, result *event.Result, number int) *replay {
+	again := *l
+	again.replay = &replay{goals: result.Goals}
+	trial := w.attempt(ctx, &again, number, &event.Disturbance{Shake: event.Replayed})
+	result.DurationMS += trial.DurationMS
+	if trial.Verdict == event.Pass {
+		return again.replay
 	}
-	f, where := o.Failure, ""
-	if f.Step > 0 {
-		where = fmt.Sprint(" at step ", f.Step)
-	} else if f.Oracle > 0 {
-		where = fmt.Sprint(" at oracle ", f.Oracle)
-	}
-	if o.Verdict != event.Fail {
-		return false, fmt.Sprintf("it was %s%s: %s", o.Verdict, where, f.Observed)
-	}
-	own := slices.DeleteFunc(slices.Clone(o.Oracles), func(one event.Oracle) bool { return one.Step > 0 })
-	there := f.Step == c.Step && (c.Step > 0 || c.Oracle == 0 && f.Oracle > 0 || c.Oracle > 0 && c.Oracle <= len(own) && own[c.Oracle-1].Verdict == event.Fail)
-	return there, fmt.Sprintf("it failed%s: %s", where, f.Observed)
+	result.Constraints = append(slices.Clip(result.Constraints), string(verdict.ModelDroveControls))
+	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/base/pngfile"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/optics"
@@ -108,7 +109,7 @@ func TestATargetIsFoundByItsImageOrItsPlace(t *testing.T) {
 		t.Fatal(err, screens)
 	}
 	template := filepath.Join(t.TempDir(), "button.png")
-	if err := os.WriteFile(template, golden.PNG(button.Image()), 0o600); err != nil {
+	if err := os.WriteFile(template, pngfile.Encode(button.Image()), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	r, _ = one(t, trigger+fmt.Sprintf("steps: [click: {image: %q}, expect: {exit: 1}]", template), runner.Options{})

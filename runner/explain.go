@@ -8,6 +8,7 @@ import (
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/internal/adapters"
 	"github.com/assay/assay/runner/internal/helper"
+	"github.com/assay/assay/runner/internal/redact"
 )
 
 // Adapter is a backend, as it stands on this machine.
@@ -22,10 +23,10 @@ type Adapter struct {
 func describe(a *adapters.Adapter) Adapter {
 	described := Adapter{Info: a.Info(), Plugin: a.Plugin}
 	if err := a.Missing(); err != nil {
-		described.Unavailable = plainText([]byte(err.Error()))
+		described.Unavailable = redact.Plain(err.Error())
 	}
 	for _, text := range []*string{&described.Evidence, &described.Realism, &described.Cost, &described.Untried} {
-		*text = plainText([]byte(*text))
+		*text = redact.Plain(*text)
 	}
 	return described
 }
@@ -100,7 +101,7 @@ func (ch chooser) explain(c *cases.Case) Plan {
 	for _, r := range routes {
 		p.Chosen = append(p.Chosen, r.info.Name)
 		if _, _, refusal := ch.refusal(c, r); p.Blocked == "" {
-			p.Blocked = plainText([]byte(refusal))
+			p.Blocked = redact.Plain(refusal)
 		}
 	}
 	if len(routes) == 1 {
@@ -138,14 +139,10 @@ func (ch chooser) passedOver(c *cases.Case, r, chosen route) string {
 		return "another was asked for"
 	case c.Trigger.Adapter != "":
 		return "the case names another"
-	case r.adapter.Plugin:
-		return "a plug-in is used only when it is named"
-	case chosen.existing:
+	case chosen.existing && !r.adapter.Plugin:
 		return "it would not use the running browser"
-	case r.info.Name == adapters.DOM:
-		return "it cannot see what is visible, so it is chosen only with needs: [structure]"
-	case r.info.Name == adapters.Exec:
-		return "a program behaves otherwise without a terminal, so it is used only when it is named"
+	case r.adapter.Rules.PassedOver != "":
+		return r.adapter.Rules.PassedOver
 	}
 	return "it costs more, and the case needs nothing that only it gives"
 }
@@ -157,9 +154,11 @@ func (ch chooser) observersUsed(c *cases.Case) (used []string) {
 		return nil
 	}
 	needs := needsOf(c, added, false)
+	onMachine := c.Trigger.Subject == cases.AMachine
+	always := map[string]bool{"tree": c.Trigger.HasSurface() && !onMachine, "pixels": onMachine, "proxy": c.Proxied}
 	for _, name := range cases.Observers() {
-		if name == "tree" && c.Trigger.HasSurface() && c.Trigger.Subject != cases.AMachine || name == "pixels" && c.Trigger.Subject == cases.AMachine || name == "proxy" && c.Proxied || slices.Contains(added, name) ||
-			slices.ContainsFunc(needs, func(n Need) bool { return n.Capability == observerNeeds[name] }) {
+		needed := slices.ContainsFunc(needs, func(n Need) bool { return n.Capability == observerNeeds[name] })
+		if always[name] || needed || slices.Contains(added, name) {
 			used = append(used, name)
 		}
 	}

@@ -3,11 +3,10 @@ package runner
 import (
 	"context"
 
-	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cases/key"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
-	"github.com/assay/assay/runner/internal/surface"
+	"github.com/assay/assay/runner/internal/verdict"
 )
 
 // Handover is a target that has just started in its sandbox; see [Options.Take].
@@ -54,15 +53,26 @@ func (p *plan) tell(o order) {
 	}
 }
 
-// holdAfter holds an attempt that has gone wrong, if that was asked for. Its verdict is
-// settled, so the target can be explored without changing it.
-func (a *attempt) holdAfter(ctx context.Context, h *halt) {
-	if !a.run.holdOnFailure.Load() && !a.holding.Load() && (!h.handOver || !a.run.options.HandOver) || h.reason == event.Interrupted || h.reason == event.Internal {
+// HoldIfAsked waits while a person holds the attempt, and reports whether one did.
+func (a *attempt) HoldIfAsked(ctx context.Context, why string) bool {
+	held := a.holding.Load()
+	if held {
+		a.hold(ctx, why)
+	}
+	return held
+}
+
+// holdAfter holds an attempt that has gone wrong, if that was asked for. Its verdict is settled, so the
+// target can be explored without changing it.
+func (a *attempt) holdAfter(ctx context.Context, h *verdict.Halt) {
+	asked := a.run.holdOnFailure.Load() || a.holding.Load() || h.HandOver && a.run.options.HandOver
+	if !asked || a.record.Touched || h.Because(event.Interrupted, event.Internal) {
 		return
 	}
-	touched, disturbance := a.touched, a.outcome.Disturbance
-	a.hold(ctx, "after it went wrong: "+showable(h.failure.Observed, a.secrets))
-	a.touched, a.outcome.Disturbance = touched, disturbance
+	disturbance := a.record.Outcome.Disturbance
+	a.hold(ctx, "after it went wrong: "+a.record.Secrets.Showable(h.Failure.Observed))
+	a.record.Touched = false
+	a.record.Outcome.Disturbance = disturbance
 }
 
 func (a *attempt) hold(ctx context.Context, why string) {
@@ -70,19 +80,19 @@ func (a *attempt) hold(ctx context.Context, why string) {
 	orders := make(chan order, typeAhead)
 	a.orders.Store(&orders)
 	defer a.orders.Store(nil)
-	if a.outcome.Disturbance == nil {
-		a.outcome.Disturbance = &event.Disturbance{Shake: event.Hand}
+	record := a.record
+	if record.Outcome.Disturbance == nil {
+		record.Outcome.Disturbance = &event.Disturbance{Shake: event.Hand}
 	}
-	a.constrain("The attempt was held by hand, while its target ran on")
-	held := event.Held{Ref: a.ref, On: true, Why: why}
-	if a.current != nil {
-		held.Terminal = a.current.name
-	} else if a.page != nil {
-		held.Terminal = cases.MainTerminal
-		a.page.session.Refresh(ctx)
+	record.Constrain(verdict.HeldByHand)
+	held := event.Held{Ref: record.Ref, On: true, Why: why}
+	var press func(key.Key)
+	if t := a.targets.current; t != nil {
+		held.Terminal = t.Name()
+		press = t.HandOver(ctx)
 	}
-	a.emit(held)
-	defer a.emit(event.Held{Ref: a.ref})
+	record.Emit(held)
+	defer record.Emit(event.Held{Ref: record.Ref})
 	for {
 		select {
 		case <-ctx.Done():
@@ -91,21 +101,10 @@ func (a *attempt) hold(ctx context.Context, why string) {
 			if o.key == nil {
 				return
 			}
-			if a.current != nil {
-				a.hit(ctx, *o.key)
-			} else if a.page != nil {
-				a.touched = true
-				_ = a.page.session.Hit(ctx, surface.Pressing(*o.key)) // the person sees that nothing happened
+			if press != nil {
+				record.Touched = true
+				press(*o.key)
 			}
 		}
 	}
-}
-
-// hit presses a person's key. One key cannot be told from part of a secret, so where there
-// are any, the recording only says that there was a key.
-func (a *attempt) hit(ctx context.Context, k key.Key) {
-	if a.touched = true; a.secrets != nil {
-		defer a.current.cast.Hush("[by hand]")()
-	}
-	_ = a.current.session.Hit(ctx, k) // the person sees that nothing happened
 }

@@ -18,10 +18,10 @@ type Lab struct {
 
 	ctx context.Context
 	leg *leg
-	// unknown says that an action's outcome was, after which nothing is tried.
-	unknown  bool
-	workers  []*worker
-	attempts []event.Attempt
+	// outcomeUnknown says that an action may or may not have taken effect, so nothing more is tried.
+	outcomeUnknown bool
+	workers        []*worker
+	attempts       []event.Attempt
 }
 
 func (w *worker) experiment(ctx context.Context, p *leg) event.Result {
@@ -33,11 +33,11 @@ func (w *worker) experiment(ctx context.Context, p *leg) event.Result {
 	}()
 	diagnosis := w.run.options.Experiment(lab)
 	if len(lab.attempts) == 0 {
-		return p.unrun(asHalt(context.Canceled, ""))
+		return p.unrun(interrupted())
 	}
 	result := p.conclude(lab.attempts)
 	if result.Verdict == event.Pass && lab.Stopped() {
-		result = p.unrun(asHalt(context.Canceled, ""))
+		result = p.unrun(interrupted())
 	}
 	w.runControls(ctx, p, &result, len(lab.attempts))
 	result.Attempts, result.Disturbance = lab.attempts, nil
@@ -50,7 +50,7 @@ func (w *worker) experiment(ctx context.Context, p *leg) event.Result {
 
 // Stopped reports whether the run has been interrupted, or an action's outcome is unknown.
 // Try then does nothing.
-func (l *Lab) Stopped() bool { return l.ctx.Err() != nil || l.unknown }
+func (l *Lab) Stopped() bool { return l.ctx.Err() != nil || l.outcomeUnknown }
 
 // Others lists the project's other cases that can run.
 func (l *Lab) Others() []string {
@@ -89,7 +89,7 @@ func (l *Lab) Try(d *event.Disturbance) []Trial {
 	}
 	all.Wait()
 	for _, t := range trials {
-		l.attempts, l.unknown = append(l.attempts, t.Attempt), l.unknown || t.unknown
+		l.attempts, l.outcomeUnknown = append(l.attempts, t.Attempt), l.outcomeUnknown || t.outcomeUnknown
 	}
 	return slices.DeleteFunc(trials, func(t Trial) bool { return t.Reason == event.Interrupted })
 }

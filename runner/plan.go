@@ -14,7 +14,9 @@ import (
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/adapters"
+	"github.com/assay/assay/runner/internal/redact"
 	"github.com/assay/assay/runner/internal/sandbox"
+	"github.com/assay/assay/runner/internal/verdict"
 )
 
 // plan is what is decided about a case before it runs.
@@ -42,7 +44,7 @@ type leg struct {
 	adapterInfo backend.Info
 	existing    bool
 	// refusal, if set, is why it will not run.
-	refusal *halt
+	refusal *refusal
 	// replay, if set, takes the model's place. isControl says that the target has been broken on purpose.
 	replay    *replay
 	isControl bool
@@ -84,7 +86,7 @@ func (r *Run) newLeg(p *plan, route route) *leg {
 	}}
 	refuse := func(reason event.Reason, at cases.Pos, why string) {
 		if reason != "" {
-			l.refusal = &halt{reason: reason, failure: event.Failure{Location: r.locate(at), Observed: plainText([]byte(why))}}
+			l.refusal = &refusal{reason, event.Failure{Location: r.locate(at), Observed: redact.Plain(why)}}
 		}
 	}
 	switch unmet := unmetIn(r.caller, c); {
@@ -113,9 +115,7 @@ func (p *plan) runs() bool {
 	return slices.ContainsFunc(p.legs, func(l *leg) bool { return l.refusal == nil })
 }
 
-func (r *Run) locate(pos cases.Pos) event.Location {
-	return event.Location{File: r.project.Rel(pos.File), Line: pos.Line}
-}
+func (r *Run) locate(pos cases.Pos) event.Location { return verdict.Locate(r.project, pos) }
 
 // Unmet lists what a case requires and this machine lacks, or is empty.
 func Unmet(c *cases.Case) string { return unmetIn(os.Environ(), c) }

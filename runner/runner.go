@@ -17,6 +17,7 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/evidence"
 	"github.com/assay/assay/runner/internal/revision"
 	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/store"
@@ -92,7 +93,7 @@ type Run struct {
 	store       *store.Run
 	scratch     *sandbox.Scratch
 	// trouble is what blocks every case, if anything does.
-	trouble *halt
+	trouble *refusal
 	// attempts numbers the attempts, for their files.
 	attempts atomic.Int64
 
@@ -176,6 +177,13 @@ func (r *Run) planFor(id string) *plan {
 
 func (r *Run) emit(e event.Event) { r.in.put(e) }
 
+func (r *Run) evidence() evidence.Run {
+	return evidence.Run{
+		ID: r.id, Project: r.project, Store: r.store, Emit: r.emit,
+		KeepEvents: r.options.Experiment != nil, NoDiagnostics: r.options.NoDiagnostics,
+	}
+}
+
 func (r *Run) notice(format string, args ...any) {
 	r.emit(event.Notice{Message: fmt.Sprintf(format, args...)})
 }
@@ -186,7 +194,7 @@ func (r *Run) run(ctx context.Context) {
 	started := event.RunStarted{Version: event.Version, Run: r.id, Time: began.UTC(), Cases: make([]event.CaseInfo, len(r.plans))}
 	var err error
 	if r.scratch, err = sandbox.NewScratch(); err != nil {
-		r.trouble = &halt{reason: event.SystemRefused, failure: event.Failure{Observed: "cannot make a temporary folder: " + err.Error()}}
+		r.trouble = &refusal{event.SystemRefused, event.Failure{Observed: "cannot make a temporary folder: " + err.Error()}}
 	} else {
 		r.chooser.host.Scratch = r.scratch.Dir()
 	}

@@ -2,14 +2,12 @@ package runner
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/keeper"
+	"github.com/assay/assay/runner/internal/verdict"
 )
 
 // worker runs cases one after another, on a keeper of its own.
@@ -51,7 +49,7 @@ func (w *worker) runCase(runCtx context.Context, p *plan) event.Result {
 	case first.refusal != nil && (len(p.legs) == 1 || first.refusal.reason.Info().Verdict != event.Blocked || !first.info.Counted):
 		return first.unrun(first.refusal)
 	case ctx.Err() != nil:
-		return first.unrun(asHalt(context.Canceled, ""))
+		return first.unrun(interrupted())
 	case w.run.trouble != nil:
 		return first.unrun(w.run.trouble)
 	case w.run.options.Experiment != nil:
@@ -69,7 +67,7 @@ func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []e
 	for repeats, retries := max(options.Repeat, 1), options.Retries; repeats > 0; {
 		number := before + len(attempts) + 1
 		if ctx.Err() != nil {
-			return append(attempts, event.Attempt{Number: number, Adapter: l.info.Adapter, Outcome: l.unrun(asHalt(context.Canceled, "")).Outcome})
+			return append(attempts, event.Attempt{Number: number, Adapter: l.info.Adapter, Outcome: l.unrun(interrupted()).Outcome})
 		}
 		if len(attempts) > 0 && options.Pause > 0 {
 			select {
@@ -79,10 +77,10 @@ func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []e
 		}
 		last := w.attempt(ctx, l, number, nil)
 		attempts = append(attempts, last.Attempt)
-		if last.Reason == event.Interrupted || last.unknown {
+		if last.Reason == event.Interrupted || last.outcomeUnknown {
 			break
 		}
-		if retries > 0 && worthRetrying(last.Outcome) {
+		if retries > 0 && verdict.WorthRetrying(last.Outcome) {
 			retries--
 		} else {
 			repeats, retries = repeats-1, options.Retries
@@ -91,54 +89,33 @@ func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []e
 	return attempts
 }
 
-// worthRetrying leaves out what another attempt cannot change, and what must not
-// happen twice because we do not know how it ended.
-func worthRetrying(o event.Outcome) bool {
-	settled := []event.Reason{event.NoCheck, event.NoBaseline, event.BaselineEdited, event.InputImpossible, event.Touched, event.Internal, event.OutcomeUnknown, event.Interrupted, event.ControlNotFailed, event.ModelUnchecked}
-	return (o.Verdict == event.Fail || o.Verdict == event.Unobserved) && !slices.Contains(settled, o.Reason)
+// refusal is why a case does not start.
+type refusal struct {
+	reason  event.Reason
+	failure event.Failure
 }
 
+func interrupted() *refusal { return &refusal{event.Interrupted, verdict.Interrupted().Failure} }
+
 // unrun is the result of a case that did not start.
-func (l *leg) unrun(h *halt) event.Result {
-	failure := h.failure
+func (l *leg) unrun(why *refusal) event.Result {
+	failure := why.failure
 	if failure.File == "" {
 		failure.Location = l.info.Location
 	}
-	outcome := event.Outcome{Verdict: h.reason.Info().Verdict, Reason: h.reason, Failure: &failure, Diagnostics: event.Diagnostics{Version: 1}}
-	if h.reason == event.RequiresUnmet && l.strict {
+	outcome := event.Outcome{
+		Verdict: why.reason.Info().Verdict, Reason: why.reason, Failure: &failure,
+		Diagnostics: event.Diagnostics{Version: 1},
+	}
+	if why.reason == event.RequiresUnmet && l.strict {
 		outcome.Verdict = event.Blocked
 	}
 	return event.Result{CaseInfo: l.info, Outcome: outcome}
 }
 
-// conclude makes one verdict of a case's attempts. An interrupted attempt
-// disagrees with none of the others, but keeps the case from passing.
+// conclude makes one result of a case's attempts.
 func (l *leg) conclude(attempts []event.Attempt) event.Result {
-	result := event.Result{CaseInfo: l.info, Outcome: attempts[len(attempts)-1].Outcome}
-	if i := slices.IndexFunc(attempts, func(a event.Attempt) bool { return a.Verdict != event.Pass }); i >= 0 {
-		result.Outcome = attempts[i].Outcome
-	}
-	counts := map[event.Verdict]int{}
-	result.DurationMS, result.Leaked = 0, nil
-	for _, a := range attempts {
-		result.DurationMS += a.DurationMS
-		result.Leaked = append(result.Leaked, a.Leaked...)
-		if a.Reason != event.Interrupted {
-			counts[a.Verdict]++
-		}
-	}
-	result.Notes = slices.Concat(l.quarantineNote(), result.Notes)
-	if len(counts) > 1 {
-		var tally []string
-		for _, v := range event.Verdicts() {
-			if counts[v] > 0 {
-				tally = append(tally, fmt.Sprintf("%d %s", counts[v], v))
-			}
-		}
-		result.Verdict, result.Reason, result.Flaky = event.Unobserved, event.Disagreement, true
-		result.Notes = append([]string{"its attempts disagree: " + strings.Join(tally, ", ")}, result.Notes...)
-	}
-	return result
+	return verdict.OfAttempts(l.info, attempts, l.quarantineNote())
 }
 
 func (p *plan) quarantineNote() []string {

@@ -119,7 +119,9 @@ func (w *workbench) previewCase(c *cases.Case, width int) []string {
 // stepVerdict says how a step went, as far as the outcome tells.
 func stepVerdict(o *event.Outcome, number int, step cases.Step) event.Verdict {
 	switch {
-	case o.Failure == nil || o.Failure.Oracle > 0 || o.Reason == event.ControlNotFailed || number < o.Failure.Step && step.Kind != "snapshot":
+	case o.Failure == nil || o.Failure.Oracle > 0 || o.Reason == event.ControlNotFailed:
+		return event.Pass
+	case number < o.Failure.Step && !cases.Is[cases.Snapshot](step):
 		return event.Pass
 	case number < o.Failure.Step:
 		if s, ok := step.Action.(cases.Snapshot); ok && slices.ContainsFunc(o.Snapshots, func(c event.Snapshot) bool {

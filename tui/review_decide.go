@@ -92,8 +92,8 @@ func (p *reviewPage) approve() tea.Cmd {
 	chosen, queue := p.chosen(), p.queue
 	question := "Approve " + ink.Count(len(chosen), "baseline") + "."
 	if doubted := slices.DeleteFunc(slices.Clone(chosen), func(c golden.Candidate) bool { return c.Doubt == "" }); len(doubted) > 0 {
-		if len(chosen) == 1 && chosen[0].Doubt == review.Overtaken {
-			p.w.say("This cannot be approved: %s (press r).", review.Overtaken)
+		if err := review.Permit(queue, chosen[0], review.Informed); err != nil && len(chosen) == 1 {
+			p.w.say("This cannot be approved: %v (press r).", err)
 			return nil
 		}
 		question = fmt.Sprintf("Approve %d, with %d in doubt.", len(chosen), len(doubted))
@@ -101,7 +101,7 @@ func (p *reviewPage) approve() tea.Cmd {
 	p.askReason(question, func(signoff golden.Signoff) decidedMsg {
 		m := decidedMsg{verb: "Approved"}
 		for _, c := range chosen {
-			m.add(review.Approve(queue, c, signoff))
+			m.add(review.Approve(queue, c, review.Informed, signoff))
 		}
 		return m
 	})

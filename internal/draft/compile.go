@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/deedkind"
 	"github.com/assay/assay/runner/event"
 )
 
@@ -42,7 +43,7 @@ func (d *Draft) StepsOf(g event.Goal) (steps []Step) {
 			}
 		}
 		steps = append(steps, Step{Written: d.step(*m.Deed)})
-		if len(guesses) > 0 || m.Deed.Kind != "type" && m.Deed.Kind != "fill" {
+		if len(guesses) > 0 || m.Deed.Kind != deedkind.Type && m.Deed.Kind != deedkind.Fill {
 			steps = append(steps, Step{Guesses: append(guesses, settled)})
 		}
 	}
@@ -104,9 +105,9 @@ func (d *Draft) compile(c *cases.Case, i int, parts []cases.Part, goals []event.
 		return nil, fmt.Errorf("step %d must be written in the case itself, and not in a flow, to be compiled", i+1)
 	case len(step.Via) > 0 && i > 0 && written(c.Steps[i-1]) == written(step):
 		return nil, nil
-	case step.Kind == "act":
+	case cases.Is[cases.Act](step):
 		plain = d.StepsOf(goals[slices.IndexFunc(goals, func(g event.Goal) bool { return g.Step == i+1 })])
-	case step.Kind == "judge":
+	case cases.Is[cases.Judge](step):
 		plain = []Step{{Written: fmt.Sprintf("snapshot: {name: judged-%d%s}", i+1, map[bool]string{true: ", kind: image"}[step.OnPage])}}
 	default:
 		return []Step{{Written: parts[at].YAML}}, nil

@@ -15,6 +15,8 @@ import (
 	"strings"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/deedkind"
+	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/runner/event"
 )
@@ -39,7 +41,7 @@ type Draft struct {
 }
 
 // Literal spells text so that nothing in it is filled in.
-func Literal(text string) string { return cases.Spell(Escape(text)) }
+func Literal(text string) string { return spelling.Scalar(Escape(text)) }
 
 // Escape keeps anything in text from being filled in.
 func Escape(text string) string { return strings.ReplaceAll(text, "${{", "$${{") }
@@ -62,7 +64,7 @@ func (d *Draft) withParam(text, otherwise string) string {
 }
 
 // Text spells text, or the parameter that it is.
-func (d *Draft) Text(text string) string { return cases.Spell(d.withParam(text, text)) }
+func (d *Draft) Text(text string) string { return spelling.Scalar(d.withParam(text, text)) }
 
 var addressPart = regexp.MustCompile(`[^/?&=#]+`)
 
@@ -70,7 +72,7 @@ var addressPart = regexp.MustCompile(`[^/?&=#]+`)
 func (d *Draft) Address(address string) string {
 	scheme, rest, _ := strings.Cut(address, "://")
 	host, path, _ := strings.Cut(rest, "/")
-	return cases.Spell(scheme + "://" + host + "/" + addressPart.ReplaceAllStringFunc(path, func(part string) string {
+	return spelling.Scalar(scheme + "://" + host + "/" + addressPart.ReplaceAllStringFunc(path, func(part string) string {
 		plain, _ := url.QueryUnescape(part) // what cannot be is no parameter
 		return d.withParam(plain, part)
 	}))
@@ -81,7 +83,7 @@ func (d *Draft) Secret(name string) string {
 	if !slices.Contains(d.Secrets, name) {
 		d.Secrets = append(d.Secrets, name)
 	}
-	return cases.Spell("${{ secrets." + name + " }}")
+	return spelling.Scalar("${{ secrets." + name + " }}")
 }
 
 // Add adds a deed as a step.
@@ -94,9 +96,9 @@ func (d *Draft) step(deed event.Deed) string {
 	switch {
 	case deed.Secret:
 		value = d.Secret(deed.Value)
-	case deed.Kind == "goto" && d.Values == nil:
+	case deed.Kind == deedkind.Goto && d.Values == nil:
 		value = d.Address(deed.Value)
-	case deed.Kind == "press" || deed.Kind == "tool":
+	case deed.Kind == deedkind.Press || deed.Kind == deedkind.Tool:
 		value = Literal(deed.Value)
 	}
 	return deed.Written(d.Text, value)

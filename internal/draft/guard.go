@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/runner/guard"
 )
 
@@ -42,7 +43,7 @@ func (d *Draft) proposed(p *guard.Proposal) string {
 	}
 	var fields []string
 	for _, name := range slices.Sorted(maps.Keys(p.Fields)) {
-		fields = append(fields, fmt.Sprintf(`%s: "${{ params.%s }}"`, cases.Spell(name), p.Fields[name]))
+		fields = append(fields, fmt.Sprintf(`%s: "${{ params.%s }}"`, spelling.Scalar(name), p.Fields[name]))
 	}
 	check := "has"
 	if strings.HasSuffix(p.Path, "[*]") { // a list gains a record

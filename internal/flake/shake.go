@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/shake"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/runner/event"
 )
@@ -13,7 +15,8 @@ const shortestDelay, longestDelay = 5, 400
 
 // condition is one way of shaking, and what came of it.
 type condition struct {
-	shake   event.Shake
+	way shake.Way
+	// skipped says why the way could not affect the case, if so.
 	skipped string
 	// tried are the planned attempts, from which its rate comes.
 	tried sample
@@ -23,14 +26,20 @@ type condition struct {
 	confirming   sample
 }
 
-// shake varies one thing at a time. The ways that can leave something behind come last.
-func (s *stress) shake() {
-	for _, way := range []event.Shake{event.LateReply, event.KeyGap, event.SlowRead, event.Pause, event.Beside, event.After} {
+func (c *condition) shake() event.Shake { return event.Shake(c.way.Name) }
+
+func (c *condition) matters() bool { return c.harms != nil || c.helps != nil }
+
+// tryEachWay varies one thing at a time.
+func (s *stress) tryEachWay() {
+	for _, way := range shake.Ways {
 		if s.done() {
 			return
 		}
-		c := &condition{shake: way, skipped: s.inapplicable(way)}
-		if s.shaken = append(s.shaken, c); c.skipped != "" {
+		c := &condition{way: way}
+		s.shaken = append(s.shaken, c)
+		if !s.has(way.Needs) {
+			c.skipped = string(way.Needs)
 			continue
 		}
 		for _, d := range s.plan(way) {
@@ -42,51 +51,53 @@ func (s *stress) shake() {
 	}
 }
 
-func (s *stress) inapplicable(way event.Shake) string {
-	has := func(test func(*runs.Attempt) bool) bool { return slices.ContainsFunc(s.control, test) }
-	switch {
-	case way == event.LateReply && !has(func(a *runs.Attempt) bool {
-		return slices.ContainsFunc(a.Activities, func(t event.Activity) bool { return t.Queries > 0 })
-	}):
-		return "no queries"
-	case way == event.KeyGap && !has(func(a *runs.Attempt) bool {
-		return slices.ContainsFunc(a.Steps, func(step runs.Step) bool {
-			return slices.Contains([]string{"type", "press", "paste", "click", "scroll", "drag", "hover"}, step.Kind)
-		})
-	}):
-		return "no input"
-	case way == event.SlowRead && !has(func(a *runs.Attempt) bool { return len(a.Activities) > 0 }):
-		return "no terminal"
-	case way == event.After && len(s.lab.Others()) == 0:
-		return "no other cases"
+// has reports whether the undisturbed attempts showed what a way needs.
+func (s *stress) has(need shake.Need) bool {
+	var terminals []event.Activity
+	var steps []runs.Step
+	for _, a := range s.control {
+		terminals = append(terminals, a.Activities...)
+		steps = append(steps, a.Steps...)
 	}
-	return ""
+	switch need {
+	case shake.Queries:
+		return slices.ContainsFunc(terminals, func(t event.Activity) bool { return t.Queries > 0 })
+	case shake.Input:
+		return slices.ContainsFunc(steps, func(step runs.Step) bool { return cases.Step{Kind: step.Kind}.IsInput() })
+	case shake.Terminal:
+		return len(terminals) > 0
+	case shake.OtherCases:
+		return len(s.lab.Others()) > 0
+	case shake.Nothing:
+	}
+	return true
 }
 
 // plan lists a way's disturbances. Delays are spread evenly on a logarithmic scale, and the
 // last is the longest.
-func (s *stress) plan(way event.Shake) []event.Disturbance {
+func (s *stress) plan(way shake.Way) []event.Disturbance {
 	const fewest, copies, mostOthers = 8, 3, 64
 	n := max(s.Attempts/4, fewest)
 	var plan []event.Disturbance
-	switch way {
-	case event.Beside:
-		plan = slices.Repeat([]event.Disturbance{{Shake: way, Copies: copies}}, (n+copies-1)/copies)
-	case event.After:
+	name := event.Shake(way.Name)
+	switch way.Form {
+	case shake.Copied:
+		plan = slices.Repeat([]event.Disturbance{{Shake: name, Copies: copies}}, (n+copies-1)/copies)
+	case shake.AfterCases:
 		others := s.lab.Others()
 		s.random.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
 		others = others[:min(len(others), mostOthers)]
 		for batch := range slices.Chunk(others, (len(others)+n-1)/n) {
-			plan = append(plan, event.Disturbance{Shake: way, After: batch})
+			plan = append(plan, event.Disturbance{Shake: name, After: batch})
 		}
-	default:
+	case shake.Delayed:
 		for i := range n {
 			share := (float64(i) + s.random.Float64()) / float64(n)
 			if i == n-1 {
 				share = 1
 			}
 			delay := shortestDelay * math.Pow(longestDelay/shortestDelay, share)
-			plan = append(plan, event.Disturbance{Shake: way, DelayMS: int64(math.Round(delay)), Seed: s.random.Uint32N(1 << 16)})
+			plan = append(plan, event.Disturbance{Shake: name, DelayMS: int64(math.Round(delay)), Seed: s.random.Uint32N(1 << 16)})
 		}
 	}
 	return plan
@@ -99,13 +110,13 @@ func (s *stress) confirm(c *condition) {
 	switch failures, passes := c.tried.failures(), c.tried.passes(); {
 	case rate(c.tried) > rate(s.control):
 		d := failures[len(failures)-1].Disturbance
-		if c.shake == event.After { // what it leaves behind may fail all that follow
+		if c.way.Form == shake.AfterCases { // what it leaves behind may fail all that follow
 			d = failures[0].Disturbance
 		}
 		if s.differs(c, d, sample.failures) {
 			c.harms = d
 		}
-	case rate(c.tried) < rate(s.control) && len(passes) > 0 && (c.shake == event.KeyGap || c.shake == event.LateReply):
+	case rate(c.tried) < rate(s.control) && len(passes) > 0 && c.way.MayHelp:
 		if d := passes[len(passes)-1].Disturbance; s.differs(c, d, sample.passes) {
 			c.helps = d
 		}
@@ -147,43 +158,69 @@ func fisher(a, n, b, m int) (p float64) {
 }
 
 // shrink looks for the least of a disturbance that still fails twice running.
-func (s *stress) shrink(d event.Disturbance) *event.Disturbance {
-	fails := func(smaller event.Disturbance) bool {
-		for range 2 {
-			if len(s.try(&smaller).failures()) == 0 {
-				return false
-			}
-		}
-		return true
-	}
-	smaller := d
-	switch d.Shake {
-	case event.Beside:
-		if smaller.Copies = 2; d.Copies > 2 && fails(smaller) {
-			return &smaller
-		}
-	case event.After:
-		for len(d.After) > 1 {
-			if smaller.After = d.After[:len(d.After)/2]; !fails(smaller) {
-				if smaller.After = d.After[len(d.After)/2:]; !fails(smaller) {
-					break
-				}
-			}
-			d.After = smaller.After
-		}
-	default:
-		// It stops within a tenth of the edge, and then steps back from it, so that a replay fails.
-		longest := d.DelayMS
-		for passes := int64(0); d.DelayMS-passes > max(d.DelayMS/10, 1) && !s.lab.Stopped(); {
-			if smaller.DelayMS = (passes + d.DelayMS) / 2; fails(smaller) {
-				d.DelayMS = smaller.DelayMS
-			} else {
-				passes = smaller.DelayMS
-			}
-		}
-		if smaller.DelayMS = min(d.DelayMS+d.DelayMS/10+1, longest); fails(smaller) {
-			return &smaller
-		}
+func (s *stress) shrink(c *condition) *event.Disturbance {
+	d := *c.harms
+	switch c.way.Form {
+	case shake.Copied:
+		d = s.fewestCopies(d)
+	case shake.AfterCases:
+		d = s.fewestCases(d)
+	case shake.Delayed:
+		d = s.shortestDelay(d)
 	}
 	return &d
+}
+
+func (s *stress) failsTwice(d event.Disturbance) bool {
+	for range 2 {
+		if len(s.try(&d).failures()) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *stress) fewestCopies(d event.Disturbance) event.Disturbance {
+	pair := d
+	pair.Copies = 2
+	if d.Copies > 2 && s.failsTwice(pair) {
+		return pair
+	}
+	return d
+}
+
+func (s *stress) fewestCases(d event.Disturbance) event.Disturbance {
+	for len(d.After) > 1 {
+		first, second := d, d
+		first.After = d.After[:len(d.After)/2]
+		second.After = d.After[len(d.After)/2:]
+		switch {
+		case s.failsTwice(first):
+			d = first
+		case s.failsTwice(second):
+			d = second
+		default:
+			return d
+		}
+	}
+	return d
+}
+
+// shortestDelay stops within a tenth of the edge, and then steps back from it, so that a replay fails.
+func (s *stress) shortestDelay(d event.Disturbance) event.Disturbance {
+	longest := d.DelayMS
+	other := d
+	for passes := int64(0); d.DelayMS-passes > max(d.DelayMS/10, 1) && !s.lab.Stopped(); {
+		other.DelayMS = (passes + d.DelayMS) / 2
+		if s.failsTwice(other) {
+			d = other
+		} else {
+			passes = other.DelayMS
+		}
+	}
+	other.DelayMS = min(d.DelayMS+d.DelayMS/10+1, longest)
+	if s.failsTwice(other) {
+		return other
+	}
+	return d
 }

@@ -31,16 +31,24 @@ func NewSeed() uint32 { return rand.Uint32N(1 << 20) }
 
 // Experiment returns the experiment for runner.Options, for the project at root.
 func Experiment(root string, options Options) func(*runner.Lab) *event.Diagnosis {
-	return func(lab *runner.Lab) *event.Diagnosis {
-		s := &stress{Options: options, lab: lab, run: runs.At(root, lab.Run), random: rand.New(rand.NewPCG(uint64(options.Seed), 1))}
-		return s.conduct()
-	}
+	return func(l *runner.Lab) *event.Diagnosis { return newStress(l, runs.At(root, l.Run), options).conduct() }
+}
+
+func newStress(l lab, run runs.Run, options Options) *stress {
+	return &stress{Options: options, lab: l, run: run, random: rand.New(rand.NewPCG(uint64(options.Seed), 1))}
+}
+
+// lab makes attempts; see [runner.Lab].
+type lab interface {
+	Try(*event.Disturbance) []runner.Trial
+	Others() []string
+	Stopped() bool
 }
 
 // stress is one case's experiment.
 type stress struct {
 	Options
-	lab    *runner.Lab
+	lab    lab
 	run    runs.Run
 	random *rand.Rand
 
@@ -90,7 +98,7 @@ func (s *stress) conduct() *event.Diagnosis {
 		}
 	}
 	if s.Shake && s.Replay == nil && len(s.control.where(func(a *runs.Attempt) bool { return len(a.Steps) > 0 })) > 0 {
-		s.shake()
+		s.tryEachWay()
 	}
 	if len(s.all) == 0 {
 		return nil
@@ -103,7 +111,8 @@ func (s *stress) conduct() *event.Diagnosis {
 	}
 	for _, c := range s.shaken {
 		d.Conditions = append(d.Conditions, event.Condition{
-			Shake: c.shake, Attempts: len(c.tried), Failures: len(c.tried.failures()), Matters: c.harms != nil || c.helps != nil, Skipped: c.skipped,
+			Shake: c.shake(), Attempts: len(c.tried), Failures: len(c.tried.failures()),
+			Matters: c.matters(), Skipped: c.skipped,
 		})
 	}
 	return d

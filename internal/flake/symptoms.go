@@ -2,6 +2,7 @@ package flake
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ func exits(a *runs.Attempt) []string {
 }
 
 // crashes finds a bad end that no pass had.
-func (q *inquiry) crashes() bool {
+func (q *inquiry) crashes() string {
 	for _, exit := range exits(q.failures[0]) {
 		if exit == "" || exit == "0" || len(q.passes) == 0 || slices.ContainsFunc(q.passes, func(a *runs.Attempt) bool { return slices.Contains(exits(a), exit) }) {
 			continue
@@ -40,9 +41,9 @@ func (q *inquiry) crashes() bool {
 		if lines := linesOf(q.failed[0].Output); len(lines) > 0 {
 			q.say("the last that it wrote: %q", lines[len(lines)-1])
 		}
-		return q.name(event.Crash, "Mend the program: no change to the case will. Its last output is in `assay show`, and `assay stress --until-fail` catches it again.")
+		return "Mend the program: no change to the case will. Its last output is in `assay show`, and `assay stress --until-fail` catches it again."
 	}
-	return false
+	return ""
 }
 
 func linesOf(text string) []string {
@@ -89,61 +90,79 @@ func swapped(pass, fail []string) (first, second string, found bool) {
 	return "", "", false
 }
 
-// outOfOrder finds that every failure has the passes' lines, or a line's words, in an order
-// that no pass has.
-func (q *inquiry) outOfOrder() bool {
+// outOfOrder finds that every failure has the passes' lines, or a line's words, in an order that no
+// pass has.
+func (q *inquiry) outOfOrder() string {
 	if len(q.passed) == 0 {
-		return false
+		return ""
 	}
-	shapes := func(lines []string) []string {
-		out := make([]string, len(lines))
-		for i, line := range lines {
-			out[i] = timeline.Shape(line)
-		}
-		return out
-	}
-	for _, items := range []func(*timeline.Timeline) []string{
-		func(t *timeline.Timeline) []string { return linesOf(t.Output) },
-		q.judged,
-		func(t *timeline.Timeline) []string { return shapes(linesOf(t.Output)) },
-		func(t *timeline.Timeline) []string { return word.FindAllString(strings.Join(q.judged(t), "\n"), -1) },
-	} {
-		// A pass that ended before the rest was written says nothing of its order.
-		whole := slices.DeleteFunc(slices.Clone(q.passed), func(p *timeline.Timeline) bool {
-			some := items(p)
-			return slices.ContainsFunc(q.passed, func(other *timeline.Timeline) bool {
-				all := items(other)
-				return len(some) < len(all) && slices.Equal(some, all[:len(some)])
-			})
-		})
-		var first, second string
-		if !slices.ContainsFunc(q.failed, func(f *timeline.Timeline) bool {
-			return slices.ContainsFunc(whole, func(p *timeline.Timeline) bool {
-				a, b, found := swapped(items(p), items(f))
-				if first == "" {
-					first, second = a, b
-				}
-				// What is only reordered is all still there.
-				return !found || slices.ContainsFunc(items(p), func(item string) bool { return !slices.Contains(items(f), item) && q.inEveryPass(items, item) })
-			})
-		}) {
+	for _, items := range []itemizer{writtenLines, q.judged, writtenShapes, q.judgedWords} {
+		if first, second, found := q.reordered(items); found {
 			q.say("passes have %q before %q, and failures the other way round", first, second)
-			return q.name(event.OutputOrder, "The program does not keep one order. Check each part with its own `text` condition, "+
-				"which takes any order, or have the program sort its output.")
+			return "The program does not keep one order. Check each part with its own `text` condition, " +
+				"which takes any order, or have the program sort its output."
 		}
 	}
-	return false
+	return ""
 }
 
-func (q *inquiry) inEveryPass(items func(*timeline.Timeline) []string, item string) bool {
+// itemizer cuts what an attempt showed into things that have an order.
+type itemizer func(*timeline.Timeline) []string
+
+func writtenLines(t *timeline.Timeline) []string { return linesOf(t.Output) }
+
+func writtenShapes(t *timeline.Timeline) []string {
+	lines := writtenLines(t)
+	for i, line := range lines {
+		lines[i] = timeline.Shape(line)
+	}
+	return lines
+}
+
+func (q *inquiry) judgedWords(t *timeline.Timeline) []string {
+	return word.FindAllString(strings.Join(q.judged(t), "\n"), -1)
+}
+
+// reordered reports whether every failure has some two items the other way round from every pass, and
+// gives the first such pair.
+func (q *inquiry) reordered(items itemizer) (first, second string, found bool) {
+	for _, failure := range q.failed {
+		failed := items(failure)
+		for _, pass := range q.wholePasses(items) {
+			a, b, swap := swapped(items(pass), failed)
+			// What is only reordered is all still there.
+			lost := func(item string) bool { return !slices.Contains(failed, item) && q.inEveryPass(items, item) }
+			if !swap || slices.ContainsFunc(items(pass), lost) {
+				return "", "", false
+			}
+			if first == "" {
+				first, second = a, b
+			}
+		}
+	}
+	return first, second, true
+}
+
+// wholePasses leaves out a pass that ended before the rest was written, which says nothing of its order.
+func (q *inquiry) wholePasses(items itemizer) []*timeline.Timeline {
+	return slices.DeleteFunc(slices.Clone(q.passed), func(p *timeline.Timeline) bool {
+		some := items(p)
+		return slices.ContainsFunc(q.passed, func(other *timeline.Timeline) bool {
+			all := items(other)
+			return len(some) < len(all) && slices.Equal(some, all[:len(some)])
+		})
+	})
+}
+
+func (q *inquiry) inEveryPass(items itemizer, item string) bool {
 	return !slices.ContainsFunc(q.passed, func(p *timeline.Timeline) bool { return !slices.Contains(items(p), item) })
 }
 
 // tooSlow gives the case longer deadlines, and finds that the step then takes longer than it
 // was allowed, and passes.
-func (q *inquiry) tooSlow() bool {
+func (q *inquiry) tooSlow() string {
 	if q.step == 0 || q.step > len(q.failures[0].Steps) {
-		return false
+		return ""
 	}
 	deadline := time.Duration(q.failures[0].Steps[q.step-1].TimeoutMS) * time.Millisecond
 	slowest := func(attempts sample) (took time.Duration) {
@@ -155,7 +174,7 @@ func (q *inquiry) tooSlow() bool {
 	unfinished := slices.Contains([]event.Reason{event.StillBusy, event.StillWaiting, event.StillDrawing, event.InputUnread, event.UpdateOpen}, q.failures[0].Reason)
 	// An idle program may yet have a timer running, which passes that come late would show.
 	if !unfinished && (q.failures[0].Reason != event.Mismatch || slowest(q.passes) < deadline/3) {
-		return false
+		return ""
 	}
 	d := *cmp.Or(q.failures[0].Disturbance, &event.Disturbance{Shake: event.Undisturbed})
 	d.Patient = true
@@ -175,18 +194,18 @@ func (q *inquiry) tooSlow() bool {
 		if len(patient.failures()) > 0 {
 			q.say("step %d also fails with a much longer deadline, so it is not merely slow", q.step)
 		}
-		return false
+		return ""
 	}
-	return q.name(event.TightDeadline, "Give step %d timeout: %s, or make the program quicker. A longer deadline costs a pass nothing.",
+	return fmt.Sprintf("Give step %d timeout: %s, or make the program quicker. A longer deadline costs a pass nothing.",
 		q.step, max((3*took).Round(time.Second), time.Second))
 }
 
 // varies finds a line that the passes agree on, and that failures have with other words or
 // numbers in it.
-func (q *inquiry) varies() bool {
+func (q *inquiry) varies() string {
 	answered := []event.Reason{event.Mismatch, event.Exited, event.BaselineDiffers, event.CommandMismatch}
 	if len(q.passed) == 0 || !slices.Contains(answered, q.failures[0].Reason) {
-		return false
+		return ""
 	}
 	pass := q.judged(q.passed[0])
 	checked := q.checkedIn(pass)
@@ -204,7 +223,7 @@ func (q *inquiry) varies() bool {
 		}
 		if len(others) > 0 && q.inEveryPass(q.judged, line) {
 			q.say("where passes show %q, failures show %q", line, others[:min(len(others), 3)])
-			return q.nameVolatile(line, others)
+			return q.volatileRemedy(line, others)
 		}
 	}
 	// With nothing in common, it takes several different texts in one place to tell.
@@ -221,10 +240,10 @@ func (q *inquiry) varies() bool {
 		}
 	}
 	if len(seen) < 2 {
-		return false
+		return ""
 	}
 	q.say("in one place, failures show texts as different as %q", seen[:min(len(seen), 3)])
-	return q.nameVolatile("", seen)
+	return q.volatileRemedy("", seen)
 }
 
 // checkedIn returns the lines that share a word with what the step expected, or all if none
@@ -257,16 +276,16 @@ func resembles(a, b string) bool {
 	return same > 0 && len(as) == len(bs) && 2*same >= len(as)
 }
 
-func (q *inquiry) nameVolatile(line string, seen []string) bool {
+func (q *inquiry) volatileRemedy(line string, seen []string) string {
 	const fix = "; or pin what it comes from, such as a seed or a clock, through trigger.env."
 	if len(seen) == 1 { // one other answer may well be an error, which no pattern should accept
-		return q.name(event.VolatileContent, "Failures show %q. If that is an error, mend the program. If both are right, accept both"+fix, seen[0])
+		return fmt.Sprintf("Failures show %q. If that is an error, mend the program. If both are right, accept both"+fix, seen[0])
 	}
 	if q.failures[0].Reason == event.BaselineDiffers {
-		return q.name(event.VolatileContent, "Mask what varies, as `assay baseline stability` offers to"+fix)
+		return "Mask what varies, as `assay baseline stability` offers to" + fix
 	}
 	if line == "" {
-		return q.name(event.VolatileContent, "In step %d, check text that does not vary"+fix, q.step)
+		return fmt.Sprintf("In step %d, check text that does not vary"+fix, q.step)
 	}
 	others, i := word.FindAllString(seen[0], -1), -1
 	var pattern strings.Builder
@@ -278,5 +297,5 @@ func (q *inquiry) nameVolatile(line string, seen []string) bool {
 		}
 	}
 	pattern.WriteString(regexp.QuoteMeta(line[from:]))
-	return q.name(event.VolatileContent, "If those are all right answers, accept them in step %d with regex: %s"+fix, q.step, "'"+strings.ReplaceAll(pattern.String(), "'", "''")+"'")
+	return fmt.Sprintf("If those are all right answers, accept them in step %d with regex: %s"+fix, q.step, "'"+strings.ReplaceAll(pattern.String(), "'", "''")+"'")
 }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/ptydriver/screen"
 )
@@ -120,9 +121,9 @@ func gained(was, is screen.Style) string {
 	case attrs&screen.Underline != 0:
 		return "underline: true"
 	case is.BG != was.BG && is.BG != 0:
-		return "bg: " + cases.Spell(is.BG.String())
+		return "bg: " + spelling.Scalar(is.BG.String())
 	case is.FG != was.FG && is.FG != 0:
-		return "fg: " + cases.Spell(is.FG.String())
+		return "fg: " + spelling.Scalar(is.FG.String())
 	}
 	return ""
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner"
@@ -93,7 +94,7 @@ func copies(dir string, args []string) (setup []string) {
 		if name = filepath.Clean(name); filepath.Dir(name) != "." {
 			setup = append(setup, list("mkdir", "-p", "./"+filepath.Dir(name)))
 		}
-		setup = append(setup, fmt.Sprintf("[cp, %s, %s]", cases.Spell("${{ dir }}/"+draft.Escape(name)), draft.Literal("./"+name)))
+		setup = append(setup, fmt.Sprintf("[cp, %s, %s]", spelling.Scalar("${{ dir }}/"+draft.Escape(name)), draft.Literal("./"+name)))
 	}
 	return setup
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cases/key"
+	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/ptydriver/screen"
 )
@@ -37,7 +37,7 @@ func (s *script) spell(text string) string {
 	for _, secret := range order {
 		pairs = append(pairs, draft.Escape(secret), "${{ secrets."+secretName(slices.Index(s.secrets, secret))+" }}")
 	}
-	return cases.Spell(strings.NewReplacer(pairs...).Replace(draft.Escape(text)))
+	return spelling.Scalar(strings.NewReplacer(pairs...).Replace(draft.Escape(text)))
 }
 
 // move is the takes that make one step.
@@ -210,7 +210,7 @@ func (s *script) write(m move) string {
 			name = fmt.Sprint(stem, "-", n)
 		}
 		s.snapshots = append(s.snapshots, name)
-		return "snapshot: " + cases.Spell(name)
+		return "snapshot: " + spelling.Scalar(name)
 	}
 	var keys []string
 	for _, t := range m.takes {

@@ -16,12 +16,45 @@ type Decision struct {
 	Before, After *golden.Baseline
 }
 
-// Approve approves a candidate.
-func Approve(queue golden.Queue, c golden.Candidate, signoff golden.Signoff) (Decision, error) {
+// ErrOvertaken refuses a candidate whose baseline is no longer the one that it was compared with.
+var ErrOvertaken = errors.New("the baseline has changed since its run; run the case again")
+
+// Consent says how much the person who approves a candidate knows of it.
+type Consent int
+
+// The kinds of consent.
+const (
+	// InBulk covers candidates that were neither shown nor named.
+	InBulk Consent = iota
+	// Informed is for a candidate that was shown with its doubt, or was named in full.
+	Informed
+)
+
+// Permit says why a candidate cannot be approved, or returns nil. These are all the rules, for the
+// command line and for the workbench.
+func Permit(queue golden.Queue, c golden.Candidate, consent Consent) error {
+	return permit(golden.Load(queue.Ref(c)), c, consent)
+}
+
+func permit(b *golden.Baseline, c golden.Candidate, consent Consent) error {
+	switch {
+	case b.Stamp != c.Stamp:
+		return ErrOvertaken
+	case c.Doubt != "" && consent != Informed:
+		return errors.New(c.Doubt + "; name it in full to approve it all the same")
+	}
+	return nil
+}
+
+// Approve approves a candidate, if [Permit] allows that.
+func Approve(queue golden.Queue, c golden.Candidate, consent Consent, signoff golden.Signoff) (Decision, error) {
 	before := golden.Load(queue.Ref(c))
+	if err := permit(before, c, consent); err != nil {
+		return Decision{}, fmt.Errorf("%s: %w", c, err)
+	}
 	after, err := queue.Approve(c, signoff)
 	if errors.Is(err, golden.ErrChanged) {
-		err = errors.New(Overtaken)
+		err = ErrOvertaken
 	}
 	if err != nil {
 		return Decision{}, fmt.Errorf("%s: %w", c, err)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/base/pngfile"
 	"github.com/assay/assay/internal/pixels"
 	"github.com/assay/assay/runner/event"
 )
@@ -44,7 +45,7 @@ func picturesOf(before, after *golden.Snapshot) *Pictures {
 
 // Save writes a picture where a viewer can open it, and returns the path. Equal pictures share a file.
 func Save(root string, picture *image.NRGBA) (string, error) {
-	data := golden.PNG(picture)
+	data := pngfile.Encode(picture)
 	path := filepath.Join(root, event.ViewsDir, golden.Digest(data)+".png")
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return "", err

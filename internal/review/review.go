@@ -51,10 +51,6 @@ func (g Group) Key() string {
 	return golden.Digest(fmt.Appendf(nil, "%s%q", g[0].Signature, names))[:8]
 }
 
-// Overtaken is the doubt about a candidate whose baseline is no longer the one that it
-// was compared with.
-const Overtaken = "the baseline has changed since its run; run the case again"
-
 // Refresh checks candidates against their baselines as they are now. It drops those
 // that the baseline already holds, and doubts those that can no longer be approved.
 func Refresh(queue golden.Queue, candidates []golden.Candidate) []golden.Candidate {
@@ -62,7 +58,7 @@ func Refresh(queue golden.Queue, candidates []golden.Candidate) []golden.Candida
 	for _, c := range candidates {
 		b := golden.Load(queue.Ref(c))
 		if b.Stamp != c.Stamp {
-			c.Doubt = Overtaken
+			c.Doubt = ErrOvertaken.Error()
 		}
 		if !b.Holds(c) {
 			waiting = append(waiting, c)

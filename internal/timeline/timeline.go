@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/asciicast"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/ptydriver/screen"
@@ -95,7 +96,7 @@ func (t *Timeline) besidesRecordings(emulators map[string]*screen.Emulator) (all
 		h := happening{Event: asciicast.Event{At: micro(s.EndUS), Code: stepEnd}, source: s.Terminal}
 		if s.Page != nil {
 			h.Data, h.frame, h.picture = s.Page.Tree+"\n", s.Page.Frame(), s.Page.Picture
-		} else if s.Kind == "run" || emulators[s.Terminal] == nil {
+		} else if cases.Is[cases.Run](cases.Step{Kind: s.Kind}) || emulators[s.Terminal] == nil {
 			for _, log := range s.Logs {
 				h.Data += log.Text + "\n"
 			}

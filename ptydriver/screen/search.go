@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/assay/assay/internal/base/pattern"
 )
 
 // Match is a piece of text found on a frame.
@@ -148,7 +150,7 @@ func (f *Frame) FindPattern(re *regexp.Regexp, within Rect) []Match {
 		}
 		for _, at := range re.FindAllSubmatchIndex(r.text, -1) {
 			m := r.match(at[0], at[1])
-			m.Groups = NamedGroups(re, r.text, at)
+			m.Groups = pattern.NamedGroups(re, r.text, at)
 			matches = append(matches, m)
 		}
 		if len(matches) > 0 {
@@ -156,24 +158,4 @@ func (f *Frame) FindPattern(re *regexp.Regexp, within Rect) []Match {
 		}
 	}
 	return matches
-}
-
-// NamedGroups returns what re's named groups matched in text, given the
-// indexes of one match.
-func NamedGroups(re *regexp.Regexp, text []byte, at []int) map[string]string {
-	var groups map[string]string
-	for i, name := range re.SubexpNames() {
-		if name == "" {
-			continue
-		}
-		if groups == nil {
-			groups = map[string]string{}
-		}
-		if at[2*i] >= 0 {
-			groups[name] = string(text[at[2*i]:at[2*i+1]])
-		} else if _, set := groups[name]; !set {
-			groups[name] = ""
-		}
-	}
-	return groups
 }

@@ -6,16 +6,15 @@ package assaytest
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/failtext"
 )
 
 // Run runs the cases under a folder, or in a file, each as a subtest named by its id. Those that go
@@ -90,27 +89,6 @@ func judge(t *testing.T, r event.Result, run string) {
 	if !r.Counted {
 		t.Skipf("not counted; %s (%s): %s", r.Verdict, r.Reason, f.Observed)
 	}
-	t.Errorf("%s: %s (%s)\n%sinspect: assay show %s %s", f.Location, r.Verdict, r.Reason, tell(f), run, r.ID)
-}
-
-func tell(f *event.Failure) string {
-	var b strings.Builder
-	for _, field := range [][2]string{{"expected", f.Expected}, {"observed", f.Observed}, {"detail", f.Detail}, {"nearest", f.Nearest}, {"changed", strings.Join(f.Changes, "\n")}} {
-		if field[1] != "" {
-			fmt.Fprintf(&b, "%s: %s\n", field[0], field[1])
-		}
-	}
-	shown := ""
-	if f.Screen != nil {
-		shown = f.Screen.String()
-	} else if f.Page != nil {
-		shown = f.Page.Tree
-	}
-	for _, log := range f.Logs {
-		shown += "\n" + log.Text
-	}
-	for line := range strings.Lines(strings.Trim(shown, "\n")) {
-		b.WriteString("│ " + strings.TrimSuffix(line, "\n") + "\n")
-	}
-	return b.String()
+	t.Errorf("%s: %s (%s)\n%sinspect: assay show %s %s",
+		f.Location, r.Verdict, r.Reason, failtext.Of(f), run, r.ID)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/assay/assay/internal/base/deedkind"
 )
 
 // Deed is something that a person, an agent or a model did, in the terms of a case's step.
@@ -73,23 +75,23 @@ func (d Deed) Written(spell func(string) string, value string) string {
 	braced := func(keys []string) string { return "{" + strings.Join(keys, ", ") + "}" }
 	keys := d.Target.Keys(spell)
 	switch d.Kind {
-	case "fill":
+	case deedkind.Fill:
 		keys = append(keys, "with: "+value)
-	case "select":
+	case deedkind.Select:
 		keys = append(keys, "option: "+value)
-	case "check":
+	case deedkind.Check:
 		if d.Value == "false" {
 			keys = append(keys, "checked: false")
 		}
-	case "drag":
+	case deedkind.Drag:
 		keys = []string{"from: " + braced(keys), "to: " + braced(d.To.Keys(spell))}
-	case "scroll":
+	case deedkind.Scroll:
 		keys = slices.Insert(keys, 0, "direction: "+d.Value)
-	case "press":
+	case deedkind.Press:
 		if d.Times > 1 {
 			return "press: [" + strings.Join(slices.Repeat([]string{value}, d.Times), ", ") + "]"
 		}
-	case "tool":
+	case deedkind.Tool:
 		var with []string
 		for _, name := range slices.Sorted(maps.Keys(d.With)) {
 			with = append(with, name+": "+spell(d.With[name]))
@@ -111,7 +113,7 @@ func (d Deed) String() string {
 	value := strconv.Quote(d.Value)
 	if d.Secret {
 		value = "the secret " + d.Value
-	} else if d.Kind == "press" || d.Kind == "tool" {
+	} else if d.Kind == deedkind.Press || d.Kind == deedkind.Tool {
 		value = d.Value
 	}
 	return strings.Replace(d.Written(strconv.Quote, value), ":", "", 1)
@@ -120,7 +122,7 @@ func (d Deed) String() string {
 // Map returns the deed with each of its free texts passed through change.
 func (d Deed) Map(change func(string) string) Deed {
 	texts := []*string{&d.Target.Name, &d.Target.Label, &d.Target.Text, &d.To.Name, &d.To.Label, &d.To.Text}
-	if !d.Secret && slices.Contains([]string{"type", "fill", "select", "goto"}, d.Kind) {
+	if !d.Secret && slices.Contains([]string{deedkind.Type, deedkind.Fill, deedkind.Select, deedkind.Goto}, d.Kind) {
 		texts = append(texts, &d.Value)
 	}
 	for _, text := range texts {

@@ -2,10 +2,10 @@ package event
 
 import (
 	"fmt"
-	"net/url"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/assay/assay/internal/base/shake"
 )
 
 // Shake is one way to disturb an attempt.
@@ -55,72 +55,37 @@ type Disturbance struct {
 // Delay returns DelayMS as a duration.
 func (d Disturbance) Delay() time.Duration { return time.Duration(d.DelayMS) * time.Millisecond }
 
+func (d Disturbance) amount() shake.Amount {
+	return shake.Amount{Delay: d.Delay(), Seed: d.Seed, Copies: d.Copies, After: d.After}
+}
+
 // String returns what [ParseDisturbance] reads: "key-gap:57ms:12", "beside:2" or "after:ID,ID".
 func (d Disturbance) String() string {
-	switch d.Shake {
-	case Beside:
-		return fmt.Sprintf("%s:%d", d.Shake, d.Copies)
-	case After:
-		ids := make([]string, len(d.After))
-		for i, id := range d.After {
-			ids[i] = strings.NewReplacer("%", "%25", ",", "%2C").Replace(id)
-		}
-		return string(d.Shake) + ":" + strings.Join(ids, ",")
-	case Pause, KeyGap, SlowRead, LateReply:
-		return fmt.Sprintf("%s:%dms:%d", d.Shake, d.DelayMS, d.Seed)
-	default:
-		return string(d.Shake)
+	if way, ok := shake.Find(string(d.Shake)); ok {
+		return way.Name + ":" + way.Spell(d.amount())
 	}
+	return string(d.Shake)
 }
 
 // Describe puts the disturbance in words.
 func (d Disturbance) Describe() string {
-	switch d.Shake {
-	case Pause:
-		return fmt.Sprintf("a pause of %s", d.Delay())
-	case KeyGap:
-		return fmt.Sprintf("%s before keys", d.Delay())
-	case SlowRead:
-		return fmt.Sprintf("output read in pieces, up to %s late", d.Delay())
-	case LateReply:
-		return fmt.Sprintf("queries answered %s late", d.Delay())
-	case Beside:
-		return fmt.Sprintf("%d copies at once", d.Copies)
-	case After:
-		return "running after " + strings.Join(d.After, ", ")
-	case Prelude:
-		return "another case, which runs first"
-	default:
-		return string(d.Shake)
+	if way, ok := shake.Find(string(d.Shake)); ok {
+		return way.Describe(d.amount())
 	}
+	if d.Shake == Prelude {
+		return "another case, which runs first"
+	}
+	return string(d.Shake)
 }
 
 // ParseDisturbance reads what [Disturbance.String] writes. The seed may be left out.
 func ParseDisturbance(text string) (Disturbance, error) {
-	const longest, mostCopies = time.Minute, 64
 	name, rest, _ := strings.Cut(text, ":")
-	d, ok := Disturbance{Shake: Shake(name)}, false
-	switch d.Shake {
-	case Beside:
-		d.Copies, _ = strconv.Atoi(rest)
-		ok = d.Copies >= 2 && d.Copies <= mostCopies
-	case After:
-		for id := range strings.SplitSeq(rest, ",") {
-			id, err := url.PathUnescape(id)
-			if d.After, ok = append(d.After, id), err == nil && id != ""; !ok {
-				break
-			}
-		}
-	case Pause, KeyGap, SlowRead, LateReply:
-		amount, seed, seeded := strings.Cut(rest, ":")
-		delay, err := time.ParseDuration(amount)
-		n, seedErr := strconv.ParseUint(seed, 10, 32)
-		d.DelayMS, d.Seed = delay.Milliseconds(), uint32(n)
-		ok = err == nil && d.DelayMS > 0 && delay <= longest && (!seeded || seedErr == nil)
-	default:
-	}
-	if !ok {
-		return d, fmt.Errorf("%q is not a disturbance; write one such as pause:100ms, key-gap:60ms, slow-read:20ms, late-reply:50ms, beside:2 or after:ID", text)
+	way, known := shake.Find(name)
+	a, sound := way.Parse(rest)
+	d := Disturbance{Shake: Shake(name), DelayMS: a.Delay.Milliseconds(), Seed: a.Seed, Copies: a.Copies, After: a.After}
+	if !known || !sound {
+		return d, fmt.Errorf("%q is not a disturbance; write one such as %s", text, shake.Examples())
 	}
 	return d, nil
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/origin"
 	"github.com/assay/assay/runner/internal/devtools"
 	"github.com/assay/assay/runner/internal/proxy"
 )
@@ -68,7 +68,7 @@ func (h *holder) noEarlierWorker(ctx context.Context) error {
 		found, err := devtools.Post(devtools.Session{Conn: h.conn}, target.GetTargets, target.GetTargetsParams{})(ctx)
 		if err != nil || !slices.ContainsFunc(found.TargetInfos, func(t *target.Info) bool {
 			address, err := url.Parse(strings.TrimPrefix(t.URL, "blob:"))
-			return t.Type == "shared_worker" && (err != nil || address.Host == "" || slices.Contains(h.guard.Origins, cases.Origin(address)))
+			return t.Type == "shared_worker" && (err != nil || address.Host == "" || slices.Contains(h.guard.Origins, origin.Of(address)))
 		}) {
 			return err
 		}

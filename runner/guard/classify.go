@@ -13,6 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/origin"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/internal/surface"
 )
@@ -32,7 +33,7 @@ type request struct {
 }
 
 // place is the request's address without its query, which may hold values.
-func (r request) place() string { return cases.Origin(r.url) + r.url.EscapedPath() }
+func (r request) place() string { return origin.Of(r.url) + r.url.EscapedPath() }
 
 type class uint8
 
@@ -55,14 +56,14 @@ func classify(config *cases.Guard, r request) class {
 			method = claimed
 		}
 	}
-	ours := slices.Contains(config.Origins, cases.Origin(r.url))
+	ours := slices.Contains(config.Origins, origin.Of(r.url))
 	matches := func(pattern cases.Request) bool {
 		address := pattern.URL.String()
-		sent := backend.Request{Method: method, URL: cases.Origin(r.url) + r.url.RequestURI()}
+		sent := backend.Request{Method: method, URL: origin.Of(r.url) + r.url.RequestURI()}
 		// A star in the host stays in the host.
 		if scheme, rest, full := strings.Cut(address, "://"); full {
 			host, _, _ := strings.Cut(rest, "/")
-			return surface.RequestMatches(pattern, address, sent) && surface.RequestMatches(pattern, scheme+"://"+host, backend.Request{Method: method, URL: cases.Origin(r.url)})
+			return surface.RequestMatches(pattern, address, sent) && surface.RequestMatches(pattern, scheme+"://"+host, backend.Request{Method: method, URL: origin.Of(r.url)})
 		}
 		return ours && surface.RequestMatches(pattern, address, sent)
 	}

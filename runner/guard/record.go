@@ -20,7 +20,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/deedkind"
+	"github.com/assay/assay/internal/base/origin"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/devtools"
@@ -82,7 +83,7 @@ func (r *recorder) close() {
 
 func (r *recorder) ours(address string) bool {
 	u, err := url.Parse(address)
-	return err == nil && slices.Contains(r.guard.Origins, cases.Origin(u))
+	return err == nil && slices.Contains(r.guard.Origins, origin.Of(u))
 }
 
 func (r *recorder) hear(_ devtools.Session, m *cdproto.Message) {
@@ -101,7 +102,7 @@ func (r *recorder) hear(_ devtools.Session, m *cdproto.Message) {
 	} else if e, ok := devtools.As(m, page.FrameNavigated); ok && e.Frame.ParentID == "" {
 		// A page that another opens, or goes on to, follows from an action that was kept.
 		if !r.asked[e.Frame.ID] && r.ours(e.Frame.URL) && !r.followsAction() {
-			r.keep(time.Now(), event.Deed{Kind: "goto", Value: e.Frame.URL + e.Frame.URLFragment})
+			r.keep(time.Now(), event.Deed{Kind: deedkind.Goto, Value: e.Frame.URL + e.Frame.URLFragment})
 		}
 		delete(r.asked, e.Frame.ID)
 	} else if string(m.Method) == page.WindowOpen.Method {
@@ -131,7 +132,7 @@ func (r *recorder) take(payload string) {
 	}
 	at, deed := time.UnixMilli(told.At), event.Deed{Kind: told.Kind, Value: told.Value}
 	if len(r.kept) == 0 { // the page was open before the recording began
-		r.keep(at, event.Deed{Kind: "goto", Value: told.View.URL})
+		r.keep(at, event.Deed{Kind: deedkind.Goto, Value: told.View.URL})
 	}
 	if told.Ref != "" {
 		var found bool
@@ -155,14 +156,14 @@ func (r *recorder) keep(at time.Time, deed event.Deed) {
 	if !deed.Secret {
 		deed.Value = r.guard.secrets.Text(deed.Value)
 	}
-	if n := len(r.kept) - 1; n >= 0 && r.kept[n].Kind == "fill" {
-		if deed.Kind == "fill" && deed.Target == r.kept[n].Target {
+	if n := len(r.kept) - 1; n >= 0 && r.kept[n].Kind == deedkind.Fill {
+		if deed.Kind == deedkind.Fill && deed.Target == r.kept[n].Target {
 			r.kept[n] = timedDeed{at, deed}
 			return
 		}
 		_ = json.NewEncoder(r.file).Encode(r.kept[n]) // a draft does not come from it
 	}
-	if r.kept = append(r.kept, timedDeed{at, deed}); deed.Kind != "fill" {
+	if r.kept = append(r.kept, timedDeed{at, deed}); deed.Kind != deedkind.Fill {
 		_ = json.NewEncoder(r.file).Encode(r.kept[len(r.kept)-1])
 	}
 }
@@ -192,7 +193,7 @@ func (r *recorder) deeds(savedAt time.Time) (deeds []event.Deed) {
 	}
 	last := upTo(savedAt) - 1
 	for i, d := range r.kept[:last+1] {
-		if i == last || d.Kind == "goto" || !slices.ContainsFunc(r.blocked, func(at time.Time) bool { return upTo(at)-1 == i }) {
+		if i == last || d.Kind == deedkind.Goto || !slices.ContainsFunc(r.blocked, func(at time.Time) bool { return upTo(at)-1 == i }) {
 			deeds = append(deeds, d.Deed)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 
-	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/origin"
 )
 
 // write is a request that is decided on once, however often it pauses. It pauses in its own session,
@@ -51,7 +51,7 @@ type writes struct {
 func (ws *writes) find(e fetch.EventRequestPaused, r request, inOwnSession bool) (w *write, again bool) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	w = &write{id: e.NetworkID, origin: cases.Origin(r.url), decided: make(chan struct{}), stopped: make(chan struct{})}
+	w = &write{id: e.NetworkID, origin: origin.Of(r.url), decided: make(chan struct{}), stopped: make(chan struct{})}
 	w.stop = sync.OnceFunc(func() { close(w.stopped) })
 	if w.id != "" {
 		if earlier := ws.named[w.id]; earlier != nil && earlier.origin == w.origin {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/base/pattern"
+	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/review"
 	"github.com/assay/assay/runner"
@@ -73,14 +75,14 @@ func pick[T fmt.Stringer](items []T, names []string, what string) ([]T, error) {
 	}
 	wanted := make([]bool, len(items))
 	for _, name := range names {
-		glob, found := cases.Glob(name), false
+		glob, found := pattern.Glob(name), false
 		var all []string
 		for i, item := range items {
 			if all = append(all, item.String()); slices.ContainsFunc(spellings(item.String()), glob.MatchString) {
 				wanted[i], found = true, true
 			}
 		}
-		if hint := cases.Suggest(name, all); !found {
+		if hint := spelling.Suggest(name, all); !found {
 			return nil, errors.New(strings.TrimSuffix(fmt.Sprintf("no %s is named %q; %s", what, name, hint), "; "))
 		}
 	}

@@ -114,7 +114,7 @@ func (a *app) diffCommand() *cobra.Command {
 						which += " " + story.Quote(name) //nolint:modernize // there are few
 					}
 				}
-				if group[0].Doubt != review.Overtaken {
+				if review.Permit(queue, group[0], review.Informed) == nil {
 					a.stdout.lines(story.Teller{Indent: "  "}.Field("approve", a.command(queue.Root)+" baseline approve "+which)...)
 				}
 				a.stdout.lines("")
@@ -301,11 +301,11 @@ func (a *app) approveCommand() *cobra.Command {
 
 func approveAll(queue golden.Queue, chosen []golden.Candidate, names []string, signoff golden.Signoff, result *decided) {
 	for _, c := range chosen {
-		if c.Doubt != "" && c.Doubt != review.Overtaken && !slices.Contains(names, c.String()) {
-			result.add(c, errors.New(c.Doubt+"; name it in full to approve it all the same"))
-			continue
+		consent := review.InBulk
+		if slices.Contains(names, c.String()) {
+			consent = review.Informed
 		}
-		_, err := review.Approve(queue, c, signoff)
+		_, err := review.Approve(queue, c, consent, signoff)
 		result.add(c, err)
 	}
 }
@@ -313,8 +313,8 @@ func approveAll(queue golden.Queue, chosen []golden.Candidate, names []string, s
 func (a *app) approveAsking(ctx context.Context, queue golden.Queue, chosen []golden.Candidate, s *signing, result *decided) error {
 	q := a.asker()
 	for _, group := range review.Groups(chosen) {
-		if group[0].Doubt == review.Overtaken {
-			result.add(group[0], errors.New(review.Overtaken))
+		if err := review.Permit(queue, group[0], review.Informed); err != nil {
+			result.add(group[0], err)
 			continue
 		}
 		if err := a.showGroup(queue, group); err != nil {
@@ -329,7 +329,7 @@ func (a *app) approveAsking(ctx context.Context, queue golden.Queue, chosen []go
 			return err
 		}
 		for i := 0; yes && i < len(group); i++ {
-			_, err := review.Approve(queue, group[i], signoff)
+			_, err := review.Approve(queue, group[i], review.Informed, signoff)
 			result.add(group[i], err)
 		}
 		a.stdout.lines("")

@@ -8,7 +8,7 @@ import (
 )
 
 // layers are the top folders. Each may import only those after it.
-var layers = []string{"cmd", "tui", "internal", "runner", "golden", "tmux", "ptydriver", "cases"}
+var layers = []string{"cmd", "tui", "internal", "runner", "golden", "tmux", "ptydriver", "cases", "internal/base"}
 
 func TestImportsPointDownwards(t *testing.T) {
 	const module = "github.com/assay/assay/"
@@ -19,7 +19,11 @@ func TestImportsPointDownwards(t *testing.T) {
 		t.Fatalf("go list: %v", err)
 	}
 	layer := func(path string) int {
-		top, _, _ := strings.Cut(strings.TrimPrefix(path, module), "/")
+		path = strings.TrimPrefix(path, module)
+		if strings.HasPrefix(path, "internal/base/") {
+			return slices.Index(layers, "internal/base")
+		}
+		top, _, _ := strings.Cut(path, "/")
 		return slices.Index(layers, top)
 	}
 	for line := range strings.Lines(string(out)) {

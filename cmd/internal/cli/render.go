@@ -16,10 +16,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cmd/internal/picture"
 	"github.com/assay/assay/golden"
 	"github.com/assay/assay/internal/asciicast"
+	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
@@ -73,7 +73,7 @@ func (a *app) render(name string, o renderOptions) error {
 	}
 	write := renderFormats[cmp.Or(o.format, "text")]
 	if write == nil {
-		return usagef("unknown format %q; %s", o.format, cases.Suggest(o.format, slices.Sorted(maps.Keys(renderFormats))))
+		return usagef("unknown format %q; %s", o.format, spelling.Suggest(o.format, slices.Sorted(maps.Keys(renderFormats))))
 	}
 	if o.format == "png" && o.output == "" && a.stdout.isTerminal() {
 		return usagef("a PNG cannot go to a terminal; add -o FILE")

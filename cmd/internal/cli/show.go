@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cmd/internal/console"
+	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
@@ -154,7 +154,7 @@ func findResult(report event.Report, id string) (*event.Result, error) {
 			return &report.Cases[i], nil
 		}
 	}
-	if hint := cases.Suggest(id, ids); hint != "" {
+	if hint := spelling.Suggest(id, ids); hint != "" {
 		return nil, fmt.Errorf("the run %s has no case %q; %s", runs.Short(report.Run), id, hint)
 	}
 	return nil, fmt.Errorf("the run %s has no case %q", runs.Short(report.Run), id)

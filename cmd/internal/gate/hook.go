@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/runner/event"
 )
@@ -47,7 +47,7 @@ func FindHook(name string) (Hook, error) {
 	if i := slices.Index(HookNames(), name); i >= 0 {
 		return hooks[i], nil
 	}
-	return Hook{}, fmt.Errorf("unknown hook %q; %s", name, cases.Suggest(name, HookNames()))
+	return Hook{}, fmt.Errorf("unknown hook %q; %s", name, spelling.Suggest(name, HookNames()))
 }
 
 // Answer is what a hook prints. The zero Answer lets the agent stop.

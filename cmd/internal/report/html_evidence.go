@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/base/pngfile"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/review"
 	"github.com/assay/assay/internal/runs"
@@ -175,7 +176,7 @@ func (e *evidence) diffs(r *event.Result, g *gallery) (all []diff) {
 		if p := comparison.Pictures; p != nil {
 			for i, picture := range []*image.NRGBA{p.Sides[review.Old], p.Sides[review.New], p.Diff} {
 				if picture != nil {
-					d.Sides = append(d.Sides, view{Label: []string{"Approved", "This run", "Changed pixels"}[i], Picture: g.picture(golden.PNG(picture))})
+					d.Sides = append(d.Sides, view{Label: []string{"Approved", "This run", "Changed pixels"}[i], Picture: g.picture(pngfile.Encode(picture))})
 				}
 			}
 		} else {

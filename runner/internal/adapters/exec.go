@@ -14,6 +14,7 @@ import (
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/fit"
 	"github.com/assay/assay/runner/internal/pipes"
 )
 
@@ -26,10 +27,14 @@ func (execBackend) Info() backend.Info {
 	}
 }
 
+func (execBackend) Rules() fit.Rules {
+	return fit.Rules{PassedOver: "a program behaves otherwise without a terminal, so it is used only when it is named"}
+}
+
 func (execBackend) Available() error { return nil }
 
 func (execBackend) Acquire(_ context.Context, spec backend.Spec) (backend.Target, error) {
-	emulator, err := screen.New(screen.CVT, spec.Size)
+	emulator, err := screen.New(spec.Engine, spec.Size)
 	if err != nil {
 		return backend.Target{}, err
 	}

@@ -10,9 +10,12 @@ import (
 	"strconv"
 	"sync/atomic"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/fit"
 	"github.com/assay/assay/runner/internal/helper"
 	"github.com/assay/assay/runner/internal/lock"
 	"github.com/assay/assay/runner/internal/phases"
@@ -29,6 +32,21 @@ func (*tmuxBackend) Info() backend.Info {
 	return backend.Info{
 		Name: Tmux, Plane: event.D3, Evidence: "tmux's cells, stream, process state", Realism: "a terminal that people use",
 		Cost: "tens of ms", Parallel: "yes; one case per existing pane", Capabilities: terminalCapabilities,
+	}
+}
+
+func (*tmuxBackend) Rules() fit.Rules {
+	return fit.Rules{
+		Existing:     func(c *cases.Case) bool { return !c.Trigger.Session.Pane.IsZero() },
+		ExistingName: "an existing pane",
+		// Its exit is not ours to see, and its size and its shell are not ours to touch.
+		ExistingLacks: []backend.Capability{backend.Exit, backend.Resizing, backend.Signals},
+		Refuses: func(r fit.Request) string {
+			if screen.Engine(r.Case.Trigger.Emulator) == screen.VT10x {
+				return "tmux draws the screen itself, so it cannot stand in for trigger.emulator: vt10x"
+			}
+			return ""
+		},
 	}
 }
 

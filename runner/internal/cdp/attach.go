@@ -16,6 +16,7 @@ import (
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/devtools"
+	"github.com/assay/assay/runner/internal/fit"
 	"github.com/assay/assay/runner/internal/lock"
 	"github.com/assay/assay/runner/internal/phases"
 	"github.com/assay/assay/runner/internal/web"
@@ -30,6 +31,16 @@ func (Attacher) Info() backend.Info {
 		Name: "attach", Plane: event.D2, Evidence: "as cdp, on a real profile", Realism: "a running Chromium or Electron app, not isolated",
 		Cost: "tenths of a second", Parallel: "one case per browser", Capabilities: append(web.Capabilities(), backend.DragAndDrop, backend.Profile),
 	}
+}
+
+// Rules implements fit.Ruled.
+func (Attacher) Rules() fit.Rules {
+	return fit.Rules{Refuses: func(r fit.Request) string {
+		if r.Case.Trigger.Session.Endpoint.IsZero() && r.Endpoint == "" {
+			return "the attach adapter needs trigger.endpoint, or --endpoint"
+		}
+		return ""
+	}}
 }
 
 // Available implements backend.Backend. There is nothing to install.

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/fit"
 	"github.com/assay/assay/runner/internal/helper"
 )
 
@@ -51,10 +53,19 @@ func findBrowser(host *helper.Host) (string, error) {
 }
 
 // Available implements backend.Backend.
-func (b Backend) Available() error { return b.Lacks(false, false) }
+func (b Backend) Available() error { return b.lacks(false, false) }
 
-// Lacks is Available for one case: an existing display needs no Xvfb, and a page needs a browser.
-func (b Backend) Lacks(existing, page bool) error {
+// Rules implements fit.Ruled.
+func (b Backend) Rules() fit.Rules {
+	existing := func(c *cases.Case) bool { return !c.Trigger.Session.Display.IsZero() }
+	return fit.Rules{
+		Existing: existing,
+		Missing:  func(c *cases.Case) error { return b.lacks(existing(c), c.Trigger.Subject == cases.APage) },
+	}
+}
+
+// lacks is Available for one case: an existing display needs no Xvfb, and a page needs a browser.
+func (b Backend) lacks(existing, page bool) error {
 	if runtime.GOOS != "linux" {
 		return errors.New("that works only on Linux")
 	}

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/base/pngfile"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/internal/atspi"
@@ -183,7 +183,7 @@ func (d *desk) Picture(context.Context) ([]byte, error) {
 	if err = cmp.Or(err, pictureErr); err != nil {
 		return nil, d.lost(err)
 	}
-	return golden.PNG(picture), nil
+	return pngfile.Encode(picture), nil
 }
 
 // Close implements backend.Surface.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cases/key"
+	"github.com/assay/assay/internal/base/deedkind"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/pilot"
 )
@@ -187,7 +188,7 @@ type tap struct {
 }
 
 func (t tap) proposal() (proposal, error) {
-	return doing(event.Deed{Kind: "click", Target: t.Target.event(), Times: map[bool]int{true: 2}[t.Double]}, t.Target.needed("target"))
+	return doing(event.Deed{Kind: deedkind.Click, Target: t.Target.event(), Times: map[bool]int{true: 2}[t.Double]}, t.Target.needed("target"))
 }
 
 type typing struct {
@@ -197,9 +198,9 @@ type typing struct {
 
 func (t typing) deed() event.Deed {
 	if t.Into == (target{}) {
-		return event.Deed{Kind: "type", Value: t.Text}
+		return event.Deed{Kind: deedkind.Type, Value: t.Text}
 	}
-	return event.Deed{Kind: "fill", Target: t.Into.event(), Value: t.Text}
+	return event.Deed{Kind: deedkind.Fill, Target: t.Into.event(), Value: t.Text}
 }
 
 func (t typing) proposal() (proposal, error) {
@@ -227,7 +228,7 @@ type press struct {
 
 func (p press) proposal() (proposal, error) {
 	_, err := key.Parse(p.Key)
-	return doing(event.Deed{Kind: "press", Value: p.Key, Times: p.Times}, err, times(p.Times))
+	return doing(event.Deed{Kind: deedkind.Press, Value: p.Key, Times: p.Times}, err, times(p.Times))
 }
 
 type choice struct {
@@ -236,7 +237,7 @@ type choice struct {
 }
 
 func (c choice) proposal() (proposal, error) {
-	return doing(event.Deed{Kind: "select", Target: c.Target.event(), Value: c.Option}, c.Target.needed("target"), unless(c.Option != "", "option is empty"))
+	return doing(event.Deed{Kind: deedkind.Select, Target: c.Target.event(), Value: c.Option}, c.Target.needed("target"), unless(c.Option != "", "option is empty"))
 }
 
 type tick struct {
@@ -245,7 +246,7 @@ type tick struct {
 }
 
 func (t tick) proposal() (proposal, error) {
-	return doing(event.Deed{Kind: "check", Target: t.Target.event(), Value: strconv.FormatBool(!t.Clear)}, t.Target.needed("target"))
+	return doing(event.Deed{Kind: deedkind.Check, Target: t.Target.event(), Value: strconv.FormatBool(!t.Clear)}, t.Target.needed("target"))
 }
 
 type scroll struct {
@@ -256,7 +257,7 @@ type scroll struct {
 
 func (s scroll) proposal() (proposal, error) {
 	known := slices.Contains([]cases.Direction{cases.Up, cases.Down, cases.Left, cases.Right}, s.Direction)
-	return doing(event.Deed{Kind: "scroll", Target: s.Over.event(), Value: string(s.Direction), Times: s.Times},
+	return doing(event.Deed{Kind: deedkind.Scroll, Target: s.Over.event(), Value: string(s.Direction), Times: s.Times},
 		unless(known, "direction must be up, down, left or right"), times(s.Times), s.Over.optional("over"))
 }
 
@@ -265,7 +266,7 @@ type navigation struct {
 }
 
 func (n navigation) proposal() (proposal, error) {
-	return doing(event.Deed{Kind: "goto", Value: n.URL}, unless(n.URL != "", "url is empty"))
+	return doing(event.Deed{Kind: deedkind.Goto, Value: n.URL}, unless(n.URL != "", "url is empty"))
 }
 
 type drag struct {
@@ -274,13 +275,13 @@ type drag struct {
 }
 
 func (d drag) proposal() (proposal, error) {
-	return doing(event.Deed{Kind: "drag", Target: d.From.event(), To: d.To.event()}, d.From.needed("from"), d.To.needed("to"))
+	return doing(event.Deed{Kind: deedkind.Drag, Target: d.From.event(), To: d.To.event()}, d.From.needed("from"), d.To.needed("to"))
 }
 
 type point event.Place
 
 func (p point) proposal() (proposal, error) {
-	return doing(event.Deed{Kind: "click", Target: event.Target{At: new(event.Place(p))}})
+	return doing(event.Deed{Kind: deedkind.Click, Target: event.Target{At: new(event.Place(p))}})
 }
 
 type toolCall struct {
@@ -289,7 +290,7 @@ type toolCall struct {
 }
 
 func (t toolCall) proposal() (proposal, error) {
-	return doing(event.Deed{Kind: "tool", Value: t.Name, With: t.Args})
+	return doing(event.Deed{Kind: deedkind.Tool, Value: t.Name, With: t.Args})
 }
 
 type outcome string

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/cases"
-	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/internal/base/pattern"
 	"github.com/assay/assay/runner/event"
 )
 
@@ -158,7 +158,7 @@ func (c claim) weighContent(r *reading, all []record) (*Miss, map[string]string)
 	at := c.regex.FindStringSubmatchIndex(r.text)
 	switch {
 	case at != nil:
-		return nil, screen.NamedGroups(c.regex, []byte(r.text), at)
+		return nil, pattern.NamedGroups(c.regex, []byte(r.text), at)
 	case c.Count == nil:
 		return wrong("it does not", "to match /%s/", c.Match.Regex), nil
 	}

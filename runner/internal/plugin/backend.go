@@ -3,7 +3,6 @@ package plugin
 import (
 	"cmp"
 	"context"
-
 	"fmt"
 	"io"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/calls"
+	"github.com/assay/assay/runner/internal/fit"
 	"github.com/assay/assay/runner/internal/helper"
 	"github.com/assay/assay/runner/internal/lock"
 	"github.com/assay/assay/runner/internal/sandbox"
@@ -26,9 +26,16 @@ type Backend struct {
 	command func() (ptydriver.Command, error)
 	// describe starts it, unless what it would say is known.
 	describe func() (backend.Info, error)
+	// passedOver says why it is not chosen by default.
+	passedOver string
 
 	mu   sync.Mutex
 	idle []*process
+}
+
+// Rules implements fit.Ruled.
+func (b *Backend) Rules() fit.Rules {
+	return fit.Rules{PassedOver: cmp.Or(b.passedOver, "a plug-in is used only when it is named")}
 }
 
 // New returns the backend for a plug-in that a project names. It is not started until it is asked

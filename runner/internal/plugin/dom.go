@@ -36,6 +36,7 @@ func DOM(host *helper.Host) *Backend {
 	find := sync.OnceValues(func() (ptydriver.Command, error) { return nodeCommand(host) })
 	return &Backend{
 		host: host, name: info.Name,
+		passedOver: "it cannot see what is visible, so it is chosen only with needs: [structure]",
 		describe: func() (backend.Info, error) {
 			_, err := find()
 			return info, err

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/assay/assay/ptydriver/screen"
 )
 
@@ -142,3 +144,16 @@ func (r *Redactor) Whole(text string) string {
 
 // Holds reports whether the text has any piece of a secret.
 func (r *Redactor) Holds(text string) bool { return r != nil && r.Text(text) != text }
+
+// Plain removes escapes, and control characters other than newline and tab.
+func Plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, ansi.Strip(strings.ToValidUTF8(text, "\ufffd")))
+}
+
+// Showable makes a target's text fit for any event: plain, and without secrets.
+func (r *Redactor) Showable(text string) string { return r.Text(Plain(text)) }

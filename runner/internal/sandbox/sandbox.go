@@ -4,6 +4,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -75,9 +76,9 @@ func Locale() string {
 	return "C.UTF-8"
 }
 
-// Furnish sets the environment up from the caller's, and lays the files down.
+// Prepare sets the environment up from the caller's, and lays the files down.
 // The values for secrets and ports must be there already.
-func (b *Sandbox) Furnish(c *cases.Case, caller Env, built bool) (err error) {
+func (b *Sandbox) Prepare(c *cases.Case, caller Env, built bool) (err error) {
 	b.env = Env{
 		"PATH=" + caller.Get("PATH"), "TERM=" + ptydriver.Term, "LANG=" + Locale(), "TZ=UTC", "HOME=" + b.folders.home,
 		"ASSAY_DIR=" + c.Dir(), "ASSAY_ROOT=" + b.Values["root"], "ASSAY_WORK=" + b.folders.work, "ASSAY_HANDLE=" + b.folders.handle,
@@ -85,6 +86,12 @@ func (b *Sandbox) Furnish(c *cases.Case, caller Env, built bool) (err error) {
 	for _, entry := range caller {
 		if name, value, _ := strings.Cut(entry, "="); c.Sandbox.Passes(name) {
 			b.env = b.env.With(name, value)
+		}
+	}
+	// A page's zone is its browser's, and need not be its server's.
+	if zone := c.Trigger.TimeZone; zone != "" && c.Trigger.Subject != cases.APage {
+		if b.env, err = b.env.InZone(zone); err != nil {
+			return err
 		}
 	}
 	if b.env, err = b.extend(b.env, c.Sandbox.Env); err != nil {
@@ -211,4 +218,14 @@ func (e Env) With(name, value string) Env {
 		return out
 	}
 	return append(out, name+"="+value)
+}
+
+// InZone returns a copy that sets the time zone. A program takes a zone that the system lacks for UTC,
+// and says nothing, so that is an error here.
+func (e Env) InZone(zone string) (Env, error) {
+	dir := cmp.Or(e.Get("TZDIR"), "/usr/share/zoneinfo")
+	if info, err := os.Stat(filepath.Join(dir, zone)); zone != "UTC" && (err != nil || info.IsDir()) {
+		return e, fmt.Errorf("the time zone %s is not in %s; check its spelling, or install tzdata", zone, dir)
+	}
+	return e.With("TZ", zone), nil
 }

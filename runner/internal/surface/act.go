@@ -48,7 +48,7 @@ func (w *watch) ready() bool {
 	case time.Since(w.start) < w.Timeout/2:
 		return false
 	}
-	w.caveat("Input was given to a page that was still waiting on the network")
+	w.caveat(inputWhileWaiting)
 	return true
 }
 
@@ -106,7 +106,7 @@ type sighting struct {
 
 // weighTarget says where a target is in the last view, or why it cannot be acted on.
 func (w *watch) weighTarget(ctx context.Context, a aim) (sighting, *Miss, error) {
-	none := &Miss{Reason: event.Mismatch, Observed: "the page is idle, and has nothing with " + a.String()}
+	none := &Miss{Reason: event.Mismatch, Observed: w.last.idleAnd() + "has nothing with " + a.String()}
 	if !w.ready() {
 		return sighting{}, none, nil
 	}

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/pattern"
 	"github.com/assay/assay/ptydriver"
-	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/optics"
@@ -26,7 +26,8 @@ type Condition struct {
 	Value                     *string
 	Checked, Enabled, Focused *bool
 
-	Title         *string
+	// Checks are requirements on the view as a whole.
+	Checks        []Check
 	URL           string
 	Request       *cases.Request
 	RequestURL    string
@@ -41,6 +42,17 @@ type Condition struct {
 	Hold    time.Duration
 }
 
+// Check is a requirement on a view. The session applies its waiting rules to it as to any other part of
+// a condition.
+type Check struct {
+	// Wanted completes "expected …", as in `the title "Notes"`.
+	Wanted string
+	// Unmet completes "the page is idle, and …", or returns "" if the check holds on the view.
+	Unmet func(*Reading) string
+	// Denies says that it claims that something is not there. It is then judged only on a settled page.
+	Denies bool
+}
+
 // finding is how a condition stands on a view. It holds if there is no miss.
 type finding struct {
 	miss   *Miss
@@ -53,20 +65,21 @@ func unmet(expected, observed string) finding {
 	return finding{miss: &Miss{Reason: event.Mismatch, Expected: expected, Observed: observed}}
 }
 
-const idle = "the page is idle, and "
-
 func (s *Session) weigh(c Condition, r *Reading) finding {
 	switch {
 	case r.Root == nil:
-		return unmet("", "the page cannot be read")
+		return unmet("", r.it()+" cannot be read")
 	case c.Exit != nil && r.Exit == nil:
 		return unmet("exit "+c.Exit.String(), "the program is still running")
 	case c.Exit != nil && !r.Exit.Is(*c.Exit):
 		return finding{miss: &Miss{Reason: event.Exited, Expected: "exit " + c.Exit.String(), Observed: "the program " + r.Exit.Describe()}}
-	case c.Title != nil && r.Title != *c.Title:
-		return unmet(fmt.Sprintf("the title %q", *c.Title), fmt.Sprintf("%sits title is %q", idle, r.Title))
 	case c.URL != "" && !addressMatches(c.URL, r.URL):
-		return unmet("the address "+c.URL, idle+"is at "+r.URL)
+		return unmet("the address "+c.URL, r.idleAnd()+"is at "+r.URL)
+	}
+	for _, check := range c.Checks {
+		if found := check.Unmet(r); found != "" {
+			return unmet(check.Wanted, r.idleAnd()+found)
+		}
 	}
 	if f := s.weighLogs(c, r); f.miss != nil {
 		return f
@@ -82,9 +95,9 @@ func weighText(c Condition, r *Reading, e *element, count *int) (f finding) {
 	counted := func(what string, n int) *Miss {
 		switch {
 		case count != nil && n != *count:
-			return unmet(fmt.Sprintf("%s, %s", what, times(*count)), idle+"shows it "+times(n)).miss
+			return unmet(fmt.Sprintf("%s, %s", what, times(*count)), r.idleAnd()+"shows it "+times(n)).miss
 		case count == nil && n == 0:
-			return unmet(what, idle+"does not show it").miss
+			return unmet(what, r.idleAnd()+"does not show it").miss
 		}
 		return nil
 	}
@@ -104,12 +117,12 @@ func weighText(c Condition, r *Reading, e *element, count *int) (f finding) {
 			return f
 		}
 		if len(all) > 0 {
-			f.groups = screen.NamedGroups(c.Regex, lines, all[len(all)-1])
+			f.groups = pattern.NamedGroups(c.Regex, lines, all[len(all)-1])
 		}
 	}
 	for _, text := range c.Absent {
 		if strings.Contains(r.textOf(e), squeeze(text)) {
-			f = unmet(fmt.Sprintf("no text %q", text), idle+"shows it")
+			f = unmet(fmt.Sprintf("no text %q", text), r.idleAnd()+"shows it")
 			f.miss.Nearest = fmt.Sprintf("%.200q", likest(text, strings.Split(r.linesOf(e), "\n"), 0))
 			return f
 		}
@@ -129,7 +142,7 @@ func times(n int) string {
 func weighElements(c Condition, r *Reading) (f finding) {
 	what, all := "an element with "+c.Element.String(), pick(r.all(c.Element, false), c.Element.Nth)
 	if len(all) == 0 && c.Count == nil {
-		f = unmet(what, idle+"has none")
+		f = unmet(what, r.idleAnd()+"has none")
 		f.miss.Nearest = r.nearest(c.Element)
 		return f
 	}
@@ -148,7 +161,7 @@ func weighElements(c Condition, r *Reading) (f finding) {
 	}
 	if c.Count != nil {
 		if kept = slices.DeleteFunc(kept, func(e *element) bool { return c.wrongState(e) != "" }); len(kept) != *c.Count {
-			f = unmet(fmt.Sprintf("%s, %s", what, times(*c.Count)), fmt.Sprintf("%shas %d", idle, len(kept)))
+			f = unmet(fmt.Sprintf("%s, %s", what, times(*c.Count)), fmt.Sprintf("%shas %d", r.idleAnd(), len(kept)))
 			f.miss.Detail = r.list(kept)
 		}
 		return f
@@ -159,7 +172,7 @@ func weighElements(c Condition, r *Reading) (f finding) {
 	case len(kept) > 1 && (c.Value != nil || c.Checked != nil || c.Enabled != nil || c.Focused != nil):
 		return finding{miss: r.ambiguous(c.Element, kept)}
 	case c.wrongState(kept[0]) != "":
-		return unmet(what+", "+c.wrongState(kept[0]), idle+"has "+r.describe(kept[0]))
+		return unmet(what+", "+c.wrongState(kept[0]), r.idleAnd()+"has "+r.describe(kept[0]))
 	}
 	return f
 }
@@ -183,16 +196,17 @@ func (c Condition) wrongState(e *element) string {
 func (s *Session) weighLogs(c Condition, r *Reading) (f finding) {
 	defer func() {
 		if r.Overflow && (c.Request != nil || c.Console != "" || c.ConsoleErrors != nil) {
-			f.miss = &Miss{Reason: event.OutputLost, Observed: fmt.Sprintf("the page made over %d requests or console messages, and the rest were not kept", backend.MaxLog)}
+			f.miss = &Miss{Reason: event.OutputLost, Observed: fmt.Sprintf(
+				"%s made over %d requests or console messages, and the rest were not kept", r.it(), backend.MaxLog)}
 		}
 	}()
 	if c.Console != "" && !slices.ContainsFunc(r.Console[min(len(s.before.Console), len(r.Console)):], func(m backend.Message) bool { return strings.Contains(m.Text, c.Console) }) {
-		return unmet(fmt.Sprintf("a console message with %q", c.Console), idle+"has logged none since the last action")
+		return unmet(fmt.Sprintf("a console message with %q", c.Console), r.idleAnd()+"has logged none since the last action")
 	}
 	if c.ConsoleErrors != nil {
 		errors := slices.DeleteFunc(slices.Clone(r.Console), func(m backend.Message) bool { return !m.Error })
 		if len(errors) != *c.ConsoleErrors {
-			return unmet(fmt.Sprint(*c.ConsoleErrors, " console errors"), fmt.Sprintf("%shas had %d", idle, len(errors)))
+			return unmet(fmt.Sprint(*c.ConsoleErrors, " console errors"), fmt.Sprintf("%shas had %d", r.idleAnd(), len(errors)))
 		}
 	}
 	if c.Request == nil {
@@ -203,7 +217,7 @@ func (s *Session) weighLogs(c Condition, r *Reading) (f finding) {
 		requests, since = r.Requests, ""
 	}
 	if expected, observed := weighRequests(*c.Request, c.RequestURL, requests); expected != "" {
-		return unmet(expected, idle+observed+since)
+		return unmet(expected, r.idleAnd()+observed+since)
 	}
 	return f
 }

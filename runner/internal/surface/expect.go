@@ -23,7 +23,8 @@ type Evidence struct {
 
 // denies reports whether any part of a condition rests on something not being there.
 func (c Condition) denies() bool {
-	return len(c.Absent) > 0 || c.Count != nil || c.ConsoleErrors != nil || c.Request != nil && c.Request.Count != nil
+	return len(c.Absent) > 0 || c.Count != nil || c.ConsoleErrors != nil || c.Request != nil && c.Request.Count != nil ||
+		slices.ContainsFunc(c.Checks, func(check Check) bool { return check.Denies })
 }
 
 // patient reports whether a condition is to be judged only on a settled page. A field's value
@@ -100,14 +101,14 @@ func (w *watch) grounds(c Condition, patient bool) (ptydriver.Basis, *Miss) {
 	case c.denies() && w.last.Treeless != "":
 		return "", &Miss{Reason: event.ViewPartial, Observed: w.last.Treeless + ", which proves no absence"}
 	case (len(c.Absent) > 0 || c.Count != nil) && w.last.empty():
-		return "", &Miss{Reason: event.ViewPartial, Observed: "the page shows nothing at all, which proves no absence"}
+		return "", &Miss{Reason: event.ViewPartial, Observed: w.last.it() + " shows nothing at all, which proves no absence"}
 	case w.settled() && (w.Settle > 0 || w.last.Screen != nil):
-		w.caveat(string(ptydriver.QuietTimeOnly))
+		w.caveat(ptydriver.QuietTimeOnly)
 		return ptydriver.OnQuiet, nil
 	case w.settled():
 		return ptydriver.OnSettled, nil
 	case c.Hold >= quietTime && !c.Settled && w.animating() && w.waitingFor() == "":
 		return ptydriver.OnIdle, nil // an animation never settles; the hold stands in for that
 	}
-	return "", &Miss{Reason: event.StillDrawing, Observed: "the page is still changing"}
+	return "", &Miss{Reason: event.StillDrawing, Observed: w.last.it() + " is still changing"}
 }

@@ -64,7 +64,7 @@ func (r *Reading) Resolve(q Query, field bool) *Miss {
 	all := r.candidates(aim{Query: q, field: field}, true)
 	switch {
 	case len(all) == 0:
-		miss := &Miss{Reason: event.Mismatch, Observed: "the page has nothing with " + q.String()}
+		miss := &Miss{Reason: event.Mismatch, Observed: r.it() + " has nothing with " + q.String()}
 		if nearest := r.nearest(q); nearest != "" {
 			miss.Detail = "the nearest is " + nearest
 		}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/internal/base/pattern"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/optics"
@@ -111,7 +111,8 @@ func (w *watch) sightInPixels(ctx context.Context, q Query) (sighting, *Miss, er
 
 // onlyText reports whether text is all that a condition asks about.
 func (c Condition) onlyText() bool {
-	return (c.Text != "" || c.Regex != nil) && !c.denies() && c.Element.IsZero() && c.Title == nil && c.URL == "" && c.Exit == nil
+	return (c.Text != "" || c.Regex != nil) && !c.denies() && c.Element.IsZero() &&
+		len(c.Checks) == 0 && c.URL == "" && c.Exit == nil
 }
 
 // weighPixels is weigh with what pixels can add. Text read from them never overrules a tree: there
@@ -148,7 +149,7 @@ func (w *watch) weighScreenText(ctx context.Context, c Condition) (finding, erro
 	if c.Regex != nil {
 		lines := []byte(text.String())
 		if at := c.Regex.FindSubmatchIndex(lines); at != nil {
-			f.groups = screen.NamedGroups(c.Regex, lines, at)
+			f.groups = pattern.NamedGroups(c.Regex, lines, at)
 		} else {
 			f.miss = w.notSeen("a match of /"+strings.TrimPrefix(c.Regex.String(), "(?m)")+"/", text, c.Regex.String())
 		}

@@ -26,6 +26,8 @@ type Session struct {
 	// Timeout bounds each wait. Settle and KeyGap are as in a ptydriver.Session.
 	Timeout, Settle time.Duration
 	KeyGap          func() time.Duration
+	// Noun is what messages call the target, if that is not "page".
+	Noun string
 	// Masks hide what does not count as change.
 	Masks []Mask
 	// OnView, if set, hears each view that differs from the one before.
@@ -49,7 +51,7 @@ type Session struct {
 	// synced says that a condition has held since the last action, and turned that the view
 	// before it was of another tab.
 	synced, turned bool
-	caveats        []string
+	caveats        []ptydriver.Caveat
 	lookedAt       time.Time
 	// still follows a screen that has no tree, and lastRead the one that text was read from.
 	still, lastRead optics.Stillness
@@ -67,11 +69,13 @@ func New(s backend.Surface, selectors []string) *Session {
 func (s *Session) Last() *Reading { return s.last }
 
 // Caveats lists what has weakened the evidence so far.
-func (s *Session) Caveats() []string { return s.caveats }
+func (s *Session) Caveats() []ptydriver.Caveat { return s.caveats }
 
-func (s *Session) caveat(text string) {
-	if !slices.Contains(s.caveats, text) {
-		s.caveats = append(s.caveats, text)
+const inputWhileWaiting ptydriver.Caveat = "Input was given to a page that was still waiting on the network"
+
+func (s *Session) caveat(c ptydriver.Caveat) {
+	if !slices.Contains(s.caveats, c) {
+		s.caveats = append(s.caveats, c)
 	}
 }
 
@@ -99,7 +103,9 @@ func (s *Session) look(ctx context.Context, deadline time.Time) error {
 		return err
 	}
 	was, before := s.outline, s.last.URL
-	s.last, s.lookedAt = read(view, slices.Clip(s.selectors)), time.Now()
+	s.last = read(view, slices.Clip(s.selectors))
+	s.last.noun = s.Noun
+	s.lookedAt = time.Now()
 	if s.outline = s.last.Outline(); s.OnView != nil && view.Root != nil && (s.outline != was || view.URL != before) {
 		s.OnView(s.last)
 	}

@@ -2,6 +2,7 @@ package surface
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,7 +21,15 @@ type Reading struct {
 	root     *element
 	// selectors are those that the view was asked about.
 	selectors []string
+	// noun is what messages call the target, if that is not "page".
+	noun string
 }
+
+// it names the target at the start of a message.
+func (r *Reading) it() string { return "the " + cmp.Or(r.noun, "page") }
+
+// idleAnd begins a message about a target that has settled.
+func (r *Reading) idleAnd() string { return r.it() + " is idle, and " }
 
 type element struct {
 	*backend.Node

@@ -164,11 +164,11 @@ func (w *watch) overdue(answer Miss) *Miss {
 	case w.last.Root == nil && w.last.Partial == "" && waiting == "":
 		m.Reason, m.Observed = event.StillBusy, "the page's script is still running"+after
 	case waiting != "" && (w.Settle == 0 || w.last.Root == nil):
-		m.Reason, m.Observed = event.StillWaiting, "the page is waiting for "+waiting+after
+		m.Reason, m.Observed = event.StillWaiting, w.last.it()+" is waiting for "+waiting+after
 	case w.last.Partial != "":
 		m.Reason, m.Observed = event.ViewPartial, "not all of the page could be seen: "+w.last.Partial
 	case w.animating() || !w.settled() && late > 4*w.needed()+3*w.took:
-		m.Reason, m.Observed = event.StillDrawing, "the page is still changing"+after
+		m.Reason, m.Observed = event.StillDrawing, w.last.it()+" is still changing"+after
 	case !w.settled():
 		return nil
 	default:

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/base/pngfile"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/gesture"
@@ -134,7 +134,7 @@ func (m *machine) Picture(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return golden.PNG(view.Screen), nil
+	return pngfile.Encode(view.Screen), nil
 }
 
 func (m *machine) Act(ctx context.Context, a backend.Action) error { return gesture.Perform(ctx, m, a) }

@@ -1,0 +1,131 @@
+package cases
+
+import "slices"
+
+// This file refuses the keys of a case that would have no effect on its target. A default from
+// assay.yaml is not refused, since a project has cases of several kinds. It applies where it can.
+
+// targetKinds is a set of the things that a case drives.
+type targetKinds uint
+
+const (
+	// onProgram is the trigger's own program, and onStarted that of a start step.
+	onProgram targetKinds = 1 << iota
+	onStarted
+	onPane
+	onPage
+	// onWindow is a program's window on a display of assay's, and onDisplay one on the user's.
+	onWindow
+	onDisplay
+	onMachine
+	onDevice
+	// onCommands is a case whose trigger has no target.
+	onCommands
+
+	onTerminals = onProgram | onStarted | onPane
+	onSurfaces  = onPage | onWindow | onDisplay | onMachine | onDevice
+	// onExisting are the targets that may be running before the case is.
+	onExisting = onPane | onSurfaces
+	onAnything = onTerminals | onSurfaces | onCommands
+)
+
+// scope says on which targets a key has an effect.
+type scope struct {
+	on targetKinds
+	// isFor completes "the key is for …".
+	isFor string
+	hint  string
+}
+
+// triggerScopes has every key of a trigger. A key that is missing here is refused everywhere.
+var triggerScopes = map[string]scope{
+	"run": {on: onAnything}, "url": {on: onAnything}, "pane": {on: onAnything}, "adapter": {on: onAnything},
+	"cwd": {on: onAnything}, "grace": {on: onAnything}, "fixtures": {on: onAnything}, "files": {on: onAnything},
+	"pass_env": {on: onAnything}, "env": {on: onAnything},
+
+	"size":     {onProgram | onStarted, "a terminal that the case starts", "a page or a window has a viewport"},
+	"emulator": {onTerminals, "a terminal", ""},
+	"horizon":  {onTerminals, "a terminal", ""},
+	"settle":   {onTerminals | onSurfaces, "a terminal or a page", ""},
+	"stop":     {onProgram, "a program that trigger.run starts on a terminal", "put those steps under steps"},
+	"viewport": {onPage | onWindow, "a page, or a display that assay starts", "a terminal has a size"},
+	"locale":   {onPage, "a page", "for a program, set LANG under env"},
+	"timezone": {onProgram | onPage | onWindow | onDisplay | onCommands, "a page, or a program that the case starts", ""},
+
+	"endpoint":     {onPage | onMachine, "a page or a machine", ""},
+	"tab":          {onPage, "a page", ""},
+	"keep_storage": {onPage, "a page", ""},
+	"socket":       {onPane, "a tmux pane", "add trigger.pane"},
+	"reset":        {onExisting, "a session that is already running", "put those steps under steps"},
+	"rerun":        {onExisting, "a session that is already running", ""},
+	"display":      {onPage | onDisplay, "a page or a window", ""},
+	"password":     {onMachine, "a machine", ""},
+	"device":       {onDevice, "an Android device", ""},
+	"app":          {onDevice, "an Android device", ""},
+}
+
+// triggerKind says what the trigger's own target is.
+func (t Trigger) triggerKind() targetKinds {
+	switch t.Subject {
+	case APage:
+		return onPage
+	case AWindow:
+		if t.Session.Display.IsZero() {
+			return onWindow
+		}
+		return onDisplay
+	case AMachine:
+		return onMachine
+	case ADevice:
+		return onDevice
+	case AProgram:
+	}
+	switch {
+	case !t.Session.Pane.IsZero():
+		return onPane
+	case t.Run != nil:
+		return onProgram
+	}
+	return onCommands
+}
+
+func (c *Case) targetKinds() targetKinds {
+	kinds := c.Trigger.triggerKind()
+	if slices.ContainsFunc(c.Steps, Is[Start]) {
+		kinds |= onStarted
+	}
+	return kinds
+}
+
+// checkScopes refuses what the case's own file says to no effect.
+func (d *decoder) checkScopes(doc *node, c *Case) {
+	kinds := c.targetKinds()
+	trigger := doc.get("trigger")
+	for _, p := range d.entries(trigger, "a map") {
+		key := p.key.value
+		if s := triggerScopes[key]; p.key.pos.File == c.Pos.File && s.on&kinds == 0 {
+			d.fail(p.key, s.hint, "trigger.%s would have no effect: it is for %s", key, s.isFor)
+		}
+	}
+	setsZone := slices.ContainsFunc(c.Sandbox.Env, func(v Variable) bool { return v.Name == "TZ" })
+	if zone := trigger.get("timezone"); zone != nil && zone.pos.File == c.Pos.File && setsZone && kinds&onPage == 0 {
+		d.fail(zone, "keep one of them", "trigger.timezone would have no effect, as env sets TZ")
+	}
+	if masks := doc.get("mask"); masks != nil && masks.pos.File == c.Pos.File {
+		for _, m := range c.Masks {
+			if s := m.scope(); s.on&kinds == 0 {
+				d.fail(masks, s.hint, "this mask would hide nothing: it is for %s", s.isFor)
+			}
+		}
+	}
+}
+
+func (m Mask) scope() scope {
+	switch {
+	case m.Region != Region{}:
+		return scope{onTerminals, "the rows and columns of a terminal", "mask an element, an area or a regex"}
+	case m.Element.IsElement() || m.Area != Area{}:
+		return scope{onSurfaces, "the elements or pixels of a page", "mask a row, a region or a regex"}
+	}
+	return scope{on: onAnything}
+}

@@ -1,0 +1,231 @@
+package cases
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/assay/assay/internal/base/spelling"
+)
+
+var expectStep = stepKind{
+	Key:    Key{"expect", "text or map", "Waits for a condition. Text is `text`."},
+	role:   checksTarget,
+	quoted: true,
+	reader: reads((*decoder).expect),
+	maps:   []Section{expectTable.section(), regionTable.section(), cellTable.section(), requestTable.section()},
+}
+
+// Expect waits for a condition, all of which must hold on one frame.
+type Expect struct {
+	Text   Text
+	Regex  Pattern
+	Absent []Text
+	Region Region
+	Count  *int
+	// FG and BG are "default", a name such as "bright-red", a palette index or
+	// "#rrggbb".
+	FG, BG string
+	Attrs  []Toggle
+
+	Output   Text
+	Cursor   Cell
+	Title    *Text
+	Modes    []Toggle
+	Exit     *Exit
+	Restored *bool
+	Idle     bool
+	Settled  bool
+	Hold     time.Duration
+
+	Page PageExpect
+}
+
+func (Expect) action() {}
+
+// Keys names the keys that the condition has, as a case file spells them.
+func (e Expect) Keys() []string {
+	var names []string
+	for _, f := range expectTable.fields {
+		if f.isSet != nil && f.isSet(&e) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// PageExpect is the part of a condition that only a page can meet.
+type PageExpect struct {
+	// Element narrows the condition to the elements that it finds. It has no Text.
+	Element                   Target
+	Value                     *Text
+	Checked, Enabled, Focused *bool
+	// Image is the path of a template that must be in sight.
+	Image         string
+	URL           Text
+	Request       *Request
+	Console       Text
+	ConsoleErrors *int
+}
+
+// Toggle requires a named attribute or mode to be on or off.
+type Toggle struct {
+	Name string
+	On   bool
+}
+
+var (
+	attributes = []string{"bold", "faint", "italic", "underline", "inverse", "strike"}
+	modeNames  = []string{"alt_screen", "cursor_visible", "app_cursor_keys", "bracketed_paste", "mouse", "focus", "kitty_keys", "echo", "raw"}
+)
+
+var expectTable = table[Expect]{
+	what: "a condition",
+	fields: slices.Concat([]field[Expect]{
+		bind("text", "text", "The screen shows it.", (*decoder).text, func(e *Expect) *Text { return &e.Text }),
+		bind("absent", "text or list", "The screen shows none of these.", someOf((*decoder).text), func(e *Expect) *[]Text { return &e.Absent }),
+		bind("output", "text", "The stream, without escapes, has it after the previous `output` match.", (*decoder).text, func(e *Expect) *Text { return &e.Output }),
+		bind("title", "text", "The window title is exactly this.", pointerTo((*decoder).maybeText), func(e *Expect) **Text { return &e.Title }),
+		bind("regex", "pattern", "The screen matches. Named groups of the last match are captured as `vars`.", (*decoder).capturing, func(e *Expect) *Pattern { return &e.Regex }),
+		bind("row", "number", "Narrows `text`, `regex` and `absent` to a row. The last is -1.", (*decoder).rowRegion, func(e *Expect) *Region { return &e.Region }).
+			setIf(func(e *Expect) bool { return e.Region.isRow() }),
+		bind("region", "map", "Narrows them to a block of cells.", (*decoder).region, func(e *Expect) *Region { return &e.Region }).
+			setIf(func(e *Expect) bool { return e.Region != Region{} && !e.Region.isRow() }),
+		bind("count", "number", "`text`, `regex` or the element is there exactly this often. With 0, it must be absent.", pointerTo(between(0, maxSide*maxSide)), func(e *Expect) **int { return &e.Count }),
+		bind("fg", "colour", "The matched text has this colour: `green`, `bright-red`, `default`, 0 to 255, or `\"#rrggbb\"`.", (*decoder).color, func(e *Expect) *string { return &e.FG }),
+		bind("bg", "colour", "It has this background.", (*decoder).color, func(e *Expect) *string { return &e.BG }),
+	}, attributeFields(), []field[Expect]{
+		bind("cursor", "cell", "The cursor is on this row, in this column, or both.", (*decoder).cursor, func(e *Expect) *Cell { return &e.Cursor }),
+		bind("mode", "name, list or map to true or false", "The terminal is in these modes: `"+strings.Join(modeNames, "`, `")+"`.", (*decoder).modes, func(e *Expect) *[]Toggle { return &e.Modes }),
+		bind("exit", "code or signal", "The program ended so: `0`, `SIGTERM`. A signal also answers to 128 plus its number.", pointerTo((*decoder).exit), func(e *Expect) **Exit { return &e.Exit }),
+		bind("restored", "true or false", "It ended, and left echo, line mode, cursor, mouse, keyboard, paste mode and screen as it found them.", pointerTo((*decoder).boolean), func(e *Expect) **bool { return &e.Restored }),
+		bind("idle", "true", "It waits for input.", (*decoder).yes, func(e *Expect) *bool { return &e.Idle }),
+		bind("settled", "true", "The screen has stopped changing.", (*decoder).yes, func(e *Expect) *bool { return &e.Settled }),
+		bind("hold", "duration", "How long the condition must stay true once it is.", (*decoder).duration, func(e *Expect) *time.Duration { return &e.Hold }),
+		elsewhere[Expect]("timeout", "duration", "This step's deadline."),
+	}, within(pageExpectFields, func(e *Expect) *PageExpect { return &e.Page })),
+	instead: map[string]string{
+		"contains": "write text", "not": "write absent", "match": "write regex", "matches": "write regex", "pattern": "write regex",
+		"color": "write fg", "colour": "write fg", "line": "write row", "exit_code": "write exit", "code": "write exit",
+		"stdout": "write output", "reverse": "write inverse", "dim": "write faint", "sleep": noSleep, "wait": noSleep,
+	},
+}
+
+func attributeFields() []field[Expect] {
+	var fields []field[Expect]
+	for _, name := range attributes {
+		key := Key{name, "true or false", "The matched text has this attribute, or lacks it."}
+		read := func(d *decoder, n *node, e *Expect) { e.Attrs = append(e.Attrs, Toggle{Name: name, On: d.boolean(n)}) }
+		fields = append(fields, custom(key, read).setIf(func(e *Expect) bool {
+			return slices.ContainsFunc(e.Attrs, func(t Toggle) bool { return t.Name == name })
+		}))
+	}
+	return fields
+}
+
+var pageExpectFields = slices.Concat(within(elementFields, func(e *PageExpect) *Target { return &e.Element }), []field[PageExpect]{
+	bind("value", "text", "That element, a field, holds exactly this.", pointerTo((*decoder).maybeText), func(e *PageExpect) **Text { return &e.Value }),
+	bind("checked", "true or false", "It is ticked, or is not.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Checked }),
+	bind("enabled", "true or false", "It can be used, or cannot.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Enabled }),
+	bind("focused", "true or false", "It has the keyboard's focus, or lacks it.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Focused }),
+	bind("image", "PNG file", "This small picture is somewhere in the pixels. It only guides, and proves nothing.", (*decoder).imageFile, func(e *PageExpect) *string { return &e.Image }),
+	bind("url", "address or path", "The page is at this address. `*` is any text; a query or fragment counts only if one is given.", (*decoder).address, func(e *PageExpect) *Text { return &e.URL }),
+	bind("request", "address or map", "A request was made since the last action, and answered.", pointerTo((*decoder).request), func(e *PageExpect) **Request { return &e.Request }),
+	bind("console", "text", "A console message since the last action has this text.", (*decoder).text, func(e *PageExpect) *Text { return &e.Console }),
+	bind("console_errors", "number", "Exactly this many errors have been logged or thrown in the attempt.", pointerTo(between(0, maxTimes)), func(e *PageExpect) **int { return &e.ConsoleErrors }),
+})
+
+func (d *decoder) expect(n *node) Expect {
+	var e Expect
+	if n.kind != mapNode {
+		e.Text = d.text(n)
+		return e
+	}
+	if !expectTable.read(d, n, &e) {
+		return e
+	}
+	has := n.has
+	for _, p := range n.pairs {
+		switch key := p.key.value; {
+		case key == "count" && has(elementKeys...):
+			if has("nth") {
+				d.fail(p.key, "keep one of them", "nth picks one element, so there is nothing to count")
+			}
+		case slices.Contains([]string{"value", "checked", "enabled", "focused", "nth"}, key) && !has(elementKeys...):
+			d.fail(p.key, "add role, label or css", "%s has no element to apply to", key)
+			return e
+		case (key == "count" || key == "fg" || key == "bg" || slices.Contains(attributes, key)) && !has("text", "regex"):
+			d.fail(p.key, "add text or regex", "%s has nothing to apply to", key)
+			return e
+		case (key == "row" || key == "region") && !has("text", "regex", "absent"):
+			d.fail(p.key, "add text, regex or absent", "%s has nothing to narrow", key)
+			return e
+		case key == "row" && has("region"):
+			d.fail(p.key, "keep one of them", "row and region both narrow the search")
+		case key == "idle" && has("exit", "restored"):
+			d.fail(p.key, "make them two steps", "a program cannot both wait for input and have ended")
+		}
+	}
+	if len(n.without("hold", "timeout").pairs) == 0 {
+		d.fail(n, "say what must be true, such as text or idle: true", "the condition checks nothing")
+	}
+	return e
+}
+
+func (d *decoder) cursor(n *node) (at Cell) {
+	if cellTable.read(d, n, &at) && len(n.pairs) == 0 {
+		cellTable.need(d, n, "row")
+	}
+	return at
+}
+
+// yes reads a flag that has no meaning when false.
+func (d *decoder) yes(n *node) bool {
+	before := len(*d.problems)
+	if !d.boolean(n) && len(*d.problems) == before && !d.lenient {
+		d.fail(n, "leave the key out", "only true has a meaning here")
+	}
+	return true
+}
+
+func (d *decoder) modes(n *node) []Toggle {
+	name := oneOf("mode", modeNames...)
+	var modes []Toggle
+	for _, p := range n.pairs {
+		modes = append(modes, Toggle{Name: name(d, p.key), On: d.boolean(p.value)})
+	}
+	if len(modes) == 0 {
+		for _, mode := range someOf(name)(d, n) {
+			modes = append(modes, Toggle{Name: mode, On: true})
+		}
+	}
+	return modes
+}
+
+var hexColor = regexp.MustCompile(`^#[0-9a-f]{6}$`)
+
+func (d *decoder) color(n *node) string {
+	spelt, ok := d.constant(n, "a colour")
+	if !ok {
+		return ""
+	}
+	names := []string{"default"}
+	for _, name := range []string{"black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"} {
+		names = append(names, name, "bright-"+name)
+	}
+	color := strings.NewReplacer("_", "", "-", "", " ", "", "grey", "brightblack", "gray", "brightblack").Replace(strings.ToLower(spelt))
+	color = strings.Replace(color, "bright", "bright-", 1)
+	if _, err := strconv.ParseUint(spelt, 10, 8); err != nil && !hexColor.MatchString(color) && !slices.Contains(names, color) {
+		d.fail(n, spelling.Suggest(spelt, append(names, "0 to 255", "#rrggbb")), "unknown colour %q", spelt)
+	}
+	return color
+}
+
+func (d *decoder) address(n *node) Text {
+	if n.value != "" && strings.Trim(n.value, "*") == "" {
+		d.fail(n, "", "%q matches any address, so it cannot fail", n.value)
+	}
+	return d.text(n)
+}

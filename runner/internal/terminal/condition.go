@@ -1,0 +1,77 @@
+package terminal
+
+import (
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/internal/fill"
+	"github.com/assay/assay/runner/internal/target"
+)
+
+// condition puts a case's condition in the driver's terms, and adds what it needs. Each key that a
+// terminal can judge has one line here. Any other key is refused.
+func condition(e cases.Expect, f *fill.Filler, n *target.Needs) ptydriver.Condition {
+	n.Add(backend.Streams)
+	var c ptydriver.Condition
+	c.Text = f.Sought(target.Take(n, &e.Text))
+	c.Absent = f.AllSought(target.Take(n, &e.Absent))
+	c.Regex = f.Pattern(target.Take(n, &e.Regex))
+	c.Output = f.Sought(target.Take(n, &e.Output))
+	c.Count = target.Take(n, &e.Count)
+	c.Hold = target.Take(n, &e.Hold)
+	c.Exit = (*ptydriver.Exit)(target.Take(n, &e.Exit, backend.Exit))
+	c.Restored = target.Take(n, &e.Restored, backend.Exit, backend.Cells)
+	c.Idle = target.Take(n, &e.Idle, backend.ProcessState)
+	c.Settled = target.Take(n, &e.Settled, backend.ProcessState)
+	c.Within = fill.Rect(target.Take(n, &e.Region, backend.Cells))
+	c.Look.FG = colorOf(f, target.Take(n, &e.FG, backend.Cells))
+	c.Look.BG = colorOf(f, target.Take(n, &e.BG, backend.Cells))
+	c.Look.With, c.Look.Without = attributesOf(f, target.Take(n, &e.Attrs, backend.Cells))
+	c.CursorRow = fromZero(target.Take(n, &e.Cursor.Row, backend.Cells))
+	c.CursorCol = fromZero(target.Take(n, &e.Cursor.Col, backend.Cells))
+	c.Title = f.Optional(target.Take(n, &e.Title, backend.Cells))
+	c.Modes = modesOf(target.Take(n, &e.Modes, backend.Cells))
+	n.RefuseRest(e)
+	return c
+}
+
+func conditionNeeds(n *target.Needs, e cases.Expect) { condition(e, &fill.Filler{}, n) }
+
+func colorOf(f *fill.Filler, name string) *screen.Color {
+	if name == "" {
+		return nil
+	}
+	color, err := screen.ParseColor(name)
+	f.Fail(err)
+	return &color
+}
+
+func attributesOf(f *fill.Filler, toggles []cases.Toggle) (with, without screen.Attrs) {
+	for _, toggle := range toggles {
+		attr, err := screen.ParseAttr(toggle.Name)
+		f.Fail(err)
+		if toggle.On {
+			with |= attr
+		} else {
+			without |= attr
+		}
+	}
+	return with, without
+}
+
+// fromZero turns a row or column that counts from 1 into one that counts from 0, or nil if it is unset.
+func fromZero(place int) *int {
+	if place == 0 {
+		return nil
+	}
+	return new(place - 1)
+}
+
+func modesOf(toggles []cases.Toggle) []ptydriver.ModeIs {
+	var modes []ptydriver.ModeIs
+	for _, toggle := range toggles {
+		modes = append(modes, ptydriver.ModeIs{Mode: ptydriver.Mode(toggle.Name), On: toggle.On})
+	}
+	return modes
+}

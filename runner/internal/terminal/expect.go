@@ -1,0 +1,90 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/assay/assay/cases"
+	"github.com/assay/assay/golden"
+	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/fill"
+	"github.com/assay/assay/runner/internal/target"
+	"github.com/assay/assay/runner/internal/verdict"
+)
+
+func (t *Terminal) expect(ctx context.Context, e cases.Expect) (target.Result, error) {
+	f := t.Workspace.Filler()
+	c := condition(e, f, &target.Needs{})
+	c.Mask = t.settlingMask(f, cases.Snapshot{})
+	if f.Err != nil {
+		return target.Result{}, f.Err
+	}
+	evidence, err := t.session.Expect(ctx, c)
+	result := t.takeEvidence(evidence)
+	if miss, ok := errors.AsType[*ptydriver.Miss](err); ok {
+		t.noteMoving(miss.Moving, screen.Rect{})
+	}
+	if err != nil {
+		return result, err
+	}
+	if evidence.ByDefault {
+		t.noteMoving(evidence.Moving, screen.Rect{})
+	}
+	return result, t.heldByDeath(evidence, c.String()).Err()
+}
+
+func (t *Terminal) takeEvidence(evidence ptydriver.Evidence) target.Result {
+	if evidence.Basis == ptydriver.OnLasted {
+		t.Record.Constrain(verdict.OnlyLasted)
+	}
+	t.Workspace.Capture(evidence.Groups)
+	return target.Result{Basis: evidence.Basis, BasisDetail: evidence.Detail, Frame: evidence.Seen.Frame}
+}
+
+// settlingMask leaves of a frame what must be still: all but the masks, and for a snapshot only its
+// region. It is nil if that is everything.
+func (t *Terminal) settlingMask(f *fill.Filler, s cases.Snapshot) func(*screen.Frame) *screen.Frame {
+	masks := f.Masks(slices.Concat(t.Case.Masks, s.Masks))
+	if len(masks) == 0 && s.Region == (cases.Region{}) {
+		return nil
+	}
+	return func(frame *screen.Frame) *screen.Frame { return golden.Hide(frame, masks).Crop(fill.Rect(s.Region)) }
+}
+
+// heldByDeath halts on a check that held only because the program had died.
+func (t *Terminal) heldByDeath(evidence ptydriver.Evidence, expected string) *verdict.Halt {
+	exit := t.session.UnexpectedExit()
+	if exit == nil || evidence.Seen.Exit == nil || !evidence.ByDefault && !evidence.CutShort || t.checksExitLater() {
+		return nil
+	}
+	ended := "the program " + exit.Describe()
+	h := verdict.Stop(event.UnexpectedExit, ended+", so what it left behind proves nothing")
+	switch {
+	case evidence.CutShort:
+		h = verdict.Stop(event.NotHeld, ended+" before the hold was over")
+	case t.session.Crashed():
+		h = verdict.Stop(event.Crashed, ended)
+	}
+	return h.Expecting(expected).Advising(verdict.ExpectTheExit(exit)).Showing(evidence.Seen)
+}
+
+// checksExitLater reports whether a step that is still to come expects this program to end.
+func (t *Terminal) checksExitLater() bool {
+	current := t.Name()
+	for _, step := range t.Case.Steps[t.Record.Step:] {
+		switch action := step.Action.(type) {
+		case cases.Start:
+			current = action.As
+		case cases.Switch:
+			current = action.To
+		case cases.Expect:
+			if action.Exit != nil && current == t.Name() {
+				return true
+			}
+		}
+	}
+	return false
+}
