@@ -172,10 +172,13 @@ func (s *Session) outlook(a Activity, q rest.Question) rest.Outlook {
 	return s.tracker.Outlook(q)
 }
 
+// shortSleep is a variable so that tests can run on a fake clock.
+var shortSleep = nap
+
 // pause waits until the device changes or d has passed.
 func pause(ctx context.Context, changed <-chan struct{}, d time.Duration) error {
 	if d < time.Millisecond {
-		nap(d)
+		shortSleep(d)
 		return context.Cause(ctx)
 	}
 	timer := time.NewTimer(d)

@@ -15,8 +15,8 @@ import (
 
 type files map[string]string
 
-// project lays files in a new project.
-func project(t testing.TB, f files) *cases.Project {
+// lay writes the files to a new project, and returns its root.
+func (f files) lay(t testing.TB) string {
 	t.Helper()
 	dir := t.TempDir()
 	f["assay.yaml"] += ""
@@ -26,7 +26,13 @@ func project(t testing.TB, f files) *cases.Project {
 			t.Fatal(err)
 		}
 	}
-	p, err := runner.Load(dir)
+	return dir
+}
+
+// project loads a new project of some files.
+func project(t testing.TB, f files) *cases.Project {
+	t.Helper()
+	p, err := runner.Load(f.lay(t))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -108,6 +108,15 @@ type Run struct {
 // The error is for options that make no sense; whatever goes wrong later is a
 // verdict or a notice.
 func Start(ctx context.Context, project *cases.Project, selected []cases.Selected, options Options) (*Run, error) {
+	r, err := newRun(ctx, project, selected, options)
+	if err != nil {
+		return nil, err
+	}
+	go r.run(ctx)
+	return r, nil
+}
+
+func newRun(ctx context.Context, project *cases.Project, selected []cases.Selected, options Options) (*Run, error) {
 	ch, err := newChooser(ctx, project, options)
 	if err != nil {
 		return nil, err
@@ -135,7 +144,6 @@ func Start(ctx context.Context, project *cases.Project, selected []cases.Selecte
 	}
 	slices.Sort(r.secretNames)
 	r.secretNames = slices.Compact(r.secretNames)
-	go r.run(ctx)
 	return r, nil
 }
 

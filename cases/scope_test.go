@@ -1,0 +1,37 @@
+package cases_test
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestKeysWithoutEffectAreRefused(t *testing.T) {
+	const steps = "\nsteps: [expect: a]"
+	for content, want := range map[string]string{
+		"trigger: {run: cat, viewport: 9x9}" + steps:                    "trigger.viewport would have no effect",
+		"trigger: {url: a.html, size: 9x9}" + steps:                     "trigger.size would have no effect",
+		"trigger: {pane: '%1', timezone: Asia/Tokyo}" + steps:           "trigger.timezone would have no effect",
+		"trigger: {run: cat, timezone: UTC, env: {TZ: GMT}}" + steps:    "as env sets TZ",
+		"trigger: {run: cat}\nmask: [{role: timer}]" + steps:            "this mask would hide nothing",
+		"trigger: {run: cat}\nsteps: [snapshot: {name: a, kind: tree}]": "a terminal has no tree",
+
+		"trigger: {url: a.html, size: 9x9}\nsteps: [start: {run: cat, as: b}]": "",
+		"trigger: {url: a.html, timezone: UTC, env: {TZ: GMT}}" + steps:        "",
+	} {
+		got := problemsIn(t, files{"c.assay.yaml": content})
+		if !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s\ngives %q, want %q", content, got, want)
+		}
+	}
+}
+
+func TestDefaultsApplyWhereTheyCan(t *testing.T) {
+	got := problemsIn(t, files{
+		"assay.yaml":   "trigger: {size: 100x30, viewport: 800x600, stop: q}\nmask: [{row: 1}, {role: timer}]",
+		"a.assay.yaml": "trigger: {run: cat}\nsteps: [expect: a]",
+		"b.assay.yaml": "trigger: {url: a.html}\nsteps: [expect: a]",
+	})
+	if got != "" {
+		t.Error(got)
+	}
+}
