@@ -58,13 +58,19 @@ var fillTable = table[Fill]{what: "a fill step", instead: map[string]string{"val
 	bind("with", "text", "What the field is to hold. It may be empty.", (*decoder).maybeText, func(f *Fill) *Text { return &f.With }),
 }, within(targetTable.fields, func(f *Fill) *Target { return &f.Target }))}
 
-var selectTable = table[Select]{what: "a select step", instead: map[string]string{"value": "write option", "with": "write option"}, fields: slices.Concat([]field[Select]{
-	bind("option", "text", "The option, as it is shown.", (*decoder).text, func(s *Select) *Text { return &s.Option }),
-}, within(targetTable.fields, func(s *Select) *Target { return &s.Target }))}
+const onlyClick = "a place has no state to read, so find it by its label, or use click"
 
-var checkTable = table[Check]{what: "a check step", fields: slices.Concat([]field[Check]{
+var selectTable = table[Select]{what: "a select step", instead: map[string]string{
+	"value": "write option", "with": "write option", "at": onlyClick, "image": onlyClick,
+}, fields: slices.Concat([]field[Select]{
+	bind("option", "text", "The option, as it is shown.", (*decoder).text, func(s *Select) *Text { return &s.Option }),
+}, within(foundFields, func(s *Select) *Target { return &s.Target }))}
+
+var checkTable = table[Check]{what: "a check step", instead: map[string]string{
+	"at": onlyClick, "image": onlyClick,
+}, fields: slices.Concat([]field[Check]{
 	bind("checked", "true or false", "False clears the box. The default is true.", (*decoder).boolean, func(c *Check) *bool { return &c.Checked }),
-}, within(targetTable.fields, func(c *Check) *Target { return &c.Target }))}
+}, within(foundFields, func(c *Check) *Target { return &c.Target }))}
 
 // targeted reads a step that is a target and some keys of its own.
 func targeted[T Action](t *table[T], start T, example string, needed ...string) func(*decoder, *node) T {

@@ -61,9 +61,12 @@ var elementFields = []field[Target]{
 
 var elementKeys = []string{"role", "name", "label", "css"}
 
-var targetTable = table[Target]{what: "a target", fields: slices.Concat([]field[Target]{
+// foundFields find something by what it is. The other keys of a target find only a place.
+var foundFields = slices.Concat([]field[Target]{
 	bind("text", "text", "Visible text, which must be there once. It may also stand alone, without this map.", (*decoder).text, func(t *Target) *Text { return &t.Text }),
-}, elementFields, []field[Target]{
+}, elementFields)
+
+var targetTable = table[Target]{what: "a target", fields: slices.Concat(foundFields, []field[Target]{
 	bind("image", "PNG file", "A small picture of it, to find in the pixels. The path is relative to this file.", (*decoder).imageFile, func(t *Target) *string { return &t.Image }),
 	custom(Key{"at", "cell or point", "A place, for what has no text: `row` and `col`, or on a page `x` and `y`."}, func(d *decoder, n *node, t *Target) {
 		if d.onPage || d.lenient && n.get("x") != nil {

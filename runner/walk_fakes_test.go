@@ -72,9 +72,9 @@ func (b spyBackend) Acquire(ctx context.Context, spec backend.Spec) (backend.Tar
 	return target, err
 }
 
-// walkScript turns the mouse on, shows some text, and then reads for ever.
-const walkScript = `trap : INT USR1; stty raw -echo 2>/dev/null; printf '\033[?1003h\033[?1006hOne Two 42'; ` +
-	`while :; do read -r line || sleep 9; done`
+// walkScript turns the mouse on, shows some text, and reads until it gets an empty line.
+const walkScript = `stty -icanon -echo 2>/dev/null; printf '\033[?1003h\033[?1006hOne Two 42'; ` +
+	`while read -r line && [ -n "$line" ]; do :; done`
 
 type spyDevice struct {
 	ptydriver.Device

@@ -22,7 +22,7 @@ var notAboutTargets = []string{
 	"a case", "a quarantine", "an admission", "requires", "a file", "a setup, cleanup or build command", "a service",
 	"ready", "a run step", "stdout or stderr", "a tool step", "an oracle", "an http source", "an sql source",
 	"a changed record", "a use step", "a model", "a budget", "a tool", "controls", "a known-bad control", "a flow",
-	"assay.yaml",
+	"assay.yaml", "guard.yaml", "a field on screen", "task.json",
 }
 
 // A step that is to miss has this deadline, so that it misses soon.
@@ -62,10 +62,10 @@ var triggerSamples = map[string]sample{
 	"horizon":  {with: "horizon: 2s", testedBy: "rest_test.go"},
 	"rerun":    {with: "rerun: true", testedBy: "existing_test.go"},
 	"settle":   {with: "settle: 20ms", then: "expect: {absent: Three}"},
-	"grace":    {without: "grace: 21ms", with: "grace: 22ms", then: `run: trap '' TERM; sleep 9 >/dev/null 2>&1 &`},
+	"grace":    {with: "grace: 21ms", testedBy: "teardown_test.go"},
 	"size":     {with: "size: 50x9"},
 	"emulator": {with: "emulator: vt10x"},
-	"stop":     {with: "stop: {signal: USR1}"},
+	"stop":     {with: "stop: enter"},
 	"viewport": {with: "viewport: 99x99"},
 	"locale":   {with: "locale: de"},
 	"timezone": {with: "timezone: Asia/Tokyo"},

@@ -65,6 +65,9 @@ func (k targetKind) write(section string, s sample, side string) string {
 	} else if side != "" {
 		steps += ", {" + side + "}"
 	}
+	if k.name == "pipes" && section != "a trigger" { // or a wait for calm would last until its deadline
+		trigger = append(slices.Clone(trigger), "settle: 20ms")
+	}
 	if s.then != "" {
 		steps += ", {" + s.then + "}"
 	}
@@ -109,7 +112,7 @@ func runWalk(t *testing.T, contents []string) map[string]*walked {
 		t.Fatal(err)
 	}
 	options := runner.Options{
-		Workers: 8, Pilot: spyPilot{},
+		Workers: 12, Pilot: spyPilot{},
 		Env: []string{"PATH=" + programPath(), "WALK=a", "WALK_SECRET=walked-secret"},
 	}
 	spy := func(b backend.Backend) backend.Backend { return spyBackend{b} }
@@ -139,7 +142,7 @@ func (w *walked) take(r event.Result, read func(path string) string) {
 		}
 	}
 	for _, s := range r.Snapshots {
-		w.seen += fmt.Sprintf("%x\n", sha256.Sum256([]byte(strings.Replace(read(s.File), "case: "+r.ID, "", 1))))
+		w.seen += fmt.Sprintf("%x\n", sha256.Sum256([]byte(strings.Replace(read(s.File), r.ID, "", 1))))
 	}
 	for _, g := range r.Goals {
 		w.seen += g.Said + "\n"

@@ -18,6 +18,8 @@ type look struct {
 	reader
 	target Target
 	sample *Sample
+	// listed has the number of threads that the walk found in each process.
+	listed map[int]uint64
 }
 
 var errHidden = errors.New("/proc does not let us inspect the program")
@@ -32,6 +34,7 @@ func Look(t Target) (*Sample, error) {
 		return nil, err
 	}
 	l := look{reader: newReader(), target: t, sample: &Sample{Began: time.Now(), Whole: t.Reaper != 0}}
+	l.listed = map[int]uint64{}
 	defer l.release()
 	if t.Pid != 0 {
 		l.walk(t.Pid, 0, false)
@@ -114,6 +117,7 @@ func (l *look) threads(p *Process) ([]int, error) {
 	}
 	p.Name = leader.name
 	p.Alarm = leader.alarm
+	l.listed[p.Pid] = 1
 	children, err := l.thread(p, p.Pid, leader)
 	if err != nil || leader.threads <= 1 {
 		return children, err
@@ -122,6 +126,7 @@ func (l *look) threads(p *Process) ([]int, error) {
 	if err != nil {
 		return children, err
 	}
+	l.listed[p.Pid] = uint64(len(ids))
 	for _, tid := range ids {
 		if tid == p.Pid {
 			continue
@@ -142,9 +147,9 @@ func (l *look) threads(p *Process) ([]int, error) {
 func (l *look) thread(p *Process, tid int, s status) ([]int, error) {
 	dir := threadDir(p.Pid, tid)
 	switch {
-	case s.dead():
+	case s.dead() && tid == p.Pid:
 		return nil, nil
-	case s.running():
+	case s.running() || s.dead(): // a thread that has just ended may have started one that is not listed
 		p.Running = true
 	case s.stopped():
 		p.Threads = append(p.Threads, Thread{ID: tid, Switches: s.switches, Wait: Wait{Kind: Stopped}})
@@ -162,13 +167,15 @@ func (l *look) thread(p *Process, tid int, s status) ([]int, error) {
 	return l.children(dir)
 }
 
-// confirm marks the processes that have run since the walk found them asleep.
+// confirm marks the processes that have run since the walk found them asleep, or that have a thread
+// which was started after their threads were listed.
 func (l *look) confirm() {
 	for i := range l.sample.Processes {
 		p := &l.sample.Processes[i]
 		for j := 0; j < len(p.Threads) && !p.Running; j++ {
 			s, err := l.status(threadDir(p.Pid, p.Threads[j].ID))
-			p.Running = err != nil || s.running() || s.dead() || s.switches != p.Threads[j].Switches
+			p.Running = err != nil || s.running() || s.dead() || s.switches != p.Threads[j].Switches ||
+				s.threads != l.listed[p.Pid]
 		}
 	}
 }

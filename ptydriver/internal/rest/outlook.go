@@ -56,7 +56,9 @@ func (t *Tracker) Outlook(q Question) Outlook {
 	o.Writers = r.writers
 	t.findBusyOutsiders(&o, r)
 	t.findWorkers(&o, r, q)
+	watched := t.clock.watched
 	t.clock.advance(t.sample.Ended, q.Idle, o.Work != "" || q.Held)
+	t.clock.followChore(watched, &o)
 	t.findTimers(&o, r, q)
 	hidden := t.findHidden(&o, r)
 	if t.clock.watched < q.Horizon && !q.Brief {

@@ -107,6 +107,14 @@ func TestALoopOfSleepsIsAChoreOnlyForTheInputThatStartedIt(t *testing.T) {
 	wantOutlook(t, m.pass(100*ms, reader(2, 0), sleeper(6, 100*ms)), Outlook{Due: "sleep has a timer due"})
 }
 
+func TestAChoreThatEndsHasUsedNoneOfTheHorizon(t *testing.T) {
+	m := afterInput()
+	for pid := 2; pid < 8; pid++ {
+		m.pass(400*ms, reader(1, 0), sleeper(pid, 400*ms))
+	}
+	wantOutlook(t, m.pass(10*ms, reader(2, 900*ms)), Outlook{Due: "app has a timer due"})
+}
+
 func TestAServiceWorksUntilItHasAnswered(t *testing.T) {
 	ours, theirs := probe.File{Kind: probe.Socket, Inode: 7}, probe.File{Kind: probe.Socket, Inode: 8}
 	service := child(2, "api", probe.Wait{Kind: probe.OnFiles, Timeout: 5 * time.Second, Files: []probe.File{theirs}})

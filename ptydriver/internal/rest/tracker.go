@@ -76,7 +76,10 @@ func (t *Tracker) Input() {
 }
 
 // Restart counts the horizon afresh, as the program has shown that it had more to say.
-func (t *Tracker) Restart() { t.clock.watched = 0 }
+func (t *Tracker) Restart() {
+	t.clock.watched = 0
+	t.clock.onChores = 0
+}
 
 // Computed returns the processor time that the program's living processes have used.
 func (t *Tracker) Computed() time.Duration {
@@ -105,6 +108,19 @@ type clock struct {
 	ran     bool
 	// wasIdle says that the program has been idle since the last input.
 	wasIdle bool
+	// onChores is the part of watched that has gone by during a chore.
+	onChores time.Duration
+}
+
+// followChore gives back the time that a chore has taken once it is over, as it has then proved to be work.
+func (c *clock) followChore(watchedBefore time.Duration, o *Outlook) {
+	switch {
+	case o.Chore != "":
+		c.onChores += max(c.watched-watchedBefore, 0)
+	case o.Work == "":
+		c.watched = max(c.watched-c.onChores, 0)
+		c.onChores = 0
+	}
 }
 
 func (c *clock) advance(now time.Time, idle, working bool) {
