@@ -65,7 +65,8 @@ func lookAt(target probe.Target) Activity {
 func lookAfterExit(target probe.Target) Activity {
 	target.Pid = 0
 	a := lookAt(target)
-	a.State, a.Detail = Exited, ""
+	a.State = Exited
+	a.Detail = ""
 	return a
 }
 
@@ -75,7 +76,9 @@ func (a *Activity) sumUp(ignored func(pid int) bool) {
 		return
 	}
 	sum := a.sample.Summarize(ignored)
-	a.Timer, a.Helpers, a.Detail = sum.Timer, sum.Helpers, sum.Detail
+	a.Timer = sum.Timer
+	a.Helpers = sum.Helpers
+	a.Detail = sum.Detail
 	a.Alone = sum.Threads == 1
 	a.Stopped = sum.Stopped
 	switch {

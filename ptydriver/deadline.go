@@ -18,7 +18,7 @@ const benefit = 500 * time.Millisecond
 
 // cannotChange reports whether nothing but input can wake the program before the deadline.
 func (x *expectation) cannotChange() bool {
-	if !x.ready() || !x.sighted() {
+	if !x.ready() || !x.knowsWakers() {
 		return false
 	}
 	// An alarm that the program does not catch cannot be seen, and ends it.
@@ -132,9 +132,11 @@ func (x *expectation) miss(cause Cause, observed string) *Miss {
 		x.session.caveat(QuietTimeOnly)
 	}
 	if m.Conclusive() && x.finding.lost && x.seen.Doubt == EscapeOpen {
-		m.Cause, m.Observed = OutputLost, observed+", inside an escape sequence that hides what follows it"
+		m.Cause = OutputLost
+		m.Observed = observed + ", inside an escape sequence that hides what follows it"
 	} else if m.Conclusive() && x.finding.lost {
-		m.Cause, m.Observed = OutputLost, observed+", and wrote too much for all of it to be searched"
+		m.Cause = OutputLost
+		m.Observed = observed + ", and wrote too much for all of it to be searched"
 	}
 	return m
 }

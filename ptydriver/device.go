@@ -124,7 +124,9 @@ const MaxOutput = 8 << 20
 
 // Take adds the text that an emulator has read, and trims.
 func (o *Observation) Take(from *screen.Emulator) {
-	if o.Output, o.Doubt = from.TakeText(o.Output), ""; from.InString() {
+	o.Output = from.TakeText(o.Output)
+	o.Doubt = ""
+	if from.InString() {
 		o.Doubt = EscapeOpen
 	}
 	o.Trim()
@@ -136,6 +138,7 @@ func (o *Observation) Trim() {
 	if over := len(o.Output) - MaxOutput; over > MaxOutput {
 		kept := make([]byte, MaxOutput, 2*MaxOutput+(1<<20))
 		copy(kept, o.Output[over:])
-		o.Output, o.Dropped = kept, o.Dropped+over
+		o.Output = kept
+		o.Dropped = o.Dropped + over
 	}
 }

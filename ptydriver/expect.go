@@ -108,7 +108,7 @@ func (x *expectation) run(ctx context.Context) (Evidence, error) {
 	x.seen = Observation{}
 	for {
 		x.look()
-		x.weigh()
+		x.evaluate()
 		basis, miss := x.decide()
 		switch {
 		case miss != nil:
@@ -124,8 +124,8 @@ func (x *expectation) run(ctx context.Context) (Evidence, error) {
 	}
 }
 
-func (x *expectation) weigh() {
-	x.finding = x.judge.weigh(x.seen)
+func (x *expectation) evaluate() {
+	x.finding = x.judge.evaluate(x.seen)
 	x.searchHeld()
 	if x.finding.oldOutput && x.atRest == nil && !x.judge.showsSomething() {
 		x.atRest = &Condition{}
@@ -240,7 +240,7 @@ func (x *expectation) grounds() Basis {
 }
 
 func (x *expectation) firstGrounds() Basis {
-	idle := x.probed && restful(x.activity)
+	idle := x.probed && waitsForInput(x.activity)
 	switch {
 	case x.finding.unfinished && (!x.probed || x.activity.State != Idle) && time.Since(x.trueSince) < lately:
 		return "" // the rest of the line may be on its way

@@ -11,7 +11,8 @@ import (
 
 // explain fills in what was expected, and what was there instead.
 func (j *judge) explain(m *Miss, f finding) {
-	if m.Expected = j.describe(f.unmet); m.Expected == "" {
+	m.Expected = j.describe(f.unmet)
+	if m.Expected == "" {
 		m.Expected = j.String()
 	}
 	seen := m.Seen
@@ -58,14 +59,18 @@ func (j *judge) explainSearch(m *Miss, inside, anywhere []screen.Match, text str
 	drawn := slices.DeleteFunc(slices.Clone(inside), func(match screen.Match) bool { return echoed(m.Seen, match) })
 	switch {
 	case len(accepted) > 0:
-		m.Row, m.Detail = rowOf(accepted), "it is there "+times(len(accepted))
+		m.Row = rowOf(accepted)
+		m.Detail = "it is there " + times(len(accepted))
 	case len(drawn) > 0:
 		style, _ := j.wrongStyle(m.Seen, drawn[0])
-		m.Row, m.Detail = rowOf(drawn), "it is there, but "+style.String()
+		m.Row = rowOf(drawn)
+		m.Detail = "it is there, but " + style.String()
 	case len(inside) > 0:
-		m.Row, m.Detail = rowOf(inside), "it is there only as the terminal's echo of what was typed"
+		m.Row = rowOf(inside)
+		m.Detail = "it is there only as the terminal's echo of what was typed"
 	case len(anywhere) > 0:
-		m.Row, m.Detail = rowOf(anywhere), "it is on the screen, but elsewhere"
+		m.Row = rowOf(anywhere)
+		m.Detail = "it is on the screen, but elsewhere"
 	case j.Regex == nil && bytes.Contains(m.Seen.Output, []byte(text)):
 		m.Row = nearestRow(m.Seen.Frame, text)
 		m.Detail = "the program wrote it, but it is not on the screen now; an output condition reads the stream"
@@ -95,7 +100,8 @@ func nearestRow(frame *screen.Frame, text string) int {
 	text, _, _ = strings.Cut(strings.ToLower(text), "\n")
 	want := []rune(text)
 	want = want[:min(len(want), longest)]
-	best, fewest := -1, len(want)/2+1
+	best := -1
+	fewest := len(want)/2 + 1
 	for row, line := range frame.Lines() {
 		edits := make([]int, len(want)+1)
 		for i := range edits {
@@ -110,7 +116,8 @@ func nearestRow(frame *screen.Frame, text string) int {
 				diagonal, edits[i+1] = edits[i+1], min(diagonal, edits[i]+1, edits[i+1]+1)
 			}
 			if len(want) > 0 && edits[len(want)] < fewest {
-				best, fewest = row, edits[len(want)]
+				best = row
+				fewest = edits[len(want)]
 			}
 		}
 	}

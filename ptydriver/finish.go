@@ -70,9 +70,9 @@ func (w *watch) finished() bool {
 		return true
 	case a.Unread && !a.onlyReplies:
 		return false
-	case !w.sighted() && a.State == Waiting:
+	case !w.knowsWakers() && a.State == Waiting:
 		return time.Since(w.changedAt) >= quietAlone
-	case !w.sighted():
+	case !w.knowsWakers():
 		return w.settled() || w.question.Brief
 	case a.State == Busy || a.State == Waiting && a.Stopped || o.Work != "" || o.Due != "":
 		return false

@@ -82,7 +82,8 @@ func (d *hostedDevice) start(cfg Config) (err error) {
 		return err
 	}
 	d.target = probe.Target{Pid: leader, Session: leader, Terminal: uint64(st.Rdev)} //nolint:unconvert // the field's type differs by system
-	if d.host.Listen(d.draw); leader != 0 {
+	d.host.Listen(d.draw)
+	if leader != 0 {
 		return d.host.Capture(d.adopt)
 	}
 	if err := setSize(d.slaveFD, cfg.Size); err != nil {
@@ -102,7 +103,8 @@ func (d *hostedDevice) adopt(frame *screen.Frame, known screen.Flags) {
 	d.mu.Lock()
 	paint := screen.Repaint(screen.NewFrame(frame.Size), frame)
 	_, _ = d.shadow.Write(paint) // never fails
-	if d.shadow.TakeText(nil); d.tap != nil {
+	d.shadow.TakeText(nil)
+	if d.tap != nil {
 		d.tap.Resize(frame.Size)
 		d.tap.Output(paint, d.shadow.Frame)
 	}
@@ -181,7 +183,8 @@ func withEcho(theirs, ours *screen.Frame) *screen.Frame {
 			from, inPlace := x, true
 			for ; row.At(x).Echo; x++ {
 				at := screen.Point{Row: y, Col: x}
-				run, inPlace = append(run, at), inPlace && theirs.At(at).Text == row.At(x).Text
+				run = append(run, at)
+				inPlace = inPlace && theirs.At(at).Text == row.At(x).Text
 			}
 			if inPlace {
 				cells = append(cells, run...)
@@ -318,8 +321,10 @@ func (d *hostedDevice) Resize(size screen.Size) error {
 	d.drain(0) // what was written for the old size is drawn at it
 	d.mu.Lock()
 	err := ErrClosed
-	if d.traffic++; !d.closed {
-		if err = d.shadow.Resize(size); d.tap != nil {
+	d.traffic++
+	if !d.closed {
+		err = d.shadow.Resize(size)
+		if d.tap != nil {
 			d.tap.Resize(size)
 		}
 	}
@@ -358,7 +363,8 @@ func (d *hostedDevice) Close() error {
 
 	close(d.closing)
 	err := d.host.Close()
-	if d.running.Wait(); d.slave != nil {
+	d.running.Wait()
+	if d.slave != nil {
 		err = errors.Join(err, d.slave.Close())
 	}
 	return err

@@ -85,13 +85,14 @@ func (j *judge) restingPart(before Observation) *Condition {
 	return &part
 }
 
-func (j *judge) weigh(seen Observation) finding {
+func (j *judge) evaluate(seen Observation) finding {
 	var f finding
 	// The stream is searched first and always, before any of it is dropped.
 	output := j.findOutput(seen, &f)
 	switch {
 	case j.Exit != nil && (seen.Exit == nil || !seen.Exit.Is(*j.Exit)):
-		f.unmet, f.wrongExit = partExit, true
+		f.unmet = partExit
+		f.wrongExit = true
 	case j.Restored != nil && (seen.Exit == nil || (len(j.leftOver(seen)) == 0) != *j.Restored):
 		f.unmet = partRestored
 	default:
@@ -102,11 +103,13 @@ func (j *judge) weigh(seen Observation) finding {
 	case j.present(seen) != "":
 		f.unmet = partAbsent
 	case !output:
-		f.unmet, f.lost = partOutput, j.lost
+		f.unmet = partOutput
+		f.lost = j.lost
 	}
 	if seen.Frame == nil && (seen.Dropped > 0 || seen.Doubt == EscapeOpen && j.claimsAbsence()) {
 		if f.unmet == partNone && j.claimsAbsence() {
-			f.unmet, f.lost = partAbsent, true
+			f.unmet = partAbsent
+			f.lost = true
 		}
 		f.lost = f.lost || f.unmet == partText || f.unmet == partRegex
 	}
@@ -285,7 +288,8 @@ func (j *judge) findOutput(seen Observation, f *finding) bool {
 	want := []byte(strings.ReplaceAll(j.Output, "\r", ""))
 	from := max(j.searched, j.session.outputFrom) - seen.Dropped
 	if from < 0 {
-		from, j.lost = 0, true
+		from = 0
+		j.lost = true
 	}
 	i := bytes.Index(seen.Output[from:], want)
 	if i < 0 {

@@ -141,9 +141,11 @@ func kittyKey(k key.Key, modes screen.Modes) string {
 	if !all && k.Mods == 0 && (k.Code == key.Enter || k.Code == key.Tab || k.Code < ' ' && k.Code != key.Escape || k.Code == key.Backspace) {
 		return legacyKey(k, modes)
 	}
-	number, final := int(k.Code), byte('u')
+	number := int(k.Code)
+	final := byte('u')
 	if k.Code == key.F1+2 {
-		number, final = 13, '~' // CSI R would read as a cursor report
+		number = 13
+		final = '~' // CSI R would read as a cursor report
 	} else if k.Code >= key.Up {
 		number, final = functionKey(k.Code)
 	}

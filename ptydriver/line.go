@@ -51,8 +51,10 @@ func readTimeout(t *unix.Termios) time.Duration {
 // accept takes note of input that is about to be written. It refuses input
 // that the kernel would silently cut.
 func (m *lineModel) accept(input []byte, t *unix.Termios) error {
-	line, next := lineOf(t), *m
-	if next.typed = slices.Clone(m.typed); !line.Canonical {
+	line := lineOf(t)
+	next := *m
+	next.typed = slices.Clone(m.typed)
+	if !line.Canonical {
 		next.typed = nil
 	}
 	if len(next.expected) == 0 {
@@ -60,7 +62,8 @@ func (m *lineModel) accept(input []byte, t *unix.Termios) error {
 	}
 	var echo []byte
 	for i := 0; i < len(input) && (line.Canonical || line.Echo); i++ {
-		if echo = next.take(input[i], t, line, echo); len(next.typed) > maxLine {
+		echo = next.take(input[i], t, line, echo)
+		if len(next.typed) > maxLine {
 			return &Miss{Cause: LineTooLong, Row: -1, Observed: fmt.Sprintf(
 				"the terminal is in line mode, where it would cut a line at %d bytes; nothing was sent", maxLine)}
 		}
@@ -76,7 +79,8 @@ func (m *lineModel) accept(input []byte, t *unix.Termios) error {
 // that stands for whatever breaks a run of text.
 func (m *lineModel) take(b byte, t *unix.Termios, line Line, echo []byte) []byte {
 	is := func(i int, when bool) bool { return when && !m.literal && b != disabledChar && t.Cc[i] == b }
-	edits, flows := line.Canonical, t.Iflag&unix.IXON != 0
+	edits := line.Canonical
+	flows := t.Iflag&unix.IXON != 0
 	extended := edits && t.Lflag&unix.IEXTEN != 0
 	show := func(text ...byte) {
 		for _, c := range text {
@@ -101,7 +105,8 @@ func (m *lineModel) take(b byte, t *unix.Termios, line Line, echo []byte) []byte
 		show(m.typed...)
 	case is(unix.VERASE, edits):
 		_, size := utf8.DecodeLastRune(m.typed)
-		m.typed, echo = m.typed[:len(m.typed)-size], append(echo, 0)
+		m.typed = m.typed[:len(m.typed)-size]
+		echo = append(echo, 0)
 	case is(unix.VWERASE, extended):
 		word := func(r rune) bool {
 			return r == '_' || r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r)
@@ -109,12 +114,15 @@ func (m *lineModel) take(b byte, t *unix.Termios, line Line, echo []byte) []byte
 		m.typed = bytes.TrimRightFunc(bytes.TrimRightFunc(m.typed, func(r rune) bool { return !word(r) }), word)
 		echo = append(echo, 0)
 	case is(unix.VEOF, edits), is(unix.VKILL, edits), !m.literal && (b == '\n' || b == '\r' && t.Iflag&unix.ICRNL != 0):
-		m.typed, echo = nil, append(echo, 0)
+		m.typed = nil
+		echo = append(echo, 0)
 	case !m.literal && strings.IndexByte(line.Signals, b) >= 0:
-		m.typed, m.stopped = nil, false
+		m.typed = nil
+		m.stopped = false
 		show(b)
 	default:
-		if show(b); edits {
+		show(b)
+		if edits {
 			m.typed = append(m.typed, b)
 		}
 	}
@@ -146,10 +154,12 @@ func (m *lineModel) split(output []byte) (written, echo, rest []byte) {
 		return output, nil, nil
 	}
 	run := m.expected[0]
-	start, end := 0, min(len(run)-m.matched, len(output))
+	start := 0
+	end := min(len(run)-m.matched, len(output))
 	if m.matched == 0 || !bytes.HasPrefix(run[m.matched:], output[:end]) {
 		m.matched = 0
-		if start = bytes.Index(output, run); start < 0 {
+		start = bytes.Index(output, run)
+		if start < 0 {
 			// The run may have begun at the very end.
 			for start = max(len(output)-len(run)+1, 0); !bytes.HasPrefix(run, output[start:]); {
 				start++
@@ -157,8 +167,10 @@ func (m *lineModel) split(output []byte) (written, echo, rest []byte) {
 		}
 		end = min(start+len(run), len(output))
 	}
-	if m.matched += end - start; m.matched == len(run) {
-		m.expected, m.matched = m.expected[1:], 0
+	m.matched += end - start
+	if m.matched == len(run) {
+		m.expected = m.expected[1:]
+		m.matched = 0
 	}
 	return output[:start], output[start:end], output[end:]
 }

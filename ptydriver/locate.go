@@ -34,9 +34,11 @@ func (s *Session) Locate(ctx context.Context, text string, nth int) (screen.Poin
 			continue
 		}
 		miss := newMiss(Ambiguous, seen, "it is on the screen "+times(len(matches)))
-		miss.Expected, miss.Detail = fmt.Sprintf("text %q once", text), listPlaces(matches)+"; pick one with nth"
+		miss.Expected = fmt.Sprintf("text %q once", text)
+		miss.Detail = listPlaces(matches) + "; pick one with nth"
 		if nth > 0 {
-			miss.Expected, miss.Detail = fmt.Sprintf("text %q at least %s", text, times(nth)), listPlaces(matches)
+			miss.Expected = fmt.Sprintf("text %q at least %s", text, times(nth))
+			miss.Detail = listPlaces(matches)
 		}
 		return screen.Point{}, miss
 	}

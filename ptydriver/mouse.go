@@ -118,7 +118,9 @@ func encodeMouse(e mouseEvent, seen Observation) (string, error) {
 	if size := seen.Frame.Size; e.at.Row < 0 || e.at.Col < 0 || e.at.Row >= size.Rows || e.at.Col >= size.Cols {
 		return "", newMiss(Unreachable, seen, fmt.Sprintf("row %d, column %d is outside the %s screen", e.at.Row+1, e.at.Col+1, size))
 	}
-	x, y, code := e.at.Col+1, e.at.Row+1, int(e.button)
+	x := e.at.Col + 1
+	y := e.at.Row + 1
+	code := int(e.button)
 	sgr := modes.Has(screen.MouseSGR | screen.MousePixels)
 	if e.kind == mouseRelease && !sgr {
 		code = int(noButton)
@@ -130,7 +132,8 @@ func encodeMouse(e mouseEvent, seen Observation) (string, error) {
 		code += int(e.mods&(key.Shift|key.Alt|key.Ctrl)) << 2
 	}
 	if modes.Has(screen.MousePixels) {
-		x, y = x*screen.CellWidth-screen.CellWidth/2, y*screen.CellHeight-screen.CellHeight/2
+		x = x*screen.CellWidth - screen.CellWidth/2
+		y = y*screen.CellHeight - screen.CellHeight/2
 	}
 	const offset, lastByte = 32, 255
 	switch {

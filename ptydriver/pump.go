@@ -107,7 +107,8 @@ func (d *ptyDevice) read(most int) (more bool) {
 		}
 		size += n
 	}
-	if d.lastRead = size; size > 0 {
+	d.lastRead = size
+	if size > 0 {
 		d.draw(d.buffer[:size])
 	}
 	return size == most

@@ -114,7 +114,8 @@ func (s *Session) await(ctx context.Context, urgent func() bool) (Observation, e
 			return alive(seen)
 		case a.State == Idle:
 			s.neverIdle = false
-			s.helpers, s.helpersKnown = a.Helpers, true
+			s.helpers = a.Helpers
+			s.helpersKnown = true
 			return seen, nil
 		case urgent() && w.canInterrupt():
 			return seen, nil
@@ -231,7 +232,8 @@ func (s *Session) outlastEscape(ctx context.Context) error {
 	if _, err := s.await(ctx, func() bool { return false }); err != nil {
 		return err
 	}
-	a, wait := s.probe(), typical
+	a := s.probe()
+	wait := typical
 	if a.State == Idle && a.Alone && a.Timer == 0 {
 		return nil
 	}

@@ -64,7 +64,7 @@ func (s *Session) newWatch(timeout time.Duration, mask func(*screen.Frame) *scre
 	}
 }
 
-func restful(a Activity) bool { return a.State == Idle || a.State == Unknown && !a.Unread }
+func waitsForInput(a Activity) bool { return a.State == Idle || a.State == Unknown && !a.Unread }
 
 // look observes the program, after a probe if one is due.
 func (w *watch) look() {
@@ -142,13 +142,13 @@ func (w *watch) takeProbe(a Activity) {
 	switch {
 	case modesOf(w.seen).Has(screen.Synchronized) || a.State == Waiting || a.Unread:
 		w.quiet, w.calm = 0, 0
-	case restful(a) && restful(w.activity):
+	case waitsForInput(a) && waitsForInput(w.activity):
 		// A long gap means that we were starved ourselves, and saw nothing.
 		gap := min(now.Sub(w.probedAt), 4*probeInterval)
 		w.quiet += min(gap, now.Sub(w.changedAt))
 		w.calm += min(gap, now.Sub(w.advancedAt))
 	}
-	if restful(a) {
+	if waitsForInput(a) {
 		w.idleAt = now
 		if w.seen.Frame != nil && w.seen.Frame == w.session.settledOn {
 			w.quiet = max(w.quiet, w.needed())
@@ -184,16 +184,16 @@ func (w *watch) needed() time.Duration {
 
 // ready reports whether the program has just been found waiting for input, on a whole frame.
 func (w *watch) ready() bool {
-	return w.probed && restful(w.activity) && !modesOf(w.seen).Has(screen.Synchronized)
+	return w.probed && waitsForInput(w.activity) && !modesOf(w.seen).Has(screen.Synchronized)
 }
 
-// sighted reports whether the outlook tells what can wake the program.
-func (w *watch) sighted() bool { return !w.blind && w.activity.sample != nil }
+// knowsWakers reports whether the outlook tells what can wake the program.
+func (w *watch) knowsWakers() bool { return !w.blind && w.activity.sample != nil }
 
 // nothingDue reports whether the program has just been found idle, with no way to draw again soon.
 func (w *watch) nothingDue() bool {
 	o := w.outlook
-	return w.ready() && w.sighted() && o.Holder() == "" && o.Unseen == "" && !o.Unsure
+	return w.ready() && w.knowsWakers() && o.Holder() == "" && o.Unseen == "" && !o.Unsure
 }
 
 // settled reports whether the screen has stopped changing.
@@ -213,7 +213,7 @@ func (w *watch) rested() Basis {
 		return OnSettled
 	case !w.calmed():
 		return ""
-	case !w.sighted() && time.Since(w.session.inputAt) < w.question.Horizon:
+	case !w.knowsWakers() && time.Since(w.session.inputAt) < w.question.Horizon:
 		return ""
 	case w.blind:
 		return OnQuiet
@@ -228,7 +228,7 @@ func (w *watch) rested() Basis {
 // reading reports whether the program waits on the terminal, apart from the
 // moments when a timer wakes it.
 func (w *watch) reading() bool {
-	return restful(w.activity) || w.activity.State == Busy && w.idleAt.Equal(w.asleepAt) && !w.computing()
+	return waitsForInput(w.activity) || w.activity.State == Busy && w.idleAt.Equal(w.asleepAt) && !w.computing()
 }
 
 // computing reports whether every probe has lately found the program computing.

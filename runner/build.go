@@ -67,7 +67,8 @@ func (w sinkWriter) Write(p []byte) (int, error) {
 // buildStep runs one command as the caller would. It is not under a keeper,
 // because the daemons of build tools are meant to stay.
 func (r *Run) buildStep(ctx context.Context, task cases.Task, log *pipes.Capture) error {
-	bin, root := r.scratch.Bin(), r.project.Root
+	bin := r.scratch.Bin()
+	root := r.project.Root
 	if err := os.MkdirAll(bin, 0o755); err != nil {
 		return err
 	}
@@ -83,13 +84,16 @@ func (r *Run) buildStep(ctx context.Context, task cases.Task, log *pipes.Capture
 	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	cmd := exec.CommandContext(bounded, resolved.Path)
-	cmd.Args, cmd.Env, cmd.Dir = resolved.Args, env, root
+	cmd.Args = resolved.Args
+	cmd.Env = env
+	cmd.Dir = root
 	output := new(sinkWriter(log.Add)) // one pointer, so that the two share a pipe
 	cmd.Stdout, cmd.Stderr = output, output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.WaitDelay = cases.DefaultGrace
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	if err = cmd.Run(); bounded.Err() != nil && cmd.Process != nil {
+	err = cmd.Run()
+	if bounded.Err() != nil && cmd.Process != nil {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // what shrugged TERM off, if anything did
 	}
 	switch {

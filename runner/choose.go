@@ -221,7 +221,8 @@ func (ch chooser) routes(c *cases.Case) ([]route, string) {
 	var all, ofItsKind []route
 	for _, name := range ch.options.Adapters {
 		r := ch.named(c, name)
-		if all = append(all, r); r.info.Can(subjectNeeds[c.Trigger.Subject]) || r.info.Plane == "" {
+		all = append(all, r)
+		if r.info.Can(subjectNeeds[c.Trigger.Subject]) || r.info.Plane == "" {
 			ofItsKind = append(ofItsKind, r)
 		}
 	}
@@ -242,7 +243,8 @@ func (ch chooser) ladder(c *cases.Case, from route) (ladder []route) {
 			continue
 		}
 		if r := ch.route(c, a); ch.unfit(c, r) == "" && (!r.existing || c.Trigger.Session.Rerun) {
-			ladder, from = append(ladder, r), r
+			ladder = append(ladder, r)
+			from = r
 		}
 	}
 	return ladder

@@ -20,7 +20,7 @@ import (
 	"github.com/assay/assay/internal/base/pngfile"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/event"
-	"github.com/assay/assay/runner/internal/optics"
+	"github.com/assay/assay/runner/internal/imagematch"
 	"github.com/assay/assay/runner/internal/x11"
 )
 
@@ -120,8 +120,8 @@ func TestATargetIsFoundByItsImageOrItsPlace(t *testing.T) {
 	var at []image.Rectangle
 	for _, path := range screens {
 		data, _ := os.ReadFile(path)
-		screen, _ := optics.Decode(data)
-		found, _ := optics.LoadTemplate("button", template)
+		screen, _ := imagematch.Decode(data)
+		found, _ := imagematch.LoadTemplate("button", template)
 		at = append(at, found.Find(screen)...)
 	}
 	r, _ = one(t, trigger+fmt.Sprintf("steps: [click: {at: {x: %d, y: %d}}, expect: {exit: 1}]", at[0].Min.X+9, at[0].Min.Y+9), runner.Options{})

@@ -112,7 +112,8 @@ func (ch chooser) explain(c *cases.Case) Plan {
 	for _, a := range ch.set {
 		r := ch.route(c, a)
 		o := Option{Adapter: describe(a), Why: ch.unfit(c, r), Chosen: slices.Contains(p.Chosen, a.Name)}
-		switch o.Suffices = o.Why == ""; {
+		o.Suffices = o.Why == ""
+		switch {
 		case o.Plugin && o.Unavailable != "":
 			o.Why = "it could not be asked what it can do"
 		case o.Suffices && o.Chosen:

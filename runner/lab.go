@@ -33,17 +33,19 @@ func (w *worker) experiment(ctx context.Context, p *leg) event.Result {
 	}()
 	diagnosis := w.run.options.Experiment(lab)
 	if len(lab.attempts) == 0 {
-		return p.unrun(interrupted())
+		return p.notRun(interrupted())
 	}
 	result := p.conclude(lab.attempts)
 	if result.Verdict == event.Pass && lab.Stopped() {
-		result = p.unrun(interrupted())
+		result = p.notRun(interrupted())
 	}
 	w.runControls(ctx, p, &result, len(lab.attempts))
-	result.Attempts, result.Disturbance = lab.attempts, nil
+	result.Attempts = lab.attempts
+	result.Disturbance = nil
 	result.Snapshots = w.run.propose(slices.DeleteFunc(slices.Clone(lab.attempts), func(a event.Attempt) bool { return a.Disturbance != nil }))
 	if diagnosis != nil {
-		result.Cause, result.Diagnosis = diagnosis.Cause, diagnosis
+		result.Cause = diagnosis.Cause
+		result.Diagnosis = diagnosis
 	}
 	return result
 }
@@ -69,7 +71,8 @@ func (l *Lab) Try(d *event.Disturbance) []Trial {
 	if l.Stopped() {
 		return nil
 	}
-	run, copies := l.workers[0].run, 1
+	run := l.workers[0].run
+	copies := 1
 	if d != nil {
 		copies = max(d.Copies, 1)
 		for _, id := range d.After {
@@ -89,7 +92,8 @@ func (l *Lab) Try(d *event.Disturbance) []Trial {
 	}
 	all.Wait()
 	for _, t := range trials {
-		l.attempts, l.outcomeUnknown = append(l.attempts, t.Attempt), l.outcomeUnknown || t.outcomeUnknown
+		l.attempts = append(l.attempts, t.Attempt)
+		l.outcomeUnknown = l.outcomeUnknown || t.outcomeUnknown
 	}
 	return slices.DeleteFunc(trials, func(t Trial) bool { return t.Reason == event.Interrupted })
 }

@@ -18,13 +18,14 @@ func (w *worker) runLegs(ctx context.Context, p *plan) event.Result {
 			break
 		}
 		if l.refusal != nil {
-			results = append(results, l.unrun(l.refusal))
+			results = append(results, l.notRun(l.refusal))
 			continue
 		}
 		made := w.attempts(ctx, l, numbered)
 		result := l.conclude(made)
 		numbered = w.runControls(ctx, l, &result, numbered+len(made))
-		attempts, results = append(attempts, made...), append(results, result)
+		attempts = append(attempts, made...)
+		results = append(results, result)
 		if slices.ContainsFunc(attempts, func(a event.Attempt) bool { return a.Reason == event.OutcomeUnknown }) && i >= len(p.legs)-1 {
 			break
 		}

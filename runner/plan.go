@@ -73,7 +73,8 @@ func (r *Run) decide(p *plan) *plan {
 			p.resources = append(p.resources, name)
 		}
 	}
-	p.legs, p.ladder = legs[:asked], legs[asked:]
+	p.legs = legs[:asked]
+	p.ladder = legs[asked:]
 	return p
 }
 

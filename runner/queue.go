@@ -68,6 +68,7 @@ func (q *queue) take() []event.Event {
 		q.ready.Wait()
 	}
 	events := q.events
-	q.events, q.screens = nil, 0
+	q.events = nil
+	q.screens = 0
 	return events
 }

@@ -140,7 +140,8 @@ func newRun(ctx context.Context, project *cases.Project, selected []cases.Select
 	r.holdOnFailure.Store(options.HoldOnFailure)
 	r.secretNames = project.Secrets()
 	for _, c := range selected { // which need not be among the project's
-		r.secretNames, r.plans = append(r.secretNames, c.Secrets...), append(r.plans, r.newPlan(c))
+		r.secretNames = append(r.secretNames, c.Secrets...)
+		r.plans = append(r.plans, r.newPlan(c))
 	}
 	slices.Sort(r.secretNames)
 	r.secretNames = slices.Compact(r.secretNames)
@@ -164,7 +165,8 @@ func (r *Run) Wait(handle func(event.Event)) event.Report {
 	var tally event.Tally
 	for events := r.Next(); events != nil; events = r.Next() {
 		for _, e := range events {
-			if tally.Add(e); handle != nil {
+			tally.Add(e)
+			if handle != nil {
 				handle(e)
 			}
 		}
@@ -210,7 +212,8 @@ func (r *Run) run(ctx context.Context) {
 		started.Cases[i] = r.decide(p).legs[0].info
 	}
 	started.Revision, started.Code = revision.Of(ctx, r.project.Root)
-	started.Stress, started.Shard = r.options.Experiment != nil, r.options.Shard
+	started.Stress = r.options.Experiment != nil
+	started.Shard = r.options.Shard
 	r.emit(started)
 	for _, message := range r.options.Notices {
 		r.notice("%s", message)
@@ -238,7 +241,8 @@ func (r *Run) runCases(ctx context.Context) []event.Result {
 		}()
 		r.trouble = r.build(ctx)
 	}
-	results, covered := make([]event.Result, len(r.plans)), countersIn(r.options.Cover)
+	results := make([]event.Result, len(r.plans))
+	covered := countersIn(r.options.Cover)
 	defer r.chooser.set.Close()
 	queue := newSchedule(r.plans)
 	var workers sync.WaitGroup
@@ -249,7 +253,8 @@ func (r *Run) runCases(ctx context.Context) []event.Result {
 			for i, more := queue.take(); more; i, more = queue.take() {
 				result := w.runCase(ctx, r.plans[i])
 				queue.done(i)
-				results[i].Verdict, results[i].Counted = result.Verdict, result.Counted
+				results[i].Verdict = result.Verdict
+				results[i].Counted = result.Counted
 				r.emit(event.CaseFinished{Result: result})
 			}
 		})
@@ -276,7 +281,8 @@ func (r *Run) relay() {
 		r.store.Flush()
 		if err := r.store.Err(); err != nil && !warned {
 			last := len(events) - 1 // which may be the one that ends the stream
-			warned, events = true, append(events[:last:last], event.Notice{Message: "some of this run's evidence is not stored: " + err.Error()}, events[last])
+			warned = true
+			events = append(events[:last:last], event.Notice{Message: "some of this run's evidence is not stored: " + err.Error()}, events[last])
 		}
 		r.out.put(events...)
 	}

@@ -17,7 +17,8 @@ import (
 
 // step performs one of the case's steps and reports it. It returns what ends the attempt, if anything does.
 func (a *attempt) step(ctx context.Context, number int) *verdict.Halt {
-	step, record := a.Steps[number-1], a.record
+	step := a.Steps[number-1]
+	record := a.record
 	started := event.Step{
 		Number: number, Kind: step.Kind, Name: step.Name, Summary: record.Secrets.Whole(step.Summary),
 		Location: record.Locate(step.Pos), TimeoutMS: cmp.Or(step.Timeout, a.Timeout).Milliseconds(),

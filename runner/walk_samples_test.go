@@ -61,7 +61,7 @@ var triggerSamples = map[string]sample{
 	"adapter":  {testedBy: "every sample"},
 	"horizon":  {with: "horizon: 2s", testedBy: "rest_test.go"},
 	"rerun":    {with: "rerun: true", testedBy: "existing_test.go"},
-	"settle":   {with: "settle: 20ms", then: "expect: {absent: Three}"},
+	"settle":   {with: "settle: 20ms", then: "type: a}, {expect: {absent: Three, timeout: 2s}"},
 	"grace":    {with: "grace: 21ms", testedBy: "teardown_test.go"},
 	"size":     {with: "size: 50x9"},
 	"emulator": {with: "emulator: vt10x"},
@@ -140,7 +140,7 @@ func conditionSamples() map[string]sample {
 	for _, key := range []string{
 		"absent: Two", "output: Three", "title: a", "regex: Three", "row: 9", "region: {row: 9}", "count: 9",
 		"fg: red", "bg: red", "bold: true", "faint: true", "italic: true", "underline: true", "inverse: true",
-		"strike: true", "cursor: {row: 9}", "mode: alt_screen", "exit: 0", "restored: true", "role: slider",
+		"strike: true", "cursor: {row: 9}", "mode: alt_screen", "exit: 3", "restored: true", "role: slider",
 		"name: Three", "label: Three", "css: .three", "image: noise.png", "url: /a", "request: /a", "console: a",
 		"console_errors: 1",
 	} {

@@ -47,11 +47,11 @@ func (w *worker) runCase(runCtx context.Context, p *plan) event.Result {
 	first := p.legs[0]
 	switch {
 	case first.refusal != nil && (len(p.legs) == 1 || first.refusal.reason.Info().Verdict != event.Blocked || !first.info.Counted):
-		return first.unrun(first.refusal)
+		return first.notRun(first.refusal)
 	case ctx.Err() != nil:
-		return first.unrun(interrupted())
+		return first.notRun(interrupted())
 	case w.run.trouble != nil:
-		return first.unrun(w.run.trouble)
+		return first.notRun(w.run.trouble)
 	case w.run.options.Experiment != nil:
 		return w.experiment(ctx, first)
 	}
@@ -67,7 +67,7 @@ func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []e
 	for repeats, retries := max(options.Repeat, 1), options.Retries; repeats > 0; {
 		number := before + len(attempts) + 1
 		if ctx.Err() != nil {
-			return append(attempts, event.Attempt{Number: number, Adapter: l.info.Adapter, Outcome: l.unrun(interrupted()).Outcome})
+			return append(attempts, event.Attempt{Number: number, Adapter: l.info.Adapter, Outcome: l.notRun(interrupted()).Outcome})
 		}
 		if len(attempts) > 0 && options.Pause > 0 {
 			select {
@@ -83,7 +83,8 @@ func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []e
 		if retries > 0 && verdict.WorthRetrying(last.Outcome) {
 			retries--
 		} else {
-			repeats, retries = repeats-1, options.Retries
+			repeats = repeats - 1
+			retries = options.Retries
 		}
 	}
 	return attempts
@@ -97,8 +98,8 @@ type refusal struct {
 
 func interrupted() *refusal { return &refusal{event.Interrupted, verdict.Interrupted().Failure} }
 
-// unrun is the result of a case that did not start.
-func (l *leg) unrun(why *refusal) event.Result {
+// notRun is the result of a case that did not start.
+func (l *leg) notRun(why *refusal) event.Result {
 	failure := why.failure
 	if failure.File == "" {
 		failure.Location = l.info.Location

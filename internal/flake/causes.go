@@ -99,7 +99,9 @@ func (q *inquiry) alwaysFails() string {
 // leftBehind finds a control whose order is no accident: each attempt is changed by the one before.
 func (q *inquiry) leftBehind() string {
 	const fewest = 10
-	n, passes, turns := len(q.control), len(q.control.passes()), 0
+	n := len(q.control)
+	passes := len(q.control.passes())
+	turns := 0
 	for i := 1; i < n; i++ {
 		if (q.control[i].Verdict == event.Pass) != (q.control[i-1].Verdict == event.Pass) {
 			turns++

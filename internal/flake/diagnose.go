@@ -109,7 +109,8 @@ func (s *stress) decisive() (best *condition) {
 func (q *inquiry) study(failures, passes sample) {
 	const replayed = 6
 	commonest := clusters(failures)[0].Signature
-	q.failures, q.passes = failures.where(func(a *runs.Attempt) bool { return a.Signature() == commonest }), passes
+	q.failures = failures.where(func(a *runs.Attempt) bool { return a.Signature() == commonest })
+	q.passes = passes
 	if f := q.failures[0].Failure; f != nil {
 		q.step = f.Step
 	}
@@ -121,8 +122,11 @@ func (q *inquiry) study(failures, passes sample) {
 		}
 		return all
 	}
-	q.failed, q.passed = replay(q.failures), replay(passes)
-	if q.Fail = q.failures[0].Number; len(passes) > 0 {
-		q.Pass, q.Parting = passes[0].Number, timeline.Part(q.failed[0], q.passed...).Describe(q.failed[0])
+	q.failed = replay(q.failures)
+	q.passed = replay(passes)
+	q.Fail = q.failures[0].Number
+	if len(passes) > 0 {
+		q.Pass = passes[0].Number
+		q.Parting = timeline.Part(q.failed[0], q.passed...).Describe(q.failed[0])
 	}
 }

@@ -59,7 +59,7 @@ func (l *fakeLab) Try(d *event.Disturbance) []runner.Trial {
 
 func diagnosisOf(t *testing.T, l *fakeLab) *event.Diagnosis {
 	t.Helper()
-	return newStress(l, runs.At(t.TempDir(), "run"), Options{Attempts: DefaultAttempts, Shake: true, Seed: 1}).conduct()
+	return newStress(l, runs.At(t.TempDir(), "run"), Options{Attempts: DefaultAttempts, Shake: true, Seed: 1}).experiment()
 }
 
 // sometimes goes wrong in about one attempt in three, in no cycle and whatever the disturbance.

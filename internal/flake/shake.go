@@ -126,12 +126,14 @@ func (s *stress) confirm(c *condition) {
 // differs tries a disturbance until it has clearly more hits than the control, or no longer can.
 func (s *stress) differs(c *condition, d *event.Disturbance, hits func(sample) sample) bool {
 	const most = 15
-	unlikely, theirs := 0.001, len(hits(s.control))
+	unlikely := 0.001
+	theirs := len(hits(s.control))
 	if theirs == 0 {
 		unlikely = 0.005
 	}
 	for !s.lab.Stopped() {
-		ours, n := len(hits(c.confirming)), len(c.confirming)
+		ours := len(hits(c.confirming))
+		n := len(c.confirming)
 		if ours >= 3 && fisher(ours, n, theirs, len(s.control)) < unlikely {
 			return true
 		}

@@ -31,7 +31,7 @@ func NewSeed() uint32 { return rand.Uint32N(1 << 20) }
 
 // Experiment returns the experiment for runner.Options, for the project at root.
 func Experiment(root string, options Options) func(*runner.Lab) *event.Diagnosis {
-	return func(l *runner.Lab) *event.Diagnosis { return newStress(l, runs.At(root, l.Run), options).conduct() }
+	return func(l *runner.Lab) *event.Diagnosis { return newStress(l, runs.At(root, l.Run), options).experiment() }
 }
 
 func newStress(l lab, run runs.Run, options Options) *stress {
@@ -90,10 +90,11 @@ func (s *stress) try(d *event.Disturbance) sample {
 // done reports whether no more attempts should be made to look for a failure.
 func (s *stress) done() bool { return s.lab.Stopped() || s.UntilFail && len(s.all.failures()) > 0 }
 
-func (s *stress) conduct() *event.Diagnosis {
+func (s *stress) experiment() *event.Diagnosis {
 	for i := 0; i < s.Attempts && !s.lab.Stopped(); i++ {
 		made := s.try(s.Replay)
-		if s.control = append(s.control, made...); s.UntilFail && len(made.failures()) > 0 {
+		s.control = append(s.control, made...)
+		if s.UntilFail && len(made.failures()) > 0 {
 			break
 		}
 	}
@@ -104,7 +105,8 @@ func (s *stress) conduct() *event.Diagnosis {
 		return nil
 	}
 	d := s.diagnose()
-	d.Seed, d.Clusters = s.Seed, clusters(s.all.failures())
+	d.Seed = s.Seed
+	d.Clusters = clusters(s.all.failures())
 	d.Conditions = []event.Condition{{Shake: event.Undisturbed, Attempts: len(s.control), Failures: len(s.control.failures())}}
 	if s.Replay != nil {
 		d.Conditions[0].Shake = s.Replay.Shake
@@ -124,7 +126,8 @@ func clusters(failures sample) []event.Cluster {
 	for _, a := range failures {
 		i := slices.IndexFunc(all, func(c event.Cluster) bool { return c.Signature == a.Signature() })
 		if i < 0 {
-			i, all = len(all), append(all, event.Cluster{Signature: a.Signature()})
+			i = len(all)
+			all = append(all, event.Cluster{Signature: a.Signature()})
 		}
 		all[i].Count++
 	}

@@ -49,7 +49,8 @@ func (q *inquiry) crashes() string {
 func linesOf(text string) []string {
 	var lines []string
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -76,7 +77,9 @@ func swapped(pass, fail []string) (first, second string, found bool) {
 		}
 		return at
 	}
-	inPass, inFail, furthest := once(pass), once(fail), -1
+	inPass := once(pass)
+	inFail := once(fail)
+	furthest := -1
 	for _, item := range pass {
 		i, there := inFail[item]
 		if !there || i < 0 || inPass[item] < 0 {
@@ -287,11 +290,13 @@ func (q *inquiry) volatileRemedy(line string, seen []string) string {
 	if line == "" {
 		return fmt.Sprintf("In step %d, check text that does not vary"+fix, q.step)
 	}
-	others, i := word.FindAllString(seen[0], -1), -1
+	others := word.FindAllString(seen[0], -1)
+	i := -1
 	var pattern strings.Builder
 	from := 0
 	for _, at := range word.FindAllStringIndex(line, -1) {
-		if i++; i >= len(others) || others[i] != line[at[0]:at[1]] {
+		i++
+		if i >= len(others) || others[i] != line[at[0]:at[1]] {
 			pattern.WriteString(regexp.QuoteMeta(line[from:at[0]]) + `\w+`)
 			from = at[1]
 		}

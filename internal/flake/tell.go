@@ -54,7 +54,8 @@ func TellRates(t story.Teller, conditions []event.Condition) []string {
 		default:
 			line += rate
 		}
-		lines, label = append(lines, line), ""
+		lines = append(lines, line)
+		label = ""
 	}
 	return lines
 }

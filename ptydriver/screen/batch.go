@@ -61,7 +61,10 @@ func (b *batch) cursor() Point {
 	return b.grid.cursor()
 }
 
-func (b *batch) moveTo(p Point) { b.at, b.open = p, true }
+func (b *batch) moveTo(p Point) {
+	b.at = p
+	b.open = true
+}
 
 // span returns the strokes of n cells from a point on, to be set.
 func (b *batch) span(at Point, n int) []stroke {
@@ -84,7 +87,8 @@ func (b *batch) advance(n int) []stroke {
 }
 
 func (b *batch) ascii(run []byte) {
-	strokes, p := b.advance(len(run)), b.pen
+	strokes := b.advance(len(run))
+	p := b.pen
 	for i, c := range run {
 		strokes[i] = stroke{rune(c), p}
 	}
@@ -105,7 +109,8 @@ func (b *batch) erase(from Point, bg Color) {
 func (b *batch) scroll(bg Color) {
 	b.moveTo(b.cursor())
 	b.rows[b.first].clear()
-	b.first, b.scrolled = (b.first+1)%len(b.rows), min(b.scrolled+1, len(b.rows))
+	b.first = (b.first + 1) % len(b.rows)
+	b.scrolled = min(b.scrolled+1, len(b.rows))
 	if bg != 0 {
 		b.erase(Point{Row: b.size.Rows - 1}, bg)
 	}
@@ -118,7 +123,9 @@ func (r *pendingRow) clear() {
 
 func (b *batch) resize(size Size) {
 	b.direct().resize(size)
-	b.size, b.rows, b.first = size, make([]pendingRow, size.Rows), 0
+	b.size = size
+	b.rows = make([]pendingRow, size.Rows)
+	b.first = 0
 }
 
 func (b *batch) flush() {
@@ -134,7 +141,8 @@ func (b *batch) flush() {
 		row.clear()
 	}
 	b.place(b.at)
-	b.open, b.scrolled = false, 0
+	b.open = false
+	b.scrolled = 0
 }
 
 // draw gives the grid as many of the strokes as go in one operation, and counts them.

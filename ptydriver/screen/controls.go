@@ -9,7 +9,8 @@ import (
 // libraries get them right, and to a correction where they do not.
 
 func (e *Emulator) control(b byte) {
-	e.stale, e.last = true, 0
+	e.stale = true
+	e.last = 0
 	switch b {
 	case '\r':
 		e.carriageReturn()
@@ -33,7 +34,8 @@ func (e *Emulator) control(b byte) {
 }
 
 func (e *Emulator) escape(seq *sequence) {
-	e.stale, e.last = true, 0
+	e.stale = true
+	e.last = 0
 	switch seq.intermediate {
 	case '(', ')', '*', '+':
 		e.charsets.drawing[seq.intermediate-'('] = seq.final == '0'
@@ -161,7 +163,9 @@ func (e *Emulator) softReset() {
 	at := e.batch.cursor()
 	e.modes.set(CursorHidden|AppCursorKeys|AppKeypad|insertMode|originMode|noWrap, false)
 	e.undrawn = undrawn{}
-	e.style, e.charsets, e.page.saved = Style{}, charsets{}, savedCursor{}
+	e.style = Style{}
+	e.charsets = charsets{}
+	e.page.saved = savedCursor{}
 	e.setRegion(0, e.size.Rows-1)
 	e.moveTo(at)
 }

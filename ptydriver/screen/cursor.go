@@ -15,7 +15,8 @@ func (e *Emulator) moveTo(p Point) {
 }
 
 func (e *Emulator) carriageReturn() {
-	if e.atEdge = false; e.modes.Has(sideMargins) {
+	e.atEdge = false
+	if e.modes.Has(sideMargins) {
 		e.sendBytes('\r')
 	} else {
 		e.batch.moveTo(Point{Row: e.batch.cursor().Row})
@@ -31,7 +32,8 @@ func (e *Emulator) position(row, col int) {
 }
 
 func (e *Emulator) move(seq *sequence) {
-	at, n := e.batch.cursor(), seq.count(0)
+	at := e.batch.cursor()
+	n := seq.count(0)
 	switch seq.final {
 	case 'H', 'f':
 		e.position(n-1, seq.count(1)-1)
@@ -69,14 +71,17 @@ func (e *Emulator) saveOrRestore(save bool) {
 		*saved = savedCursor{at: e.batch.cursor(), style: e.style, undrawn: e.undrawn, charsets: e.charsets, origin: e.modes.Has(originMode)}
 		return
 	}
-	e.style, e.undrawn, e.charsets = saved.style, saved.undrawn, saved.charsets
+	e.style = saved.style
+	e.undrawn = saved.undrawn
+	e.charsets = saved.charsets
 	e.modes.set(originMode, saved.origin)
 	e.moveTo(saved.at)
 }
 
 // setRegion sets the scroll region, and leaves the cursor anywhere.
 func (e *Emulator) setRegion(top, bottom int) {
-	e.top, e.bottom = top, bottom
+	e.top = top
+	e.bottom = bottom
 	e.send('r', top+1, bottom+1)
 }
 

@@ -54,7 +54,8 @@ func (g *cvtGrid) put(r rune, wide bool) {
 	const maxTexts = 4096
 	text, ok := g.texts[r]
 	if !ok {
-		if text = string(r); len(g.texts) < maxTexts {
+		text = string(r)
+		if len(g.texts) < maxTexts {
 			g.texts[r] = text
 		}
 	}

@@ -60,7 +60,8 @@ func (e *Emulator) unwrap(row int) {
 func (e *Emulator) shiftLines(final byte, n int) {
 	first := e.top
 	if final == 'L' || final == 'M' {
-		if first = e.batch.cursor().Row; first < e.top || first > e.bottom {
+		first = e.batch.cursor().Row
+		if first < e.top || first > e.bottom {
 			return
 		}
 		e.atEdge = false
@@ -126,11 +127,14 @@ func (e *Emulator) eraseLine(part int) {
 }
 
 func (e *Emulator) eraseDisplay(part int) {
-	at, atEdge := e.batch.cursor(), e.atEdge
-	from, to := 0, at.Row
+	at := e.batch.cursor()
+	atEdge := e.atEdge
+	from := 0
+	to := at.Row
 	switch part {
 	case 0:
-		from, to = at.Row+1, e.size.Rows
+		from = at.Row + 1
+		to = e.size.Rows
 	case 1:
 	case 2:
 		e.useEraser()

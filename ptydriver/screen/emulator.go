@@ -96,7 +96,8 @@ func New(engine Engine, size Size) (*Emulator, error) {
 	case CVT, "":
 		e.batch = newBatch(newCVT(size), size)
 	case VT10x:
-		e.batch, e.plain = newBatch(newVT10x(size), size), true
+		e.batch = newBatch(newVT10x(size), size)
+		e.plain = true
 	default:
 		return nil, fmt.Errorf("unknown emulator %q; there are %s and %s", engine, CVT, VT10x)
 	}
@@ -145,7 +146,8 @@ func (e *Emulator) TakeText(dst []byte) []byte {
 	}
 	dst = append(dst, e.text[:e.shown]...)
 	if e.shown > 0 {
-		e.text, e.shown = e.text[:copy(e.text, e.text[e.shown:])], 0
+		e.text = e.text[:copy(e.text, e.text[e.shown:])]
+		e.shown = 0
 	}
 	return dst
 }
@@ -170,7 +172,9 @@ func (e *Emulator) Frame() *Frame {
 	next.Modes.set(styleOn, e.style != Style{} || e.undrawn != undrawn{})
 	changed := false
 	if !e.modes.Has(Synchronized) {
-		next.Size, next.Cursor, next.Title = e.size, e.batch.cursor(), e.title
+		next.Size = e.size
+		next.Cursor = e.batch.cursor()
+		next.Title = e.title
 		next.Rows, changed = e.rows(old)
 	}
 	if changed || next.Size != old.Size || next.Cursor != old.Cursor || next.Title != old.Title || next.Modes != old.Modes {
@@ -184,7 +188,8 @@ func (e *Emulator) Frame() *Frame {
 func (e *Emulator) rows(old *Frame) (rows []Row, changed bool) {
 	rows = old.Rows
 	if len(rows) != e.size.Rows {
-		rows, changed = make([]Row, e.size.Rows), true
+		rows = make([]Row, e.size.Rows)
+		changed = true
 	}
 	for i := range rows {
 		e.cells = tidy(e.batch.direct().appendRow(e.cells[:0], i))
@@ -193,7 +198,8 @@ func (e *Emulator) rows(old *Frame) (rows []Row, changed bool) {
 			continue
 		}
 		if !changed {
-			rows, changed = slices.Clone(rows), true
+			rows = slices.Clone(rows)
+			changed = true
 		}
 		rows[i] = Row{Cells: slices.Clone(row.Cells), Wrap: row.Wrap}
 	}
@@ -227,7 +233,10 @@ func (e *Emulator) Resize(size Size) error {
 		}
 		p.wraps = wraps
 	}
-	e.size, e.top, e.bottom, e.stale = size, 0, size.Rows-1, true
+	e.size = size
+	e.top = 0
+	e.bottom = size.Rows - 1
+	e.stale = true
 	e.moveTo(at)
 	if e.modes.Has(inBandResize) {
 		e.reportSize()
@@ -239,10 +248,14 @@ func (e *Emulator) resetState() {
 	e.modes, e.savedModes = Modes{}, Modes{}
 	e.page = page{wraps: make([]int, e.size.Rows)}
 	e.other = page{wraps: make([]int, e.size.Rows)}
-	e.top, e.bottom = 0, e.size.Rows-1
-	e.style, e.undrawn, e.charsets = Style{}, undrawn{}, charsets{}
+	e.top = 0
+	e.bottom = e.size.Rows - 1
+	e.style = Style{}
+	e.undrawn = undrawn{}
+	e.charsets = charsets{}
 	e.batch.pen, e.batch.held = pen{}, pen{}
-	e.atEdge, e.last = false, 0
+	e.atEdge = false
+	e.last = 0
 	e.batch.direct().write([]byte("\x1b[?7l"))
 }
 

@@ -93,7 +93,8 @@ var Blank = Cell{Text: " "}
 func (c Cell) Seen() Cell {
 	c.Echo = false
 	if c.Text == " " {
-		if c.Style.Attrs &= Underline | Inverse | Strike; c.Style.Attrs == 0 {
+		c.Style.Attrs &= Underline | Inverse | Strike
+		if c.Style.Attrs == 0 {
 			c.Style.FG = 0
 		}
 	}
@@ -210,7 +211,8 @@ func (f *Frame) MarkEcho(points []Point) *Frame {
 			continue
 		}
 		if !copied[p.Row] {
-			copied[p.Row], out.Rows[p.Row].Cells = true, slices.Clone(f.Rows[p.Row].Cells)
+			copied[p.Row] = true
+			out.Rows[p.Row].Cells = slices.Clone(f.Rows[p.Row].Cells)
 		}
 		out.Rows[p.Row].Cells[p.Col].Echo = true
 	}
@@ -225,7 +227,8 @@ func (f *Frame) Crop(r Rect) *Frame {
 	out.Title, out.Modes = f.Title, f.Modes
 	for i := range out.Rows {
 		row := f.Rows[r.Row+i]
-		from, to := min(r.Col, len(row.Cells)), min(r.Col+r.Cols, len(row.Cells))
+		from := min(r.Col, len(row.Cells))
+		to := min(r.Col+r.Cols, len(row.Cells))
 		out.Rows[i].Cells = tidy(slices.Clone(row.Cells[from:to]))
 		if r.Cols == f.Size.Cols && i < r.Rows-1 {
 			out.Rows[i].Wrap = row.Wrap

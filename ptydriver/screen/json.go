@@ -20,7 +20,8 @@ func (f *Frame) Runs() []Run {
 	var runs []Run
 	for y, row := range f.Rows {
 		for x := 0; x < len(row.Cells); {
-			style, start := row.Cells[x].Style, x
+			style := row.Cells[x].Style
+			start := x
 			for x < len(row.Cells) && row.Cells[x].Style == style {
 				x++
 			}
@@ -46,7 +47,8 @@ func Compose(size Size, lines []string, runs []Run) (*Frame, error) {
 		if strings.ContainsFunc(line, unicode.IsControl) {
 			return nil, fmt.Errorf("row %d holds a control character", y+1)
 		}
-		if f.Rows[y].Cells = CellsOf(line, Style{}); len(f.Rows[y].Cells) > size.Cols {
+		f.Rows[y].Cells = CellsOf(line, Style{})
+		if len(f.Rows[y].Cells) > size.Cols {
 			return nil, fmt.Errorf("row %d is wider than %d columns", y+1, size.Cols)
 		}
 	}
@@ -161,7 +163,8 @@ func (f *Frame) UnmarshalJSON(data []byte) error {
 	if err != nil {
 		return err
 	}
-	frame.Cursor, frame.Title = in.Cursor, withoutControls(in.Title)
+	frame.Cursor = in.Cursor
+	frame.Title = withoutControls(in.Title)
 	frame.Modes.set(CursorHidden, in.CursorHidden)
 	*f = *frame
 	return nil
@@ -180,7 +183,8 @@ func (c Color) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads what MarshalJSON writes.
 func (c *Color) UnmarshalJSON(data []byte) (err error) {
-	if *c = 0; string(data) != "null" {
+	*c = 0
+	if string(data) != "null" {
 		*c, err = ParseColor(strings.Trim(string(data), `"`))
 	}
 	return err

@@ -100,17 +100,20 @@ func lookUpMode(number int) (privateMode, bool) {
 	case 6:
 		m.flag = originMode
 	case 7:
-		m.flag, m.inverted = noWrap, true
+		m.flag = noWrap
+		m.inverted = true
 	case 9:
 		m.flag = MousePress
 	case 25:
-		m.flag, m.inverted = CursorHidden, true
+		m.flag = CursorHidden
+		m.inverted = true
 	case 47, 1047, 1049:
 		m.flag = AltScreen
 	case 66:
 		m.flag = AppKeypad
 	case 69:
-		m.flag, m.modern = sideMargins, true
+		m.flag = sideMargins
+		m.modern = true
 	case 1000:
 		m.flag = MouseClick
 	case 1002:
@@ -126,13 +129,15 @@ func lookUpMode(number int) (privateMode, bool) {
 	case 1015:
 		m.flag = MouseURXVT
 	case 1016:
-		m.flag, m.modern = MousePixels, true
+		m.flag = MousePixels
+		m.modern = true
 	case 2004:
 		m.flag = BracketedPaste
 	case 2026:
 		m.flag = Synchronized
 	case 2048:
-		m.flag, m.modern = inBandResize, true
+		m.flag = inBandResize
+		m.modern = true
 	}
 	return m, m.flag != 0
 }

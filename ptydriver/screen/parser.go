@@ -30,12 +30,18 @@ func (s *sequence) arg(i, otherwise int) int {
 func (s *sequence) count(i int) int { return max(s.arg(i, 1), 1) }
 
 func (s *sequence) reset() {
-	s.prefix, s.intermediate, s.n, s.broken, s.full = 0, 0, 0, false, false
+	s.prefix = 0
+	s.intermediate = 0
+	s.n = 0
+	s.broken = false
+	s.full = false
 }
 
 func (s *sequence) open(joined bool) {
-	if s.full = s.n == maxParams; !s.full {
-		s.params[s.n], s.joined[s.n] = -1, joined
+	s.full = s.n == maxParams
+	if !s.full {
+		s.params[s.n] = -1
+		s.joined[s.n] = joined
 		s.n++
 	}
 }
@@ -170,7 +176,8 @@ func (p *parser) step(b byte, out tokens) {
 	case b < '@':
 		p.seq.add(b)
 	default:
-		p.state, p.seq.final = inGround, b
+		p.state = inGround
+		p.seq.final = b
 		if !p.seq.broken {
 			out.csi(&p.seq)
 		}
@@ -185,9 +192,12 @@ func (p *parser) stepEscape(b byte, out tokens) {
 	case bare && b == '[':
 		p.state = inCSI
 	case bare && (b == ']' || b == 'P' || b == 'X' || b == '^' || b == '_'):
-		p.state, p.kind, p.data = inString, b, p.data[:0]
+		p.state = inString
+		p.kind = b
+		p.data = p.data[:0]
 	default:
-		p.state, p.seq.final = inGround, b
+		p.state = inGround
+		p.seq.final = b
 		if !p.seq.broken {
 			out.escape(&p.seq)
 		}

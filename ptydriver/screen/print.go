@@ -47,7 +47,8 @@ func (e *Emulator) ascii(run []byte) {
 	if !e.echo {
 		e.text = append(e.text, run...)
 	}
-	e.last, e.stale = rune(run[len(run)-1]), true
+	e.last = rune(run[len(run)-1])
+	e.stale = true
 	for len(run) > 0 {
 		at := e.makeRoom(1)
 		n := min(len(run), e.size.Cols-at.Col)
@@ -111,7 +112,8 @@ func (e *Emulator) prepare(cols int) {
 }
 
 func (e *Emulator) advanced(from Point, cols int) {
-	if e.atEdge = from.Col+cols >= e.size.Cols; e.atEdge {
+	e.atEdge = from.Col+cols >= e.size.Cols
+	if e.atEdge {
 		e.page.wraps[from.Row] = 0 // until the text goes on
 	}
 }
@@ -119,7 +121,8 @@ func (e *Emulator) advanced(from Point, cols int) {
 // combine adds a zero-width code point to the character before the cursor.
 func (e *Emulator) combine(r rune) {
 	const maxCellBytes = 32
-	cursor, atEdge := e.batch.cursor(), e.atEdge
+	cursor := e.batch.cursor()
+	atEdge := e.atEdge
 	at := cursor
 	if !atEdge {
 		at.Col--

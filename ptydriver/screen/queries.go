@@ -71,7 +71,8 @@ func (e *Emulator) reportMode(seq *sequence) {
 	if e.plain {
 		return
 	}
-	number, prefix := seq.arg(0, 0), ""
+	number := seq.arg(0, 0)
+	prefix := ""
 	var mode privateMode
 	switch {
 	case seq.prefix == '?':
@@ -98,7 +99,8 @@ func (e *Emulator) window(operation int) {
 		e.titles = append(e.titles, e.title)
 	case operation == 23 && len(e.titles) > 0:
 		last := len(e.titles) - 1
-		e.title, e.titles = e.titles[last], e.titles[:last]
+		e.title = e.titles[last]
+		e.titles = e.titles[:last]
 	case e.plain:
 	case operation == 14:
 		e.reply("\x1b[4;%d;%dt", e.size.Rows*CellHeight, e.size.Cols*CellWidth)
@@ -132,7 +134,8 @@ func (e *Emulator) systemCommand(text, terminator string) {
 	code, rest, _ := strings.Cut(text, ";")
 	switch code {
 	case "0", "2":
-		e.title, e.stale = withoutControls(rest), true
+		e.title = withoutControls(rest)
+		e.stale = true
 	case "4":
 		for args := strings.Split(rest, ";"); len(args) >= 2; args = args[2:] {
 			if index, err := strconv.ParseUint(args[0], 10, 8); err == nil && args[1] == "?" {

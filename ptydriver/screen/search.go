@@ -61,7 +61,8 @@ func (f *Frame) read(within Rect, blanks trailing) reading {
 	r.text = make([]byte, 0, within.Rows*(within.Cols+1))
 	r.lines = make([]span, 0, within.Rows)
 	for y := within.Row; y < within.Row+within.Rows; y++ {
-		row, end := f.Rows[y], within.Col+within.Cols
+		row := f.Rows[y]
+		end := within.Col + within.Cols
 		joined := row.Wrap > 0 && within.Cols == f.Size.Cols && y < within.Row+within.Rows-1
 		if joined {
 			end = row.Wrap
@@ -94,7 +95,8 @@ func (r reading) match(start, end int) Match {
 		if i+1 < len(r.lines) && r.lines[i+1].offset <= start {
 			continue
 		}
-		offset, inside := line.offset, false
+		offset := line.offset
+		inside := false
 		for x := line.from; x < line.to; x++ {
 			size := len(visible(r.frame.Rows[line.row].At(x)))
 			if size > 0 { // a right half goes with its left
@@ -113,7 +115,8 @@ func (r reading) match(start, end int) Match {
 // overlaps. It reads across a wrap that the terminal made, and across a real
 // line break only where the text has one.
 func (f *Frame) Find(text string, within Rect) []Match {
-	text, blanks := norm.NFC.String(text), noBlanks
+	text = norm.NFC.String(text)
+	blanks := noBlanks
 	if strings.Contains(text, "\n") {
 		lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 		for i := range lines {

@@ -22,7 +22,8 @@ func (s Style) apply(seq *sequence, rest *undrawn) Style {
 		}
 		switch {
 		case code == 0:
-			s, *rest = Style{}, undrawn{}
+			s = Style{}
+			*rest = undrawn{}
 		case code == 53 || code == 55:
 			rest.overline = code == 53
 		case code == 59:

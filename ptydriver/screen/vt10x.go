@@ -46,7 +46,8 @@ func (n *numbering[T]) number(v T, limit int) int {
 			n.numbers = map[T]int{}
 		}
 		i = len(n.values)
-		n.values, n.numbers[v] = append(n.values, v), i
+		n.values = append(n.values, v)
+		n.numbers[v] = i
 	}
 	return i
 }

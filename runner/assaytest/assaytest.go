@@ -38,9 +38,11 @@ func RunWith(t *testing.T, path string, options runner.Options) {
 	// Each subtest is started, to learn whether it is wanted, and then waits for its result.
 	var wanted []cases.Selected
 	var subtests sync.WaitGroup
-	results, runID := map[string]chan event.Result{}, ""
+	results := map[string]chan event.Result{}
+	runID := ""
 	for _, c := range all {
-		result, entered := make(chan event.Result, 1), make(chan bool, 2)
+		result := make(chan event.Result, 1)
+		entered := make(chan bool, 2)
 		subtests.Go(func() {
 			t.Run(c.ID, func(t *testing.T) {
 				entered <- true
@@ -50,7 +52,8 @@ func RunWith(t *testing.T, path string, options runner.Options) {
 			entered <- false
 		})
 		if <-entered {
-			wanted, results[c.ID] = append(wanted, c), result
+			wanted = append(wanted, c)
+			results[c.ID] = result
 		}
 	}
 	defer subtests.Wait()

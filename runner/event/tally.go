@@ -15,7 +15,8 @@ func (t *Tally) Add(e Event) {
 		t.index = make(map[string]int, len(e.Cases))
 		unfinished := Outcome{Verdict: Unobserved, Reason: Interrupted, Diagnostics: Diagnostics{Version: 1}}
 		for i, info := range e.Cases {
-			t.index[info.ID], t.report.Cases[i] = i, Result{CaseInfo: info, Outcome: unfinished}
+			t.index[info.ID] = i
+			t.report.Cases[i] = Result{CaseInfo: info, Outcome: unfinished}
 		}
 	case Notice:
 		t.report.Notices = append(t.report.Notices, e.Message)
@@ -24,7 +25,9 @@ func (t *Tally) Add(e Event) {
 			t.report.Cases[i] = e.Result
 		}
 	case RunFinished:
-		t.report.DurationMS, t.report.Interrupted, t.finished = e.DurationMS, e.Interrupted, true
+		t.report.DurationMS = e.DurationMS
+		t.report.Interrupted = e.Interrupted
+		t.finished = true
 	}
 }
 
@@ -32,6 +35,7 @@ func (t *Tally) Add(e Event) {
 // stream that was cut short reads as an interrupted run.
 func (t *Tally) Report() Report {
 	r := t.report
-	r.Verdict, r.Interrupted = Overall(r.Cases), r.Interrupted || !t.finished
+	r.Verdict = Overall(r.Cases)
+	r.Interrupted = r.Interrupted || !t.finished
 	return r
 }

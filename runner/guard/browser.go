@@ -40,7 +40,9 @@ type holder struct {
 func (g *guard) attach(ctx context.Context) (*holder, error) {
 	g.screens = newScreens(g.Guard)
 	h := &holder{guard: g, writes: writes{named: map[network.RequestID]*write{}}}
-	h.world, h.script, h.targets.hear = screenWorld, g.screens.script(), h.hear
+	h.world = screenWorld
+	h.script = g.screens.script()
+	h.targets.hear = h.hear
 	if g.Proxy == "" {
 		h.first = func(s devtools.Session) devtools.Waits {
 			return devtools.Waits{devtools.Post(s, fetch.Enable, fetch.EnableParams{}).Err}
@@ -101,7 +103,8 @@ func (h *holder) close() {
 	_ = devtools.Post(devtools.Session{Conn: h.conn}, browser.GetVersion, protocol.Empty{}).Err(ctx)
 	h.held.Lock()
 	defer h.held.Unlock()
-	if _ = h.conn.Close(); h.proxy != nil {
+	_ = h.conn.Close()
+	if h.proxy != nil {
 		h.proxy.Close()
 	}
 }
@@ -130,7 +133,8 @@ func requestOf(e fetch.EventRequestPaused) request {
 		r.header.Set(name, fmt.Sprint(value))
 	}
 	for _, part := range e.Request.PostDataEntries {
-		if r.body = append(r.body, part.Bytes...); len(part.Bytes) == 0 { // a file
+		r.body = append(r.body, part.Bytes...)
+		if len(part.Bytes) == 0 { // a file
 			r.body = nil
 			break
 		}
@@ -162,7 +166,8 @@ func (h *holder) paused(from devtools.Session, e fetch.EventRequestPaused) {
 		w.refused, w.answered = h.guard.decide(context.Background(), r, class)
 		close(w.decided)
 		w.carryOut(from, e.RequestID, r)
-		if h.guard.mark(r, class, w.refused); w.refused == nil {
+		h.guard.mark(r, class, w.refused)
+		if w.refused == nil {
 			return
 		}
 		// If its session has ended, it has either ended too or is on its way to the browser's.
@@ -218,7 +223,8 @@ func (h *holder) gate(ctx context.Context, e proxy.Exchange) (*proxy.Reply, func
 	h.held.RLock()
 	defer h.held.RUnlock()
 	refused, answered := h.guard.decide(ctx, r, class)
-	if h.guard.mark(r, class, refused); refused != nil {
+	h.guard.mark(r, class, refused)
+	if refused != nil {
 		return refused.reply(r), nil
 	}
 	return nil, answered

@@ -60,14 +60,19 @@ func (g *guard) decide(ctx context.Context, r request, class class) (refused *re
 	defer cancel()
 	defer context.AfterFunc(g.running, cancel)()
 	answered = func() {}
-	if refused = (&refusal{why: OtherOrigin}); class == save {
+	refused = (&refusal{why: OtherOrigin})
+	if class == save {
 		refused, answered = g.decideOnSave(ctx, r)
 	}
 	e := Entry{Kind: Allowed, Method: r.method, URL: r.place(), HeldMS: float64(time.Since(r.arrived).Microseconds()) / 1000}
 	if refused != nil {
-		e.Kind, e.Why, e.Fields, e.Message = Blocked, refused.why, refused.fields, strings.TrimSuffix(refused.String()+": "+refused.detail, ": ")
+		e.Kind = Blocked
+		e.Why = refused.why
+		e.Fields = refused.fields
+		e.Message = strings.TrimSuffix(refused.String()+": "+refused.detail, ": ")
 		if g.ObserveOnly {
-			e.Kind, refused = WouldBlock, nil
+			e.Kind = WouldBlock
+			refused = nil
 		} else if class == save {
 			g.watcher.undo(r.arrived)
 		}
@@ -91,14 +96,16 @@ func (g *guard) decideOnSave(ctx context.Context, r request) (refused *refusal, 
 	case ctx.Err() != nil:
 		return &refusal{why: Stopping}, answered
 	}
-	if refused = g.vet(ctx, r); refused != nil && !g.ObserveOnly {
+	refused = g.vet(ctx, r)
+	if refused != nil && !g.ObserveOnly {
 		return refused, answered
 	}
 	checks, unread := g.readBefore(ctx)
 	if refused == nil && (ctx.Err() != nil || g.running.Err() != nil) {
 		refused = &refusal{why: Stopping}
 	}
-	if refused = cmp.Or(refused, unread); refused != nil && !g.ObserveOnly {
+	refused = cmp.Or(refused, unread)
+	if refused != nil && !g.ObserveOnly {
 		return refused, answered
 	}
 	// The commit is on disk before the save goes on, so that no restart can let another through.
@@ -119,7 +126,8 @@ func (g *guard) decideOnSave(ctx context.Context, r request) (refused *refusal, 
 func (g *guard) vet(ctx context.Context, r request) *refusal {
 	refused := g.checkScreen(ctx, r)
 	if refused == nil && g.EachItem && !g.ObserveOnly {
-		if refused = (&refusal{why: NotApproved}); g.Approve(ctx, Entry{Method: r.method, URL: r.place(), Body: g.secrets.Text(string(r.body))}) {
+		refused = (&refusal{why: NotApproved})
+		if g.Approve(ctx, Entry{Method: r.method, URL: r.place(), Body: g.secrets.Text(string(r.body))}) {
 			refused = g.checkScreen(ctx, r)
 		}
 	}

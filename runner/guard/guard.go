@@ -141,7 +141,8 @@ func (g *guard) prepare() (err error) {
 	g.world.Run = g.readCommand
 	secrets := map[string]string{}
 	for _, name := range g.Secrets {
-		if secrets[name] = os.Getenv(name); secrets[name] == "" {
+		secrets[name] = os.Getenv(name)
+		if secrets[name] == "" {
 			return fmt.Errorf("the secret %s is not set in the environment", name)
 		}
 		g.world.Values["secrets."+name] = secrets[name]
@@ -150,7 +151,8 @@ func (g *guard) prepare() (err error) {
 	if g.ledger, err = openLedger(dir, g.Task.ID); err != nil {
 		return fmt.Errorf("cannot keep the record of what was committed: %w", err)
 	}
-	if g.committed = g.ledger.committed(); g.committed {
+	g.committed = g.ledger.committed()
+	if g.committed {
 		g.report = g.ledger.report(g.unproved(event.OutcomeUnknown, "its save was let through earlier, and was never read back"))
 		g.tell(Entry{Kind: Notice, Message: "this task has already committed, so every save will be blocked; its verdict was " + string(g.report.Verdict)})
 	}
@@ -164,8 +166,11 @@ func (g *guard) unproved(reason event.Reason, why string) Report {
 func (g *guard) tell(e Entry) {
 	g.telling.Lock()
 	defer g.telling.Unlock()
-	e.Time, e.URL, e.Message = time.Now().UTC(), g.secrets.Text(e.URL), g.secrets.Text(e.Message)
-	if g.ledger.log(e); g.Tell != nil {
+	e.Time = time.Now().UTC()
+	e.URL = g.secrets.Text(e.URL)
+	e.Message = g.secrets.Text(e.Message)
+	g.ledger.log(e)
+	if g.Tell != nil {
 		g.Tell(e)
 	}
 }

@@ -45,7 +45,8 @@ func (g *guard) propose(ctx context.Context) *Proposal {
 			if g.tryOnOthers(ctx, p, source, reads) {
 				return p
 			}
-			why, deadline = "the reads that have the task's values could not be shown to fail on a wrong record", time.Now()
+			why = "the reads that have the task's values could not be shown to fail on a wrong record"
+			deadline = time.Now()
 		}
 	}
 	g.tell(Entry{Kind: Notice, Message: "no oracle is proposed, as " + why})
@@ -58,10 +59,12 @@ func swap(address, part, with string) string {
 	if err != nil {
 		return ""
 	}
-	segments, query := strings.Split(u.Path, "/"), u.Query()
+	segments := strings.Split(u.Path, "/")
+	query := u.Query()
 	if i := slices.Index(segments[1:], part); i >= 0 {
 		segments[i+1] = with
-		u.Path, u.RawPath = strings.Join(segments, "/"), ""
+		u.Path = strings.Join(segments, "/")
+		u.RawPath = ""
 		return u.String()
 	}
 	for name := range query {
@@ -83,14 +86,17 @@ func (g *guard) identityIn(address string) string {
 }
 
 func (g *guard) proposalFrom(ctx context.Context, address string) (*Proposal, cases.Source) {
-	p, source := &Proposal{URL: address}, cases.Source{Kind: cases.HTTPSource, Place: cases.Literal(address)}
+	p := &Proposal{URL: address}
+	source := cases.Source{Kind: cases.HTTPSource, Place: cases.Literal(address)}
 	if g.identityIn(address) == "" {
 		return nil, source
 	}
 	ctx, cancel := context.WithTimeout(ctx, g.Timeout)
 	defer cancel()
-	if p.Path, p.Fields = g.world.Discover(ctx, source, g.Task.Values); p.Path == "" {
-		source.Headers, p.NeedsCookies = []cases.Variable{{Name: "Cookie", Value: cases.Literal(g.cookiesFor(ctx, address))}}, true
+	p.Path, p.Fields = g.world.Discover(ctx, source, g.Task.Values)
+	if p.Path == "" {
+		source.Headers = []cases.Variable{{Name: "Cookie", Value: cases.Literal(g.cookiesFor(ctx, address))}}
+		p.NeedsCookies = true
 		p.Path, p.Fields = g.world.Discover(ctx, source, g.Task.Values)
 	}
 	if p.Path == "" {

@@ -61,7 +61,9 @@ type timedDeed struct {
 
 func (g *guard) startRecording(ctx context.Context) *recorder {
 	r := &recorder{guard: g, asked: map[protocol.FrameID]bool{}}
-	r.world, r.script, r.targets.hear = recordWorld, inWorld(recordWorld, recordScript, g.Origins, 0), r.hear
+	r.world = recordWorld
+	r.script = inWorld(recordWorld, recordScript, g.Origins, 0)
+	r.targets.hear = r.hear
 	var err error
 	if r.file, err = g.ledger.appendTo(deedsFile); err == nil {
 		err = r.connect(ctx, g.Endpoint)
@@ -115,7 +117,8 @@ func (r *recorder) hear(_ devtools.Session, m *cdproto.Message) {
 
 // followsAction reports, once, that a page has opened a window.
 func (r *recorder) followsAction() (was bool) {
-	was, r.opening = r.opening, false
+	was = r.opening
+	r.opening = false
 	return was
 }
 
@@ -130,22 +133,26 @@ func (r *recorder) take(payload string) {
 		r.gap = "an action could not be read"
 		return
 	}
-	at, deed := time.UnixMilli(told.At), event.Deed{Kind: told.Kind, Value: told.Value}
+	at := time.UnixMilli(told.At)
+	deed := event.Deed{Kind: told.Kind, Value: told.Value}
 	if len(r.kept) == 0 { // the page was open before the recording began
 		r.keep(at, event.Deed{Kind: deedkind.Goto, Value: told.View.URL})
 	}
 	if told.Ref != "" {
 		var found bool
-		if deed.Target, found = surface.Read(&told.View, nil).Identify(told.Ref); told.CSS != "" && (!found || deed.Target.Nth > 0) {
+		deed.Target, found = surface.Read(&told.View, nil).Identify(told.Ref)
+		if told.CSS != "" && (!found || deed.Target.Nth > 0) {
 			deed.Target = event.Target{CSS: told.CSS}
 		} else if !found {
 			r.gap = "the agent used an element that has no role, label, text or id"
 		}
 	}
 	if i := slices.IndexFunc(r.guard.Secrets, func(name string) bool { return r.guard.world.Values["secrets."+name] == told.Value }); i >= 0 {
-		deed.Secret, deed.Value = true, r.guard.Secrets[i]
+		deed.Secret = true
+		deed.Value = r.guard.Secrets[i]
 	} else if told.Secret {
-		deed.Secret, deed.Value = true, "PASSWORD"
+		deed.Secret = true
+		deed.Value = "PASSWORD"
 	}
 	r.keep(at, deed)
 }
@@ -163,7 +170,8 @@ func (r *recorder) keep(at time.Time, deed event.Deed) {
 		}
 		_ = json.NewEncoder(r.file).Encode(r.kept[n]) // a draft does not come from it
 	}
-	if r.kept = append(r.kept, timedDeed{at, deed}); deed.Kind != deedkind.Fill {
+	r.kept = append(r.kept, timedDeed{at, deed})
+	if deed.Kind != deedkind.Fill {
 		_ = json.NewEncoder(r.file).Encode(r.kept[len(r.kept)-1])
 	}
 }

@@ -191,7 +191,8 @@ func (s *screens) show(tab *shown, text string) error {
 	if len(view.Invalid) > 0 {
 		return fmt.Errorf("%q is not a CSS selector", s.selectors[view.Invalid[0]])
 	}
-	if tab.urls = append(tab.urls, strings.Split(view.URL, "#")[0]); tab.values == nil {
+	tab.urls = append(tab.urls, strings.Split(view.URL, "#")[0])
+	if tab.values == nil {
 		tab.values = make([][]string, len(s.config.Screen))
 	}
 	reading := surface.Read(&view, s.selectors)

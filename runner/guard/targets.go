@@ -65,7 +65,9 @@ func (t *targets) connect(ctx context.Context, endpoint string) (err error) {
 	for waits = append(waits, devtools.Post(root, target.SetAutoAttach, everything).Err); len(waits) > 0 && err == nil; {
 		err = waits.Err(ctx)
 		t.mu.Lock()
-		waits, t.starting, t.started = t.starting, nil, len(t.starting) == 0
+		waits = t.starting
+		t.starting = nil
+		t.started = len(waits) == 0
 		t.mu.Unlock()
 	}
 	if err != nil {
@@ -87,7 +89,9 @@ func (t *targets) route(conn *devtools.Conn, m *cdproto.Message) {
 		t.hear(from, m)
 		return
 	}
-	s, kind, tab := devtools.Session{Conn: conn, ID: e.SessionID}, e.TargetInfo.Type, t.tabOf(from)
+	s := devtools.Session{Conn: conn, ID: e.SessionID}
+	kind := e.TargetInfo.Type
+	tab := t.tabOf(from)
 	if kind == "page" {
 		tab = string(e.TargetInfo.TargetID)
 	}
@@ -107,7 +111,8 @@ func (t *targets) route(conn *devtools.Conn, m *cdproto.Message) {
 	devtools.Post(s, runtime.RunIfWaitingForDebugger, protocol.Empty{})
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.tabs[s.ID] = tab; isDocument && !t.started {
+	t.tabs[s.ID] = tab
+	if isDocument && !t.started {
 		t.starting = append(t.starting, func(ctx context.Context) error {
 			if err := waits.Err(ctx); !errors.Is(err, devtools.ErrDetached) {
 				return err

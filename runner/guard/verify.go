@@ -44,17 +44,21 @@ func (g *guard) judge(ctx context.Context, checks []*oracle.Check) Report {
 	if len(checks) == 0 {
 		return g.unproved(event.NoCheck, "the save was let through, and no oracle is configured to read it back")
 	}
-	report, timeout := Report{Verdict: event.Pass, Version: event.Version, Task: g.Task.ID}, g.Timeout
+	report := Report{Verdict: event.Pass, Version: event.Version, Task: g.Task.ID}
+	timeout := g.Timeout
 	safe := func(text string) string { return g.secrets.Text(strings.ToValidUTF8(text, "\ufffd")) }
 	for i, check := range checks {
 		o := g.Oracles[i]
 		f, _ := check.Finish(ctx, cmp.Or(o.Timeout, timeout)) // ctx never ends
 		f.Location = event.Location{File: filepath.Base(o.Pos.File), Line: o.Pos.Line}
-		if report.Oracles = append(report.Oracles, f.Told(safe)); f.Strength.Stronger(report.Strength) {
+		report.Oracles = append(report.Oracles, f.Told(safe))
+		if f.Strength.Stronger(report.Strength) {
 			report.Strength = f.Strength
 		}
 		if f.Miss != nil && f.Verdict.Graver(report.Verdict) {
-			report.Verdict, report.Reason, timeout = f.Verdict, f.Miss.Reason, 0
+			report.Verdict = f.Verdict
+			report.Reason = f.Miss.Reason
+			timeout = 0
 			report.Failure = &event.Failure{Location: f.Location, Oracle: i + 1, Expected: safe(f.Miss.Expected), Observed: safe(f.Miss.Observed), Nearest: safe(f.Miss.Nearest)}
 		}
 	}
@@ -84,8 +88,12 @@ func (g *guard) readCommand(ctx context.Context, command cases.Command) ([]byte,
 	}
 	var stdout, stderr pipes.Capture
 	cmd := exec.CommandContext(ctx, resolved.Path)
-	cmd.Args, cmd.Dir, cmd.Stdout, cmd.Stderr = resolved.Args, resolved.Dir, sink(stdout.Add), sink(stderr.Add)
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
+	cmd.Args = resolved.Args
+	cmd.Dir = resolved.Dir
+	cmd.Stdout = sink(stdout.Add)
+	cmd.Stderr = sink(stderr.Add)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.WaitDelay = time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return nil, err

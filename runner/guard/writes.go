@@ -66,7 +66,8 @@ func (ws *writes) find(e fetch.EventRequestPaused, r request, inOwnSession bool)
 	if inOwnSession {
 		ws.nameless = append(ws.nameless, w)
 	} else if i := slices.IndexFunc(ws.nameless, func(other *write) bool { return other.likeness == w.likeness }); i >= 0 {
-		w, again = ws.nameless[i], true
+		w = ws.nameless[i]
+		again = true
 		ws.nameless = slices.Delete(ws.nameless, i, i+1)
 	}
 	return w, again

@@ -41,7 +41,8 @@ func Snapshot(t testing.TB, session *ptydriver.Session, name string, masks ...go
 	queue := golden.Queue{Root: root}
 	baseline := golden.Load(golden.Ref{Dir: filepath.Join(startDir, golden.DirName), Case: path.Join(golden.OfGoTest, dir, t.Name()), Name: name})
 	c, diff, file := baseline.Candidate(snapshot)
-	if c.Dir = path.Join(dir, golden.DirName); t.Failed() {
+	c.Dir = path.Join(dir, golden.DirName)
+	if t.Failed() {
 		c.Doubt = "its test had failed before it"
 	}
 	if c.Outcome == golden.Matched {
@@ -75,7 +76,8 @@ func keep(queue golden.Queue, c golden.Candidate, file []byte, f *event.Failure)
 	run.Append(event.RunStarted{Version: event.Version, Run: c.Run, Time: c.Time, Cases: []event.CaseInfo{result.CaseInfo}})
 	run.Append(event.CaseFinished{Result: result})
 	run.Append(event.RunFinished{Verdict: result.Verdict})
-	if run.Close(); run.Err() != nil {
+	run.Close()
+	if run.Err() != nil {
 		return run.Err()
 	}
 	return queue.Propose(c)

@@ -48,7 +48,8 @@ func (o Outlook) Holder() string { return cmp.Or(o.Work, o.Due, o.Chore) }
 // Outlook weighs the latest look, and moves the horizon's clock on.
 func (t *Tracker) Outlook(q Question) Outlook {
 	o := Outlook{Unsure: !t.sample.Whole}
-	if o.Work = t.Running(); o.Work != "" {
+	o.Work = t.Running()
+	if o.Work != "" {
 		t.clock.advance(t.sample.Ended, false, true)
 		return o
 	}

@@ -78,7 +78,8 @@ func (d *pipeDevice) take(p []byte) {
 	d.update(func() {
 		_, _ = d.emulator.Write(p) // never fails
 		d.emulator.TakeReplies()
-		if d.seen.Take(d.emulator); d.seen.Exit != nil {
+		d.seen.Take(d.emulator)
+		if d.seen.Exit != nil {
 			d.seen.Doubt = cmp.Or(d.seen.Doubt, ptydriver.StreamOpen)
 		}
 		if d.tap != nil {
@@ -98,7 +99,8 @@ func (d *pipeDevice) awaitExit() {
 				d.seen.Doubt = cmp.Or(d.seen.Doubt, ptydriver.StreamOpen)
 			}
 			_, _ = d.emulator.Write([]byte("\x18\x1b[?2026l")) // on a pipe, nothing is held back
-			d.seen.Output, d.seen.Exit = d.emulator.TakeText(d.seen.Output), new(d.command.Exit())
+			d.seen.Output = d.emulator.TakeText(d.seen.Output)
+			d.seen.Exit = new(d.command.Exit())
 		})
 	}
 }

@@ -95,7 +95,9 @@ func (b *tmuxBackend) Acquire(ctx context.Context, spec backend.Spec) (backend.T
 	if err != nil {
 		return backend.Target{}, asLost(err)
 	}
-	if spec.Size, spec.Launcher = pane.Size(), spec.Processes; slices.Contains(spec.Env, "TERM="+ptydriver.Term) {
+	spec.Size = pane.Size()
+	spec.Launcher = spec.Processes
+	if slices.Contains(spec.Env, "TERM="+ptydriver.Term) {
 		spec.Env = sandbox.Env(spec.Env).With("TERM", "tmux-256color")
 	}
 	device, err := ptydriver.OpenHosted(spec.Config, host)

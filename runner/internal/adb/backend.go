@@ -67,7 +67,9 @@ func (d *device) run(ctx context.Context, args ...string) ([]byte, error) {
 	}
 	var complaint bytes.Buffer
 	cmd := exec.CommandContext(ctx, d.adb, args...)
-	cmd.Env, cmd.Stderr, cmd.WaitDelay = d.env, &complaint, time.Second
+	cmd.Env = d.env
+	cmd.Stderr = &complaint
+	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	switch said := strings.TrimSpace(complaint.String()); {
 	case ctx.Err() != nil:
@@ -108,7 +110,8 @@ func (d *device) pick(ctx context.Context, wanted string) (string, error) {
 	states := map[string]string{}
 	for line := range strings.Lines(string(out)) {
 		if serial, state, ok := strings.Cut(strings.TrimSpace(line), "\t"); ok {
-			serials, states[serial] = append(serials, serial), state
+			serials = append(serials, serial)
+			states[serial] = state
 		}
 	}
 	if wanted == "" && len(serials) == 1 {
@@ -162,7 +165,8 @@ func (b Backend) Acquire(ctx context.Context, spec backend.Spec) (_ backend.Targ
 // launch starts an app anew: PACKAGE/ACTIVITY, or a package as its icon would.
 func (d *device) launch(ctx context.Context, app string) error {
 	var hasActivity bool
-	if d.launched, _, hasActivity = strings.Cut(app, "/"); hasActivity {
+	d.launched, _, hasActivity = strings.Cut(app, "/")
+	if hasActivity {
 		return d.shell(ctx, "am", "start", "-W", "-S", "-n", app)
 	}
 	if err := d.shell(ctx, "am", "force-stop", app); err != nil {

@@ -37,7 +37,8 @@ func typing(text string) (inputs []input, err error) {
 	piece := ""
 	flush := func() {
 		if piece != "" {
-			inputs, piece = append(inputs, input{"text", strings.ReplaceAll(piece, " ", "%s")}), ""
+			inputs = append(inputs, input{"text", strings.ReplaceAll(piece, " ", "%s")})
+			piece = ""
 		}
 	}
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/runner/backend"
-	"github.com/assay/assay/runner/internal/optics"
+	"github.com/assay/assay/runner/internal/imagematch"
 )
 
 // widget is a node of what uiautomator dumps.
@@ -73,7 +73,9 @@ func (d *device) node(w *widget, ref string) *backend.Node {
 	d.nodes[ref] = n
 	switch n.Role {
 	case "textbox": // an empty one gives its hint as its text
-		n.Name, n.Password, n.Value = cmp.Or(w.Description, w.Hint), w.Password, new(w.Text)
+		n.Name = cmp.Or(w.Description, w.Hint)
+		n.Password = w.Password
+		n.Value = new(w.Text)
 		if w.Text == w.Hint {
 			*n.Value = ""
 		}
@@ -108,12 +110,13 @@ func (d *device) Observe(ctx context.Context, _ []string) (*backend.View, error)
 	view := &backend.View{Root: &backend.Node{}}
 	data, err := d.Picture(ctx)
 	if err == nil {
-		view.Screen, err = optics.Decode(data)
+		view.Screen, err = imagematch.Decode(data)
 	}
 	if err != nil {
 		return nil, asLost(err)
 	}
-	d.nodes, d.bounds = map[string]*backend.Node{}, backend.BoxOf(view.Screen.Rect)
+	d.nodes = map[string]*backend.Node{}
+	d.bounds = backend.BoxOf(view.Screen.Rect)
 	dump, err := d.run(ctx, "exec-out", "uiautomator", "dump", "/dev/tty")
 	if errors.Is(err, backend.ErrLost) || errors.Is(err, context.Canceled) {
 		return nil, err
@@ -129,7 +132,8 @@ func (d *device) Observe(ctx context.Context, _ []string) (*backend.View, error)
 		}
 	}
 	if !says(view.Root) {
-		view.Root, view.Treeless = &backend.Node{}, "the app's view tree says nothing"
+		view.Root = &backend.Node{}
+		view.Treeless = "the app's view tree says nothing"
 	}
 	return view, nil
 }

@@ -169,8 +169,10 @@ func (w *walk) all(ctx context.Context, refs []Ref, depth int) []*Node {
 			w.calling <- struct{}{}
 			n, children, err := w.node(ctx, ref)
 			<-w.calling
-			if w.note(err); err == nil && n != nil {
-				nodes[i], n.Children = n, w.all(ctx, children, depth+1)
+			w.note(err)
+			if err == nil && n != nil {
+				nodes[i] = n
+				n.Children = w.all(ctx, children, depth+1)
 			}
 		})
 	}

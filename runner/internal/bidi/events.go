@@ -57,7 +57,8 @@ func (b *browser) hear(m message) {
 	if at.owner == nil {
 		return
 	}
-	state, request := &at.owner.state, e.Request.Request+"/"+strconv.Itoa(e.RedirectCount)
+	state := &at.owner.state
+	request := e.Request.Request + "/" + strconv.Itoa(e.RedirectCount)
 	switch _, name, _ := strings.Cut(m.Method, "."); name {
 	case "contextCreated":
 		if e.Parent == "" {

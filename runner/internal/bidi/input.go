@@ -42,7 +42,8 @@ func (t *tabs) perform(ctx context.Context, tab string, sources ...params) error
 
 func (t *tabs) Point(ctx context.Context, tab string, g web.Gesture) error {
 	move := func(to backend.Spot) params { return params{"type": "pointerMove", "x": to.X, "y": to.Y} }
-	down, up := params{"type": "pointerDown", "button": buttons[g.Button]}, params{"type": "pointerUp", "button": buttons[g.Button]}
+	down := params{"type": "pointerDown", "button": buttons[g.Button]}
+	up := params{"type": "pointerUp", "button": buttons[g.Button]}
 	actions := append([]params{move(g.At)}, slices.Repeat([]params{down, up}, g.Clicks)...)
 	if len(g.Path) > 0 {
 		actions = append(actions, down)

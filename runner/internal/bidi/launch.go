@@ -117,9 +117,12 @@ func (l *Launcher) running(ctx context.Context) (*browser, error) {
 
 func (b *browser) connect(ctx context.Context) (err error) {
 	defer context.AfterFunc(ctx, b.process.Close)()
-	lines, address, last := bufio.NewScanner(b.process.Out), "", ""
+	lines := bufio.NewScanner(b.process.Out)
+	address := ""
+	last := ""
 	for address == "" && lines.Scan() {
-		if last = lines.Text(); listening.MatchString(last) {
+		last = lines.Text()
+		if listening.MatchString(last) {
 			address = listening.FindStringSubmatch(last)[1]
 		}
 	}

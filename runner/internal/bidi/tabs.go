@@ -31,11 +31,13 @@ func (t *tabs) open(ctx context.Context, shown backend.Page) error {
 		return err
 	}
 	t.mu.Lock()
-	t.user, t.owners[made.UserContext] = made.UserContext, t
+	t.user = made.UserContext
+	t.owners[made.UserContext] = t
 	t.mu.Unlock()
 	ours := []string{t.user}
 	preload, err := call[struct{ Script string }](ctx, t.conn, "script.addPreloadScript", params{"functionDeclaration": "() => {" + web.Preload() + "}", "userContexts": ours})
-	if t.script = preload.Script; err != nil {
+	t.script = preload.Script
+	if err != nil {
 		return err
 	}
 	err = errors.Join(

@@ -36,7 +36,8 @@ func (t *Table[Reply]) Begin(group string) (id int64, wait func(context.Context)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	c := call[Reply]{group, make(chan ending[Reply], 1)}
-	if t.last++; t.err != nil {
+	t.last++
+	if t.err != nil {
 		c.ended <- ending[Reply]{err: t.err}
 	} else {
 		t.waiting[t.last] = c

@@ -96,7 +96,8 @@ func (v *visit) enter(ctx context.Context, spec backend.Spec) (err error) {
 		if v.borrowed, err = v.pick(ctx, spec.Session.Tab); err != nil {
 			return err
 		}
-		if made.TargetID = v.borrowed.TargetID; address == "" {
+		made.TargetID = v.borrowed.TargetID
+		if address == "" {
 			address = v.borrowed.URL
 		}
 	}

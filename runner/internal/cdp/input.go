@@ -27,12 +27,14 @@ func bitsOf(modifiers []string) (bits int64) {
 }
 
 func (t *tabs) Point(ctx context.Context, tab string, g web.Gesture) error {
-	s, button := t.link(tab), input.MouseButton(g.Button)
+	s := t.link(tab)
+	button := input.MouseButton(g.Button)
 	var waits devtools.Waits
 	send := func(kind input.DispatchMouseEventType, at backend.Spot, button input.MouseButton, held bool, count int) {
 		params := input.DispatchMouseEventParams{Type: kind, X: at.X, Y: at.Y, Button: button, ClickCount: int64(count), Modifiers: bitsOf(g.Modifiers)}
 		if held {
-			params.Buttons, params.Force = buttonBits[button], 0.5
+			params.Buttons = buttonBits[button]
+			params.Force = 0.5
 		}
 		waits = append(waits, devtools.Post(s, input.DispatchMouseEvent, params).Err)
 	}
@@ -85,7 +87,8 @@ func keyNamed(name string) *kb.Key {
 }
 
 func (t *tabs) Press(ctx context.Context, tab, name string, modifiers []string) error {
-	k, s := keyNamed(name), t.link(tab)
+	k := keyNamed(name)
+	s := t.link(tab)
 	up := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyUp, Key: k.Key, Code: k.Code, WindowsVirtualKeyCode: k.Windows, Modifiers: bitsOf(modifiers)}
 	if k.Shift {
 		up.Modifiers |= int64(kb.ModifierShift)
@@ -93,7 +96,9 @@ func (t *tabs) Press(ctx context.Context, tab, name string, modifiers []string) 
 	down := up
 	down.Type = input.DispatchKeyEventTypeRawKeyDown
 	if k.Text != "" && !slices.ContainsFunc(modifiers, func(m string) bool { return m != "Shift" }) {
-		down.Type, down.Text, down.UnmodifiedText = input.DispatchKeyEventTypeKeyDown, k.Text, k.Unmodified
+		down.Type = input.DispatchKeyEventTypeKeyDown
+		down.Text = k.Text
+		down.UnmodifiedText = k.Unmodified
 	}
 	return devtools.Waits{devtools.Post(s, input.DispatchKeyEvent, down).Err, devtools.Post(s, input.DispatchKeyEvent, up).Err}.Err(ctx)
 }

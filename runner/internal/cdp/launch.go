@@ -100,7 +100,8 @@ func (l *Launcher) browser(ctx context.Context) (*router, error) {
 		process.Close()
 		return nil, fmt.Errorf("%s did not start: %w%s", path, err, process.LastWords())
 	}
-	l.process, l.router = process, r
+	l.process = process
+	l.router = r
 	return r, nil
 }
 
@@ -114,7 +115,8 @@ func (l *Launcher) Acquire(ctx context.Context, spec backend.Spec) (backend.Targ
 	}
 	var fresh target.CreateBrowserContextParams
 	if spec.Page.Proxy != "" {
-		fresh.ProxyServer, fresh.ProxyBypassList = spec.Page.Proxy, "<-loopback>"
+		fresh.ProxyServer = spec.Page.Proxy
+		fresh.ProxyBypassList = "<-loopback>"
 	}
 	made, err := devtools.Post(r.root, target.CreateBrowserContext, fresh)(ctx)
 	if err != nil {

@@ -45,7 +45,8 @@ func (r *router) begin(ctx context.Context, conn *devtools.Conn) error {
 		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "page"}},
 	})
 	version, err := devtools.Post(r.root, browser.GetVersion, protocol.Empty{})(ctx)
-	if r.userAgent = version.UserAgent; err != nil {
+	r.userAgent = version.UserAgent
+	if err != nil {
 		return err
 	}
 	return attach.Err(ctx)

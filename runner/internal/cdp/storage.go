@@ -70,7 +70,8 @@ func (v *visit) restoreStorage(ctx context.Context) error {
 	}
 	for _, c := range now {
 		if expired := *c; missingFrom(s.cookies, c) {
-			expired.Session, expired.Expires = false, 1
+			expired.Session = false
+			expired.Expires = 1
 			changes = append(changes, paramOf(&expired))
 		}
 	}

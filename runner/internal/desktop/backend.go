@@ -70,7 +70,8 @@ func (b Backend) lacks(existing, page bool) error {
 		return errors.New("that works only on Linux")
 	}
 	var errs [3]error
-	if _, errs[1] = findBus(b.Host); !existing {
+	_, errs[1] = findBus(b.Host)
+	if !existing {
 		_, errs[0] = findXvfb(b.Host)
 	}
 	if page {

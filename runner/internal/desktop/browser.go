@@ -38,7 +38,8 @@ func (d *desk) navigate(ctx context.Context, address string) error {
 		return err
 	}
 	go func() { _, _ = io.Copy(io.Discard, browser.Out) }()
-	d.undo, d.keepers = append(d.undo, browser.Close), append(d.keepers, browser.Reaper())
+	d.undo = append(d.undo, browser.Close)
+	d.keepers = append(d.keepers, browser.Reaper())
 	var shown *atspi.Node
 	until(ctx, time.Hour, func() bool {
 		shown = d.document(ctx)
@@ -86,7 +87,8 @@ func pagesIn(nodes []*atspi.Node) (pages, dialogs []*atspi.Node) {
 			dialogs = append(dialogs, n)
 		case n.Role != webDocument:
 			morePages, moreDialogs := pagesIn(n.Children)
-			pages, dialogs = append(pages, morePages...), append(dialogs, moreDialogs...)
+			pages = append(pages, morePages...)
+			dialogs = append(dialogs, moreDialogs...)
 		}
 	}
 	return pages, dialogs

@@ -143,7 +143,8 @@ func (d *desk) Act(ctx context.Context, a backend.Action) error {
 	if err == nil && interference != "" && d.existing {
 		return fmt.Errorf("%w: %s, so no input was given", backend.ErrUnsupported, interference)
 	}
-	h, click := &hands{desk: d, ctx: ctx}, backend.Action{Kind: backend.Click, At: a.At}
+	h := &hands{desk: d, ctx: ctx}
+	click := backend.Action{Kind: backend.Click, At: a.At}
 	switch {
 	case err != nil:
 	case a.Kind == backend.Fill:
@@ -245,7 +246,8 @@ func (d *desk) Reach(ctx context.Context, ref string) (backend.Reach, error) {
 	case len(own) > 1 && !e.source.Box.Intersect(d.display.Bounds).In(top.Bounds):
 		reach.Obstacle = "covered by another of the program's windows"
 	case e.inPage:
-		if reach.Obstacle = d.covering(ctx, e, at); reach.Obstacle != "" { // what sticks to one edge leaves the other free
+		reach.Obstacle = d.covering(ctx, e, at)
+		if reach.Obstacle != "" { // what sticks to one edge leaves the other free
 			d.scrolls++
 			d.bus.ScrollTo(ctx, e.source.Ref, []atspi.Edge{atspi.Top, atspi.Bottom}[(d.scrolls/3+1)%2])
 		}

@@ -54,7 +54,8 @@ func (s *session) open(ctx context.Context, spec backend.Spec) (err error) {
 		return err
 	}
 	s.undo = append(s.undo, func() { _ = os.RemoveAll(s.home) }) // the run's end tries again
-	if s.existing = spec.Session.Display != ""; s.existing {
+	s.existing = spec.Session.Display != ""
+	if s.existing {
 		err = s.join(ctx, spec.Session)
 	} else {
 		err = s.startDisplay(ctx, spec.Page.Viewport)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/internal/atspi"
-	"github.com/assay/assay/runner/internal/optics"
+	"github.com/assay/assay/runner/internal/imagematch"
 )
 
 // element is a node of a view, with where it came from.
@@ -45,12 +45,16 @@ type describer struct {
 func describe(view *backend.View, tree atspi.Tree, windows int, isPage bool) map[string]*element {
 	d := &describer{view: view, elements: map[string]*element{}, sources: map[atspi.Ref]*atspi.Node{}}
 	d.index(tree.Windows)
-	view.Root, view.Partial = &backend.Node{}, tree.Partial
+	view.Root = &backend.Node{}
+	view.Partial = tree.Partial
 	tops := slices.DeleteFunc(tree.Windows, func(n *atspi.Node) bool { return !n.Is(atspi.Showing) })
 	if isPage {
 		pages, dialogs := pagesIn(tops)
-		if tops = pages[max(len(pages)-1, 0):]; len(pages) > 0 {
-			view.URL, view.Title, view.Loading = tops[0].URL, tops[0].Name, tops[0].Is(atspi.Busy)
+		tops = pages[max(len(pages)-1, 0):]
+		if len(pages) > 0 {
+			view.URL = tops[0].URL
+			view.Title = tops[0].Name
+			view.Loading = tops[0].Is(atspi.Busy)
 		}
 		if len(dialogs) > 0 { // while one is open it is all that the page shows
 			tops = dialogs[len(dialogs)-1:]
@@ -66,13 +70,15 @@ func describe(view *backend.View, tree atspi.Tree, windows int, isPage bool) map
 			}
 		}
 		nodes := d.node(top, outside)
-		if view.Root.Children = append(view.Root.Children, nodes...); isPage && top.Role != webDocument {
+		view.Root.Children = append(view.Root.Children, nodes...)
+		if isPage && top.Role != webDocument {
 			nodes[0].Role = "alertdialog"
 		}
 	}
 	d.labelByPlace()
 	if !d.shown {
-		view.Partial, view.Treeless = "", "the program's accessibility tree is empty"
+		view.Partial = ""
+		view.Treeless = "the program's accessibility tree is empty"
 		if windows == 0 {
 			view.Treeless = "the program has no window"
 		}
@@ -110,7 +116,7 @@ func (d *describer) text(n *atspi.Node, holder *element) []*backend.Node {
 
 // undrawn reports whether there is one colour where text should be, and nothing lies over it.
 func (d *describer) undrawn(n *atspi.Node, holder *element) bool {
-	if screen := d.view.Screen; !n.Is(atspi.Showing) || !n.Box.In(screen.Rect) || !optics.Blank(screen, n.Box) {
+	if screen := d.view.Screen; !n.Is(atspi.Showing) || !n.Box.In(screen.Rect) || !imagematch.Blank(screen, n.Box) {
 		return false
 	}
 	around := map[*atspi.Node]bool{n: true}
@@ -128,7 +134,8 @@ func (d *describer) undrawn(n *atspi.Node, holder *element) bool {
 var namedByText = strings.Fields("button checkbox radio switch menu menuitem menuitemcheckbox menuitemradio tab link cell columnheader listitem treeitem tooltip status")
 
 func (d *describer) node(n *atspi.Node, parent *element) []*backend.Node {
-	inPage, tag := parent.inPage || n.Role == webDocument, n.Attributes["tag"]
+	inPage := parent.inPage || n.Role == webDocument
+	tag := n.Attributes["tag"]
 	switch {
 	case tag == "::marker", !inPage && !n.Is(atspi.Showing), inPage && !n.Is(atspi.Visible):
 		return nil
@@ -136,7 +143,8 @@ func (d *describer) node(n *atspi.Node, parent *element) []*backend.Node {
 		return d.text(n, parent)
 	}
 	e := d.add(n, parent)
-	e.inPage, e.Block = inPage, !strings.HasPrefix(n.Attributes["display"], "inline") && n.Role != "static"
+	e.inPage = inPage
+	e.Block = !strings.HasPrefix(n.Attributes["display"], "inline") && n.Role != "static"
 	switch {
 	case e.Role == "combobox":
 		d.options(n, e)
@@ -176,8 +184,10 @@ func (d *describer) mend(e *element) []*backend.Node {
 func (d *describer) nameBoxes(cells []*backend.Node) {
 	for i, cell := range cells {
 		if e := d.elements[cell.Ref]; cell.Role == "cell" && !e.inPage && e.source.Toggles && i+1 < len(cells) {
-			cell.Role, cell.Checked = "checkbox", strconv.FormatBool(e.source.Is(atspi.Checked))
-			cell.Name, cell.Labels = cells[i+1].Name, []string{cells[i+1].Name}
+			cell.Role = "checkbox"
+			cell.Checked = strconv.FormatBool(e.source.Is(atspi.Checked))
+			cell.Name = cells[i+1].Name
+			cell.Labels = []string{cells[i+1].Name}
 		}
 	}
 }
@@ -187,7 +197,8 @@ func (d *describer) clipped(n *atspi.Node, holder *element) bool {
 	for holder.parent.source != nil && !holder.source.Is(atspi.Showing) {
 		holder = holder.parent
 	}
-	room, screen := holder.source.Box, d.view.Screen.Rect
+	room := holder.source.Box
+	screen := d.view.Screen.Rect
 	return n.Box.Empty() || n.Box.Max.X <= 0 || room.Size() == image.Pt(1, 1) || n.Box.Min.X >= screen.Max.X || !n.Is(atspi.Showing) && n.Box.In(room.Intersect(screen))
 }
 
@@ -204,11 +215,13 @@ func (d *describer) add(n *atspi.Node, parent *element) *element {
 		Ref: n.String(), Role: roleOf(n), Box: backend.BoxOf(n.Box), Focused: n.Is(atspi.Focused), Selected: n.Is(atspi.Selected), Expanded: n.Is(atspi.Expanded),
 	}
 	e := &element{Node: node, source: n, parent: parent, window: parent.window, inPage: parent.inPage, blockedBy: parent.blockedBy}
-	if d.elements[node.Ref] = e; node.Role == "" {
+	d.elements[node.Ref] = e
+	if node.Role == "" {
 		return e
 	}
 	d.shown = d.shown || n != e.window
-	node.Name, node.Disabled = strings.Join(strings.Fields(n.Name), " "), !n.Is(atspi.Sensitive) && n != e.window
+	node.Name = strings.Join(strings.Fields(n.Name), " ")
+	node.Disabled = !n.Is(atspi.Sensitive) && n != e.window
 	for _, ref := range n.LabelledBy {
 		if label := d.sources[ref]; label != nil && !e.inPage {
 			node.Name = cmp.Or(node.Name, strings.TrimRight(textOf(label), ": "))
@@ -218,7 +231,9 @@ func (d *describer) add(n *atspi.Node, parent *element) *element {
 	case "heading":
 		node.Level, _ = strconv.Atoi(n.Attributes["level"]) // or it has none
 	case "textbox", "searchbox", "spinbutton":
-		node.Value, node.Password, node.ReadOnly = new(""), n.Role == "password text", !n.Is(atspi.Editable) && !node.Disabled
+		node.Value = new("")
+		node.Password = n.Role == "password text"
+		node.ReadOnly = !n.Is(atspi.Editable) && !node.Disabled
 		if n.Text != nil {
 			*node.Value = textOf(n)
 		}
@@ -227,7 +242,8 @@ func (d *describer) add(n *atspi.Node, parent *element) *element {
 			node.Value = new(strconv.FormatFloat(*n.Number, 'g', -1, 64))
 		}
 	case "checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio":
-		if node.Checked = strconv.FormatBool(n.Is(atspi.Checked)); n.Is(atspi.Indeterminate) {
+		node.Checked = strconv.FormatBool(n.Is(atspi.Checked))
+		if n.Is(atspi.Indeterminate) {
 			node.Checked = "mixed"
 		}
 	}
@@ -249,8 +265,11 @@ func (d *describer) options(n *atspi.Node, list *element) {
 		switch {
 		case child.Role == "menu item" || child.Role == "list item":
 			option := d.add(child, list)
-			if option.Role, list.Children = "option", append(list.Children, option.Node); option.Selected || !list.inPage && option.Name == list.source.Name {
-				option.Selected, *list.Value = true, option.Name
+			option.Role = "option"
+			list.Children = append(list.Children, option.Node)
+			if option.Selected || !list.inPage && option.Name == list.source.Name {
+				option.Selected = true
+				*list.Value = option.Name
 			}
 		case child.Is(atspi.Editable):
 			*list.Value = textOf(child)
@@ -259,7 +278,8 @@ func (d *describer) options(n *atspi.Node, list *element) {
 		}
 	}
 	if n == list.source && !list.inPage && list.Name == *list.Value { // GTK names it after its choice
-		list.Name, list.Labels = "", nil
+		list.Name = ""
+		list.Labels = nil
 	}
 }
 
@@ -271,7 +291,8 @@ func (d *describer) labelByPlace() {
 			continue
 		}
 		var best *atspi.Node
-		box, least := field.source.Box, 0
+		box := field.source.Box
+		least := 0
 		for _, other := range d.elements {
 			var distance int
 			at := other.source.Box
@@ -286,7 +307,8 @@ func (d *describer) labelByPlace() {
 				continue
 			}
 			if best == nil || distance < least || distance == least && readingOrder(other.source, best) < 0 {
-				best, least = other.source, distance
+				best = other.source
+				least = distance
 			}
 		}
 		if best != nil {

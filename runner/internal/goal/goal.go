@@ -72,9 +72,9 @@ type pursuit struct {
 	from int
 }
 
-// Pursue runs a task to its end, and keeps what happens in record. It returns nil if the pilot
+// Run runs a task to its end, and keeps what happens in record. It returns nil if the pilot
 // says that the goal is achieved, and otherwise an [*Ending] or the stage's or the pilot's error.
-func Pursue(ctx context.Context, task Task, p pilot.Pilot, stage Stage, record *event.Goal) error {
+func Run(ctx context.Context, task Task, p pilot.Pilot, stage Stage, record *event.Goal) error {
 	timed, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	deadline := time.Now().Add(task.Budget.Time)
@@ -83,13 +83,15 @@ func Pursue(ctx context.Context, task Task, p pilot.Pilot, stage Stage, record *
 	})
 	defer timer.Stop()
 	g := &pursuit{Task: task, stage: stage, record: record}
-	verbs, stuck := Verbs(task.Verbs...), rut{}
+	verbs := Verbs(task.Verbs...)
+	stuck := repetition{}
 	err := g.look(timed)
 	for ended := false; err == nil && !ended; {
 		if left := time.Until(deadline); timer.Stop() { // a person's time is not the model's
 			held := stage.Hold(ctx)
 			timer.Reset(left)
-			if deadline = time.Now().Add(left); held {
+			deadline = time.Now().Add(left)
+			if held {
 				err = g.look(timed)
 			}
 		}
@@ -133,7 +135,7 @@ func (g *pursuit) brief(verbs []pilot.Verb, left time.Duration) pilot.Turn {
 }
 
 // turn asks for one call and sees it through.
-func (g *pursuit) turn(ctx context.Context, p pilot.Pilot, turn pilot.Turn, stuck *rut) (ended bool, err error) {
+func (g *pursuit) turn(ctx context.Context, p pilot.Pilot, turn pilot.Turn, stuck *repetition) (ended bool, err error) {
 	if g.record.Calls == g.Budget.Calls {
 		return true, &Ending{event.CallsSpent, fmt.Sprintf("the model had not concluded after %d calls", g.Budget.Calls)}
 	}
@@ -143,8 +145,10 @@ func (g *pursuit) turn(ctx context.Context, p pilot.Pilot, turn pilot.Turn, stuc
 	}
 	g.record.Calls++
 	proposed, refusal := parse(call, g.Verbs)
-	before, move := g.sight, event.Move{Summary: cmp.Or(call.Name, "no call")}
-	switch g.from = proposed.from; {
+	before := g.sight
+	move := event.Move{Summary: cmp.Or(call.Name, "no call")}
+	g.from = proposed.from
+	switch {
 	case refusal != nil:
 		move.Trouble = "refused: " + refusal.Error()
 	case proposed.end != nil:
@@ -175,7 +179,8 @@ func (g *pursuit) try(ctx context.Context, deed event.Deed) (move event.Move, er
 	lead := "refused: "
 	if err = g.stage.Permit(ctx, deed); err == nil {
 		g.record.Actions++
-		lead, move.Deed = "went wrong: ", new(deed.Map(g.stage.Redact))
+		lead = "went wrong: "
+		move.Deed = new(deed.Map(g.stage.Redact))
 		move.Output, err = g.stage.Do(ctx, deed)
 	}
 	if err != nil {
@@ -189,7 +194,8 @@ func (g *pursuit) try(ctx context.Context, deed event.Deed) (move event.Move, er
 
 func (g *pursuit) keep(m event.Move) {
 	const longestSummary, longestOutput = 300, 2000
-	m.Summary, m.Trouble = clip(g.stage.Redact(m.Summary), longestSummary), clip(strings.ReplaceAll(g.stage.Redact(m.Trouble), "\n", "; "), longestLine)
+	m.Summary = clip(g.stage.Redact(m.Summary), longestSummary)
+	m.Trouble = clip(strings.ReplaceAll(g.stage.Redact(m.Trouble), "\n", "; "), longestLine)
 	m.Output = clip(g.stage.Redact(m.Output), longestOutput)
 	g.record.Moves = append(g.record.Moves, m)
 	g.stage.Moved(m)

@@ -17,15 +17,16 @@ const (
 // attempt is a call, with the state of the screen that it was made on.
 type attempt struct{ call, state string }
 
-// rut notices a pilot that is getting nowhere. A call that is repeated while the screen moves on
+// repetition notices a pilot that is getting nowhere. A call that is repeated while the screen moves on
 // is progress.
-type rut struct {
+type repetition struct {
 	made     []attempt
 	failures int
 }
 
-func (r *rut) add(a attempt, failed bool) *Ending {
-	if r.made = append(r.made, a); failed {
+func (r *repetition) add(a attempt, failed bool) *Ending {
+	r.made = append(r.made, a)
+	if failed {
 		r.failures++
 	} else {
 		r.failures = 0

@@ -42,7 +42,8 @@ func (s Sight) tell(from int) string {
 	if len(s.Lines) == 0 {
 		return s.Heading + "\n(It shows no text.)"
 	}
-	if from = min(max(from, 1), len(s.Lines)); from > 1 {
+	from = min(max(from, 1), len(s.Lines))
+	if from > 1 {
 		fmt.Fprintf(&b, "\nTRUNCATED: the first %d lines are left out.", from-1)
 	}
 	for i, line := range s.Lines[from-1:] {
@@ -50,7 +51,8 @@ func (s Sight) tell(from int) string {
 			fmt.Fprintf(&b, "\nTRUNCATED: %d more lines are left out. To see them, observe with from: %d.", len(s.Lines)-from+1-i, from+i)
 			break
 		}
-		if b.WriteString("\n" + clip(line, longestLine)); len(line) > longestLine {
+		b.WriteString("\n" + clip(line, longestLine))
+		if len(line) > longestLine {
 			b.WriteString(" (TRUNCATED)")
 		}
 	}
@@ -69,7 +71,8 @@ func (s Sight) newSince(before Sight) (texts []string) {
 			text = text[:max(strings.LastIndexByte(text[:longest], ' '), 0)]
 		}
 		if !strings.Contains(had, text) && !slices.Contains(texts, text) {
-			if texts = append(texts, text); len(texts) == most {
+			texts = append(texts, text)
+			if len(texts) == most {
 				break
 			}
 		}

@@ -96,12 +96,14 @@ func (k *Keeper) listen() {
 		switch words[0] {
 		case msgStarted:
 			p := &process{session: number(words[1]), pid: number(words[2]), reaper: k.cmd.Process.Pid, done: make(chan struct{})}
-			k.running[p.session], k.alone = p, false
+			k.running[p.session] = p
+			k.alone = false
 			k.replies <- reply{process: p}
 		case msgExited:
 			if p := k.running[number(words[1])]; p != nil {
 				delete(k.running, p.session)
-				p.exit, k.alone = ptydriver.ExitOf(syscall.WaitStatus(number(words[2]))), words[3] == flagYes
+				p.exit = ptydriver.ExitOf(syscall.WaitStatus(number(words[2])))
+				k.alone = words[3] == flagYes
 				close(p.done)
 			}
 		default:

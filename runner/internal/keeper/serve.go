@@ -110,11 +110,14 @@ func nudge(c chan struct{}) {
 
 // start takes one file as a controlling terminal, and three as plain files.
 func (s *server) start(words []string, fds []int, asJob bool) {
-	path, dir, argc := words[0], words[1], number(words[2])
+	path := words[0]
+	dir := words[1]
+	argc := number(words[2])
 	attr := &syscall.ProcAttr{Dir: dir, Env: words[3+argc:], Sys: &syscall.SysProcAttr{Setsid: true, Setctty: len(fds) == 1}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	pid, err := 0, error(unix.EMFILE) // the files did not arrive
+	pid := 0
+	err := error(unix.EMFILE) // the files did not arrive
 	var led *job
 	if len(fds) == 1 || len(fds) == 3 {
 		for i := range 3 {

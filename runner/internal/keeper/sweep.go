@@ -34,7 +34,8 @@ func (s *server) describe(d descendant) *Ended {
 // sweep ends every descendant. What a process starts in answer to TERM is left
 // to run for the grace period.
 func (s *server) sweep(grace time.Duration) {
-	ended, found := map[int]*Ended{}, s.living()
+	ended := map[int]*Ended{}
+	found := s.living()
 	for _, d := range found {
 		ended[d.pid] = s.describe(d)
 	}
@@ -95,7 +96,8 @@ func family(tops []int, childrenOf func(pid int) []int) []descendant {
 		for queue := []int{top}; len(queue) > 0; queue = queue[1:] {
 			if pid := queue[0]; !seen[pid] {
 				seen[pid] = true
-				all, queue = append(all, descendant{pid: pid, top: top}), append(queue, childrenOf(pid)...)
+				all = append(all, descendant{pid: pid, top: top})
+				queue = append(queue, childrenOf(pid)...)
 			}
 		}
 	}

@@ -12,7 +12,8 @@ import (
 var anthropic = wire{
 	endpoint: "https://api.anthropic.com", endpointEnv: "ANTHROPIC_BASE_URL", keyEnv: "ANTHROPIC_API_KEY", path: "messages",
 	sign: func(h http.Header, key string) {
-		if h.Set("Anthropic-Version", "2023-06-01"); key != "" {
+		h.Set("Anthropic-Version", "2023-06-01")
+		if key != "" {
 			h.Set("X-Api-Key", key)
 		}
 	},

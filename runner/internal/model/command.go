@@ -54,7 +54,8 @@ func (c *command) Next(ctx context.Context, turn pilot.Turn) (call pilot.Call, e
 		case <-ctx.Done():
 			return pilot.Call{}, context.Cause(ctx)
 		case <-process.Done():
-			if process.AwaitLastWords(); process.Exit().Code != 0 {
+			process.AwaitLastWords()
+			if process.Exit().Code != 0 {
 				return pilot.Call{}, failed(process.Exit().Describe() + process.LastWords())
 			}
 		}

@@ -57,7 +57,8 @@ func (e *endpoint) Next(ctx context.Context, turn pilot.Turn) (pilot.Call, error
 			}
 			return call, e.failed(fmt.Errorf("its answer is not in the provider's format: %.100q", answer))
 		}
-		wait, again := firstWait<<(try-1), true
+		wait := firstWait << (try - 1)
+		again := true
 		if refused, ok := errors.AsType[*refusal](err); ok {
 			wait, again = refused.wait(wait)
 		}

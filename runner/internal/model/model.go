@@ -35,7 +35,8 @@ func New(m cases.Model, host *helper.Host, values cases.Values) (pilot.Pilot, er
 	default:
 		return nil, Error("it needs a model, and none is set; add model to " + cases.ConfigName)
 	}
-	keyEnv, base := cmp.Or(m.KeyEnv, w.keyEnv), cmp.Or(m.Endpoint, host.Env.Get(w.endpointEnv), w.endpoint)
+	keyEnv := cmp.Or(m.KeyEnv, w.keyEnv)
+	base := cmp.Or(m.Endpoint, host.Env.Get(w.endpointEnv), w.endpoint)
 	e := &endpoint{wire: w, model: m.Name, key: strings.TrimSpace(host.Env.Get(keyEnv))}
 	if e.key == "" && (m.KeyEnv != "" || base == w.endpoint) { // a local server may want none
 		return nil, Error(fmt.Sprintf("it needs a model, and %s is not set", keyEnv))

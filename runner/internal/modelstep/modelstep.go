@@ -69,7 +69,7 @@ func New(
 // Run lets a pilot do the step. name is what reports call the pilot.
 func (s *Step) Run(ctx context.Context, p pilot.Pilot, name string) (target.Result, error) {
 	done := event.Goal{Step: s.record.Step, Model: s.record.Secrets.Whole(name)}
-	err := goal.Pursue(ctx, s.task, p, s, &done)
+	err := goal.Run(ctx, s.task, p, s, &done)
 	done.Values = s.valuesIn(done.Moves)
 	s.record.Outcome.Goals = append(s.record.Outcome.Goals, done)
 	var ledger []byte

@@ -82,9 +82,11 @@ func compared(r *reading, changes *cases.Changes) []record {
 // is to change, as a program's first save may make them.
 func emptyParts(before, after *reading, changes *cases.Changes) (all []difference) {
 	only := func(in, notIn *reading) (records []*record) {
-		what, separator := "empty table", "."
+		what := "empty table"
+		separator := "."
 		if in.unit == "file" {
-			what, separator = "empty folder", "/"
+			what = "empty folder"
+			separator = "/"
 		}
 		for _, name := range slices.Sorted(maps.Keys(in.parts)) {
 			if _, inBoth := notIn.parts[name]; in.parts[name] && !inBoth && !ignored(changes.Ignore, name, separator) {
@@ -131,14 +133,16 @@ func differences(before, after []record, single bool) (all []difference) {
 	for i := range before {
 		if whole := before[i].String(); left[whole] > 0 {
 			left[whole]--
-			if all = append(all, difference{before: &before[i]}); len(before[i].key) > 0 || single {
+			all = append(all, difference{before: &before[i]})
+			if len(before[i].key) > 0 || single {
 				gone[keyOf(&before[i])] = append(gone[keyOf(&before[i])], len(all)-1)
 			}
 		}
 	}
 	for _, r := range added {
 		if same := gone[keyOf(r)]; len(same) > 0 {
-			all[same[0]].after, gone[keyOf(r)] = r, same[1:]
+			all[same[0]].after = r
+			gone[keyOf(r)] = same[1:]
 		} else {
 			all = append(all, difference{after: r})
 		}
@@ -197,7 +201,8 @@ func account(expected []expectation, found []difference) (unmet *expectation, st
 	place = func(e int, tried map[int]bool) bool {
 		for i, d := range found {
 			if !tried[i] && expected[e].fits(d) {
-				if tried[i] = true; owners[i] < 0 || place(owners[i], tried) {
+				tried[i] = true
+				if owners[i] < 0 || place(owners[i], tried) {
 					owners[i] = e
 					return true
 				}

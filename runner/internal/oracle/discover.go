@@ -27,7 +27,8 @@ func discover(d document, at string, values []cases.Setting) (path string, field
 	switch d := d.(type) {
 	case []document:
 		for _, item := range d {
-			if path, fields = discover(item, at+"[*]", values); path != "" {
+			path, fields = discover(item, at+"[*]", values)
+			if path != "" {
 				return path, fields
 			}
 		}
@@ -37,11 +38,13 @@ func discover(d document, at string, values []cases.Setting) (path string, field
 			if quoted, _ := json.Marshal(key); !plainKey.MatchString(key) {
 				step = "[" + string(quoted) + "]"
 			}
-			if path, fields = discover(d[key], at+step, values); path != "" {
+			path, fields = discover(d[key], at+step, values)
+			if path != "" {
 				return path, fields
 			}
 		}
-		own, fields := jsonRecord(d).fields, map[string]string{}
+		own := jsonRecord(d).fields
+		fields := map[string]string{}
 		for _, v := range values {
 			holds := func(f field) bool { return fields[f.name] == "" && f.is(v.Value) }
 			i := slices.IndexFunc(own, func(f field) bool { return f.name == v.Name && holds(f) })

@@ -34,7 +34,8 @@ func fillClaim(o cases.Oracle, values cases.Values) (c claim, err error) {
 	}
 	sought := func(texts []cases.Text) (all []string) {
 		for _, t := range texts {
-			if all = append(all, fill(t)); all[len(all)-1] == "" && err == nil {
+			all = append(all, fill(t))
+			if all[len(all)-1] == "" && err == nil {
 				err = fmt.Errorf("%s is empty, so the oracle would check nothing", t)
 			}
 		}
@@ -46,7 +47,9 @@ func fillClaim(o cases.Oracle, values cases.Values) (c claim, err error) {
 		}
 		return w
 	}
-	if c.contains, c.absent = sought(o.Match.Contains), sought(o.Match.Absent); o.Match.Equals != nil {
+	c.contains = sought(o.Match.Contains)
+	c.absent = sought(o.Match.Absent)
+	if o.Match.Equals != nil {
 		c.equals = new(fill(*o.Match.Equals))
 	}
 	for _, r := range o.Has {
@@ -57,7 +60,8 @@ func fillClaim(o cases.Oracle, values cases.Values) (c claim, err error) {
 			c.expected = append(c.expected, expectAdded(record(r)))
 		}
 		for _, e := range o.Changes.Changed {
-			c.expected, c.edits = append(c.expected, expectChanged(record(e.Where), record(e.To))), append(c.edits, slices.Concat(record(e.Where), record(e.To)))
+			c.expected = append(c.expected, expectChanged(record(e.Where), record(e.To)))
+			c.edits = append(c.edits, slices.Concat(record(e.Where), record(e.To)))
 		}
 		for _, r := range o.Changes.Removed {
 			c.expected = append(c.expected, expectRemoved(record(r)))
@@ -173,14 +177,18 @@ func (c claim) weighCount(r *reading) *Miss {
 		}
 		return nil
 	}
-	n, unit := 0, r.unit
+	n := 0
+	unit := r.unit
 	switch {
 	case unit == "line" && len(c.contains) == 1 && c.regex == nil:
-		n, unit = strings.Count(r.text, c.contains[0]), fmt.Sprintf("place%%s with %q", strings.ReplaceAll(c.contains[0], "%", "%%"))
+		n = strings.Count(r.text, c.contains[0])
+		unit = fmt.Sprintf("place%%s with %q", strings.ReplaceAll(c.contains[0], "%", "%%"))
 	case unit == "line" && len(c.contains) == 0 && c.regex != nil:
-		n, unit = len(c.regex.FindAllStringIndex(r.text, -1)), "place%s that the regex matches"
+		n = len(c.regex.FindAllStringIndex(r.text, -1))
+		unit = "place%s that the regex matches"
 	default:
-		if unit += "%s"; len(c.contains) > 0 || c.regex != nil {
+		unit += "%s"
+		if len(c.contains) > 0 || c.regex != nil {
 			unit = "matching " + unit
 		}
 		for _, one := range r.records {

@@ -83,7 +83,8 @@ func (c *Check) Finish(ctx context.Context, timeout time.Duration) (Finding, err
 		began := time.Now()
 		bounded, cancel := context.WithTimeout(ctx, max(time.Until(deadline), leastPatience))
 		after := c.world.read(bounded, c.oracle, c.before)
-		if cancel(); ctx.Err() != nil {
+		cancel()
+		if ctx.Err() != nil {
 			return Finding{}, context.Cause(ctx)
 		}
 		found, groups, miss := c.weigh(claim, after)
@@ -96,7 +97,8 @@ func (c *Check) Finish(ctx context.Context, timeout time.Duration) (Finding, err
 		}
 		if miss == nil && began.Sub(trueSince) >= hold || miss != nil && (lapsed || began.After(deadline)) {
 			f := c.finding(claim, after, found, miss)
-			if f.Groups = groups; miss == nil && c.marked != nil {
+			f.Groups = groups
+			if miss == nil && c.marked != nil {
 				_, _, then := c.weigh(claim, c.marked)
 				f.Turned = then != nil && then.Reason == event.OracleMismatch
 			}
@@ -172,7 +174,8 @@ func (c *Check) finding(claim claim, after *reading, found []difference, miss *M
 	}
 	switch {
 	case miss != nil:
-		f.Verdict, miss.Expected = miss.Reason.Info().Verdict, strings.TrimSuffix(c.oracle.Summary+": "+miss.Expected, ": ")
+		f.Verdict = miss.Reason.Info().Verdict
+		miss.Expected = strings.TrimSuffix(c.oracle.Summary+": "+miss.Expected, ": ")
 	case c.oracle.Changes != nil && after.whole:
 		f.Strength = event.ByWhole
 	case c.oracle.Changes != nil:

@@ -33,7 +33,8 @@ func (w World) shape(o cases.Oracle, r, before *reading) error {
 	if (counts || o.Changes != nil || len(o.Has) > 0) && strings.IndexAny(trimmed, "[{") == 0 {
 		d, _, err := parseJSON(r.text)
 		if err == nil {
-			r.records, r.unit = jsonRecords([]document{d}), "record"
+			r.records = jsonRecords([]document{d})
+			r.unit = "record"
 			return nil
 		}
 		if errors.Is(err, io.ErrUnexpectedEOF) || before != nil && before.unit == "record" || strings.HasSuffix(o.Source.Place.String(), ".json") {
@@ -50,7 +51,8 @@ func (w World) pick(o cases.Oracle, r *reading) error {
 		return err
 	}
 	// One value may be the first line of several, and a filled value may be text or a number.
-	documents, isStream := []document{d}, o.Source.Kind == cases.LogSource || o.Source.Kind == cases.ServiceSource
+	documents := []document{d}
+	isStream := o.Source.Kind == cases.LogSource || o.Source.Kind == cases.ServiceSource
 	if _, isObject := d.(map[string]document); values == 1 && isStream {
 		documents = []document{[]document{d}}
 	} else if isObject {
@@ -68,12 +70,18 @@ func (w World) pick(o cases.Oracle, r *reading) error {
 			}
 		}
 	}
-	if r.records, r.unit, r.whole = jsonRecords(picked), "value", false; len(picked) == 0 {
-		if r.missing = noSuchPlace; (values > 0 || isStream || o.Source.Kind == cases.RequestSource) && looksInto(path, documents[0]) {
-			r.missing, r.doubt = nothingPicked, misspelt(path, d)
+	r.records = jsonRecords(picked)
+	r.unit = "value"
+	r.whole = false
+	if len(picked) == 0 {
+		r.missing = noSuchPlace
+		if (values > 0 || isStream || o.Source.Kind == cases.RequestSource) && looksInto(path, documents[0]) {
+			r.missing = nothingPicked
+			r.doubt = misspelt(path, d)
 		}
 	}
-	if r.text = joined(r.records); len(picked) == 1 {
+	r.text = joined(r.records)
+	if len(picked) == 1 {
 		r.text = jsonRecord(picked[0]).text
 	}
 	return nil

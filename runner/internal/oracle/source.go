@@ -128,9 +128,12 @@ func (w World) read(ctx context.Context, o cases.Oracle, before *reading) *readi
 		r.text = string(data)
 	}
 	if kind := o.Source.Kind; kind == cases.LogSource || kind == cases.ServiceSource {
-		if r.raw, r.text = r.text, ""; before != nil {
+		r.raw = r.text
+		r.text = ""
+		if before != nil {
 			var grew bool
-			if r.text, grew = strings.CutPrefix(r.raw, before.raw); !grew || r.text == "" && r.raw != "" && !r.written.Equal(before.written) {
+			r.text, grew = strings.CutPrefix(r.raw, before.raw)
+			if !grew || r.text == "" && r.raw != "" && !r.written.Equal(before.written) {
 				r.err = errors.New("it was rewritten or rotated, so what is new cannot be told")
 			}
 			r.err = cmp.Or(before.err, r.err)
@@ -188,14 +191,17 @@ var errNotPlain = errors.New("it is not a plain file")
 
 // readFolder makes a record of each file, whose text is its path. Links are not followed.
 func readFolder(root string, r *reading) error {
-	r.unit, r.whole, r.parts = "file", true, map[string]bool{}
+	r.unit = "file"
+	r.whole = true
+	r.parts = map[string]bool{}
 	defer func() { r.text = joined(r.records) }()
 	folder := os.DirFS(root)
 	return fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == "." {
 			return err
 		}
-		if r.parts[filepath.Dir(path)] = false; entry.IsDir() {
+		r.parts[filepath.Dir(path)] = false
+		if entry.IsDir() {
 			r.parts[path] = true
 			return nil
 		}
@@ -262,7 +268,8 @@ func (w World) get(ctx context.Context, s cases.Source, r *reading) ([]byte, err
 		return nil, errors.Unwrap(err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	answered, code := "it answered "+response.Status, response.StatusCode
+	answered := "it answered " + response.Status
+	code := response.StatusCode
 	switch fine, gone := code/100 == 2, code == http.StatusNotFound || code == http.StatusGone; {
 	case code == s.Status || fine && s.Status == 0:
 		return readAtMost(response.Body)
@@ -282,7 +289,9 @@ func (w World) readRequests(wanted cases.Request, r, before *reading) error {
 		return err
 	}
 	all, err := w.Exchanges()
-	if r.unit, r.passed = "request", len(all); err != nil || before == nil {
+	r.unit = "request"
+	r.passed = len(all)
+	if err != nil || before == nil {
 		return err
 	}
 	if len(all) == 0 {

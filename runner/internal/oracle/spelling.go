@@ -51,13 +51,16 @@ var separators = strings.NewReplacer("_", "", "-", "")
 
 // isSlip reports whether two names differ only in case and separators, and at most by one letter or one swap.
 func isSlip(one, other string) bool {
-	a, b := []rune(separators.Replace(strings.ToLower(one))), []rune(separators.Replace(strings.ToLower(other)))
+	a := []rune(separators.Replace(strings.ToLower(one)))
+	b := []rune(separators.Replace(strings.ToLower(other)))
 	short := max(len(a), len(b)) < 4 // id and ip are two names
 	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+		a = a[1:]
+		b = b[1:]
 	}
 	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
+		a = a[:len(a)-1]
+		b = b[:len(b)-1]
 	}
 	switch {
 	case len(a)+len(b) == 0:

@@ -49,9 +49,11 @@ var errNotYet = errors.New("does not exist")
 
 func (w World) readSQL(ctx context.Context, s cases.Source, r *reading) error {
 	r.unit = "row"
-	open, d := w.openSQLite, sqliteDialect
+	open := w.openSQLite
+	d := sqliteDialect
 	if s.SQLite.IsZero() {
-		open, d = w.openPostgres, postgresDialect
+		open = w.openPostgres
+		d = postgresDialect
 	}
 	db, err := open(ctx, s)
 	if err != nil {
@@ -79,7 +81,8 @@ func (w World) readSQL(ctx context.Context, s cases.Source, r *reading) error {
 		r.parts[table.fields[0].text] = len(rows) == 0
 		key := strings.FieldsFunc(table.fields[2].text, func(r rune) bool { return r == ',' })
 		for _, row := range rows {
-			row.table, row.key = table.fields[0].text, key
+			row.table = table.fields[0].text
+			row.key = key
 			r.records = append(r.records, row)
 		}
 		if len(r.records) > maxRecords {
@@ -97,12 +100,16 @@ type rows struct {
 }
 
 func (r *rows) add(names []string, values []value) error {
-	row, texts := record{}, make([]string, len(values))
+	row := record{}
+	texts := make([]string, len(values))
 	for i, v := range values {
-		row.fields, texts[i] = append(row.fields, field{names[i], v}), v.text
+		row.fields = append(row.fields, field{names[i], v})
+		texts[i] = v.text
 	}
 	row.text = strings.Join(texts, "|")
-	if r.records, r.size = append(r.records, row), r.size+len(row.text); len(r.records) > maxRecords || r.size > maxBytes {
+	r.records = append(r.records, row)
+	r.size = r.size + len(row.text)
+	if len(r.records) > maxRecords || r.size > maxBytes {
 		return errTooLarge
 	}
 	return nil
@@ -206,7 +213,8 @@ func (v *value) Scan(from any) error {
 	case float64:
 		*v = value{strconv.FormatFloat(from, 'f', -1, 64), numberValue}
 	case []byte:
-		if v.text = string(from); !utf8.Valid(from) {
+		v.text = string(from)
+		if !utf8.Valid(from) {
 			v.text = `\x` + hex.EncodeToString(from)
 		}
 	default:
@@ -259,7 +267,8 @@ func (d postgresDatabase) query(ctx context.Context, text string, args ...string
 	for result.NextRow() {
 		values := make([]value, len(names))
 		for i, raw := range result.Values() {
-			switch values[i] = (value{string(raw), postgresKinds[result.FieldDescriptions()[i].DataTypeOID]}); {
+			values[i] = (value{string(raw), postgresKinds[result.FieldDescriptions()[i].DataTypeOID]})
+			switch {
 			case raw == nil:
 				values[i] = null
 			case values[i].kind == boolValue:

@@ -8,7 +8,7 @@ import (
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/fill"
-	"github.com/assay/assay/runner/internal/optics"
+	"github.com/assay/assay/runner/internal/imagematch"
 	"github.com/assay/assay/runner/internal/surface"
 	"github.com/assay/assay/runner/internal/target"
 	"github.com/assay/assay/runner/internal/verdict"
@@ -71,11 +71,11 @@ func (f *filler) target(t cases.Target) surface.Query {
 	return queryOf(f.Filler, t)
 }
 
-func templateOf(f *fill.Filler, path string) *optics.Template {
+func templateOf(f *fill.Filler, path string) *imagematch.Template {
 	if path == "" {
 		return nil
 	}
-	t, err := optics.LoadTemplate(filepath.Base(path), path)
+	t, err := imagematch.LoadTemplate(filepath.Base(path), path)
 	if err != nil {
 		f.Fail(verdict.Stop(event.NoCheck, err.Error()))
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/helper"
-	"github.com/assay/assay/runner/internal/optics"
+	"github.com/assay/assay/runner/internal/imagematch"
 	"github.com/assay/assay/runner/internal/phases"
 	"github.com/assay/assay/runner/internal/surface"
 	"github.com/assay/assay/runner/internal/target"
@@ -132,8 +132,8 @@ func (p *Page) equipForPixels() {
 	}
 	host := p.spec.Host
 	if tesseract, err := host.Find("ASSAY_TESSERACT", "tesseract"); err == nil {
-		p.session.ReadText = func(ctx context.Context, screen *image.NRGBA) (optics.Text, error) {
-			return optics.Read(ctx, tesseract, host.Env, screen)
+		p.session.ReadText = func(ctx context.Context, screen *image.NRGBA) (imagematch.Text, error) {
+			return imagematch.Read(ctx, tesseract, host.Env, screen)
 		}
 	}
 }

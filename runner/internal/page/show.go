@@ -14,7 +14,7 @@ import (
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/evidence"
-	"github.com/assay/assay/runner/internal/optics"
+	"github.com/assay/assay/runner/internal/imagematch"
 	"github.com/assay/assay/runner/internal/phases"
 	"github.com/assay/assay/runner/internal/surface"
 	"github.com/assay/assay/runner/internal/target"
@@ -141,7 +141,7 @@ func (p *Page) storePicture(ctx context.Context) string {
 	if err != nil {
 		return ""
 	}
-	if !optics.Changed(p.picture, pixels, pixels.Rect).Empty() {
+	if !imagematch.Changed(p.picture, pixels, pixels.Rect).Empty() {
 		p.pictures++
 		p.picture = pixels
 		p.picturePath = p.Record.KeepFile(fmt.Sprintf("page%d.png", p.pictures), pngfile.Encode(pixels))

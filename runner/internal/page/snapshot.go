@@ -45,7 +45,8 @@ func (p *Page) snapshot(ctx context.Context, s cases.Snapshot) (target.Result, e
 	}
 	name, take := s.Name, p.takeTree
 	if s.Image {
-		name, take = ImageName(s.Name, p.Info.Name), p.takeImage
+		name = ImageName(s.Name, p.Info.Name)
+		take = p.takeImage
 	}
 	snapshot, err := take(ctx, s, of, masks)
 	if err != nil {

@@ -48,7 +48,8 @@ func Do(ctx context.Context, phase event.Phase, placement event.Placement, work 
 	err := work()
 	record := event.PhaseRecord{Phase: phase, Placement: placement, Outcome: event.PhaseOK, DurationMS: Millis(c.now().Sub(began))}
 	if err != nil {
-		record.Outcome, record.Category = event.PhaseFailed, c.classify(err)
+		record.Outcome = event.PhaseFailed
+		record.Category = c.classify(err)
 		if record.Category == event.CategoryInterrupted {
 			record.Outcome = event.PhaseCancelled
 		} else if record.Category.Guidance() == "" {

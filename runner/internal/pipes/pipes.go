@@ -39,13 +39,15 @@ func Start(processes backend.Processes, cmd ptydriver.Command, sinks ...func([]b
 	if err != nil {
 		return nil, err
 	}
-	c.Stdin, theirs = w, append(theirs, stdin)
+	c.Stdin = w
+	theirs = append(theirs, stdin)
 	for _, sink := range sinks {
 		r, w, err := os.Pipe()
 		if err != nil {
 			return nil, errors.Join(err, c.Close())
 		}
-		c.streams, theirs = append(c.streams, &stream{file: r, sink: sink, ended: make(chan struct{})}), append(theirs, w)
+		c.streams = append(c.streams, &stream{file: r, sink: sink, ended: make(chan struct{})})
+		theirs = append(theirs, w)
 	}
 	if c.Process, err = processes.Spawn(cmd, stdin, theirs[1], theirs[len(theirs)-1]); err != nil {
 		return nil, errors.Join(err, c.Close())

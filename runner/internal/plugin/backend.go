@@ -87,9 +87,12 @@ func (b *Backend) start(ctx context.Context) (*process, backend.Info, error) {
 	hello, err := call[greeting](ctx, p, "initialize", map[string]int{"protocol": protocolVersion})
 	// A capability that this version does not know is one that no case can ask for.
 	info := hello.Info
-	info.Name, info.Capabilities = b.name, slices.DeleteFunc(info.Capabilities, func(c backend.Capability) bool { return c.Meaning() == "" })
+	info.Name = b.name
+	info.Capabilities = slices.DeleteFunc(info.Capabilities, func(c backend.Capability) bool { return c.Meaning() == "" })
 	info.Parallel = map[bool]string{true: "one case at a time", false: "yes"}[info.Exclusive]
-	info.Evidence, info.Realism, info.Cost = cmp.Or(info.Evidence, "not stated"), cmp.Or(info.Realism, "not stated"), cmp.Or(info.Cost, "not stated")
+	info.Evidence = cmp.Or(info.Evidence, "not stated")
+	info.Realism = cmp.Or(info.Realism, "not stated")
+	info.Cost = cmp.Or(info.Cost, "not stated")
 	switch {
 	case err != nil:
 	case hello.Protocol != protocolVersion:
@@ -122,7 +125,8 @@ func (b *Backend) wake() *process {
 	defer b.mu.Unlock()
 	for len(b.idle) > 0 {
 		p := b.idle[0]
-		if b.idle = b.idle[1:]; p.calls.Err() == nil {
+		b.idle = b.idle[1:]
+		if p.calls.Err() == nil {
 			return p
 		}
 		p.Close()
@@ -146,7 +150,8 @@ func (b *Backend) Acquire(ctx context.Context, spec backend.Spec) (_ backend.Tar
 			return backend.Target{}, err
 		}
 	}
-	if s.process = b.wake(); s.process == nil {
+	s.process = b.wake()
+	if s.process == nil {
 		s.process, _, err = b.start(ctx)
 	}
 	if page := spec.Page; err == nil {

@@ -61,7 +61,8 @@ func nodeCommand(host *helper.Host) (ptydriver.Command, error) {
 	}
 	var folders []string
 	for dir := host.Root; ; dir = filepath.Dir(dir) {
-		if folders = append(folders, filepath.Join(dir, "node_modules")); dir == filepath.Dir(dir) {
+		folders = append(folders, filepath.Join(dir, "node_modules"))
+		if dir == filepath.Dir(dir) {
 			break
 		}
 	}

@@ -149,7 +149,8 @@ func adoptDiagnostics(ctx context.Context, result json.RawMessage) {
 	}
 	var summary event.Diagnostics
 	decoder := json.NewDecoder(bytes.NewReader(envelope.Diagnostics))
-	if decoder.DisallowUnknownFields(); decoder.Decode(&summary) == nil {
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(&summary) == nil {
 		phases.Adopt(ctx, summary)
 	}
 }

@@ -114,12 +114,14 @@ func (p *Proxy) Exchanges() ([]Exchange, error) {
 func (p *Proxy) record(e Exchange) func(status int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.full = p.full || len(p.exchanges) == maxExchanges || p.kept > maxKept; p.full || p.gate != nil {
+	p.full = p.full || len(p.exchanges) == maxExchanges || p.kept > maxKept
+	if p.full || p.gate != nil {
 		return func(int) {}
 	}
 	i := len(p.exchanges)
 	e.Header = http.Header{"Content-Encoding": e.Header.Values("Content-Encoding")} // the rest may hold credentials
-	p.exchanges, p.kept = append(p.exchanges, e), p.kept+len(e.Body)
+	p.exchanges = append(p.exchanges, e)
+	p.kept = p.kept + len(e.Body)
 	return func(status int) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -132,7 +134,8 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request, upstream string) {
 	case r.Method == http.MethodConnect:
 		r.URL.Scheme = "https"
 	case upstream != "":
-		r.URL.Scheme, r.URL.Host = "http", upstream
+		r.URL.Scheme = "http"
+		r.URL.Host = upstream
 	case !r.URL.IsAbs():
 		http.Error(w, "this is assay's proxy, and not a server", http.StatusBadRequest)
 		return
@@ -142,7 +145,8 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request, upstream string) {
 	if e.Body, err = io.ReadAll(io.LimitReader(r.Body, MaxBody+1)); err != nil {
 		panic(http.ErrAbortHandler)
 	}
-	e.Cut, r.Body = len(e.Body) > MaxBody, io.NopCloser(io.MultiReader(bytes.NewReader(e.Body), r.Body))
+	e.Cut = len(e.Body) > MaxBody
+	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(e.Body), r.Body))
 	if p.gate != nil {
 		reply, answered := p.gate(r.Context(), e)
 		if reply != nil {

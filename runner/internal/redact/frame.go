@@ -45,7 +45,8 @@ func (r *Redactor) frame(f *screen.Frame, passing bool) *screen.Frame {
 	for y, row := range f.Rows {
 		for x, c := range row.Cells {
 			if first, _ := utf8.DecodeRuneInString(c.Text); c.Text != "" && isInk(first) {
-				inked, at = append(inked, first), append(at, screen.Point{Row: y, Col: x})
+				inked = append(inked, first)
+				at = append(at, screen.Point{Row: y, Col: x})
 				if y < f.Cursor.Row || y == f.Cursor.Row && (x < f.Cursor.Col || f.Cursor.Col == f.Size.Cols-1) {
 					beforeCursor = len(at)
 				}

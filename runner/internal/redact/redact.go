@@ -113,11 +113,13 @@ func (r *Redactor) Text(text string) string {
 	var at []int
 	for i, c := range runes {
 		if isInk(c) {
-			inked, at = append(inked, c), append(at, i)
+			inked = append(inked, c)
+			at = append(at, i)
 		}
 	}
 	var b strings.Builder
-	from, owners := 0, r.cover(inked)
+	from := 0
+	owners := r.cover(inked)
 	for i, s := range owners {
 		if s == nil {
 			continue

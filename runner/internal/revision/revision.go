@@ -85,7 +85,8 @@ func addChanges(ctx context.Context, sum io.Writer, top string) (head string, er
 func addFolder(sum io.Writer, root string) error {
 	files := 0
 	return fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		if files++; err != nil || files > mostFiles {
+		files++
+		if err != nil || files > mostFiles {
 			return errors.Join(err, errors.New("the folder cannot be summed up"))
 		}
 		if entry.IsDir() && path != "." && !cases.IsSearched(path) {

@@ -26,7 +26,8 @@ func Resolve(c cases.Command, values cases.Values, env Env, cwd string, dirs ...
 	var err error
 	cmd.Args, err = c.Args(values, func(program string) (string, error) {
 		path, err := LookPath(program, env, cwd, dirs...)
-		if cmd.Path = path; !strings.Contains(program, "/") {
+		cmd.Path = path
+		if !strings.Contains(program, "/") {
 			return "", err // it keeps its short name
 		}
 		return path, err
@@ -45,9 +46,11 @@ func LookPath(program string, env Env, cwd string, dirs ...string) (string, erro
 	why := "is not beside the case file or in the working folder"
 	switch {
 	case filepath.IsAbs(program):
-		dirs, why = []string{"/"}, "does not exist"
+		dirs = []string{"/"}
+		why = "does not exist"
 	case !strings.Contains(program, "/"):
-		dirs, why = filepath.SplitList(env.Get("PATH")), "is not on PATH"
+		dirs = filepath.SplitList(env.Get("PATH"))
+		why = "is not on PATH"
 	}
 	for _, dir := range dirs {
 		if !filepath.IsAbs(dir) {

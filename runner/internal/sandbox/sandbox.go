@@ -138,7 +138,8 @@ func (b *Sandbox) write(f cases.File) error {
 	if err != nil {
 		return err
 	}
-	dir, mode := b.folders.work, fs.FileMode(0o644)
+	dir := b.folders.work
+	mode := fs.FileMode(0o644)
 	if f.InHome {
 		dir = b.folders.home
 	}
@@ -170,7 +171,8 @@ func (b *Sandbox) enter(t cases.Trigger) error {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(t.CwdBase, dir)
 	}
-	if b.cwd = filepath.Clean(dir); strings.HasPrefix(b.cwd, b.scratch.dir+"/") {
+	b.cwd = filepath.Clean(dir)
+	if strings.HasPrefix(b.cwd, b.scratch.dir+"/") {
 		return os.MkdirAll(b.cwd, 0o755)
 	}
 	if info, err := os.Stat(b.cwd); err != nil || !info.IsDir() {

@@ -65,7 +65,8 @@ func (s *Service) Trouble() string {
 	}
 	select {
 	case <-s.command.Done():
-		if s.command.Drain(); s.command.Exit().Code != 0 {
+		s.command.Drain()
+		if s.command.Exit().Code != 0 {
 			return s.command.Exit().Describe()
 		}
 	default:

@@ -58,7 +58,9 @@ func (c *Cast) add(code, data string) {
 		return
 	}
 	if c.size+len(c.pending) > maxCastBytes {
-		c.truncated, code, data = true, "m", "truncated: the recording reached its size limit"
+		c.truncated = true
+		code = "m"
+		data = "truncated: the recording reached its size limit"
 	}
 	quoted, _ := json.Marshal(data) // a string always can be
 	b := strconv.AppendFloat(append(c.pending, '['), time.Since(c.start).Seconds(), 'f', 6, 64)
@@ -80,7 +82,8 @@ func (c *Cast) spill() {
 		c.run.note(err)
 		c.truncated = true
 	}
-	c.size, c.pending = c.size+len(c.pending), c.pending[:0]
+	c.size = c.size + len(c.pending)
+	c.pending = c.pending[:0]
 }
 
 // Output implements ptydriver.Tap.
@@ -143,7 +146,8 @@ func (c *Cast) Hush(placeholder string) (resume func()) {
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.hushed = false; c.unpainted != nil {
+		c.hushed = false
+		if c.unpainted != nil {
 			c.paint(c.unpainted)
 			c.unpainted = nil
 		}
@@ -161,7 +165,8 @@ func (c *Cast) Close(last *screen.Frame) (name string, truncated bool) {
 	if c.redact != nil && last != nil {
 		c.paint(c.redact.Frame(last))
 	}
-	if c.spill(); c.file == nil {
+	c.spill()
+	if c.file == nil {
 		return "", false
 	}
 	c.run.note(c.file.Close())

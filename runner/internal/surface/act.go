@@ -79,7 +79,7 @@ func (w *watch) locate(ctx context.Context, a aim) (located, error) {
 		if err := w.next(ctx); err != nil {
 			return located{}, err
 		}
-		at, miss, err := w.weighTarget(ctx, a)
+		at, miss, err := w.evaluateTarget(ctx, a)
 		switch {
 		case err != nil:
 			return located{}, err
@@ -88,12 +88,14 @@ func (w *watch) locate(ctx context.Context, a aim) (located, error) {
 		case !at.restless || at.spot == sighted && !sightedAt.IsZero() && time.Since(sightedAt) >= 2*frameTime:
 			return at.located, nil
 		case at.spot != sighted || sightedAt.IsZero():
-			sighted, sightedAt = at.spot, time.Now()
+			sighted = at.spot
+			sightedAt = time.Now()
 			miss = &Miss{Reason: event.StillDrawing, Observed: w.last.describe(at.element) + " is still moving"}
 		default:
 			continue
 		}
-		if miss = w.overdue(*miss); miss != nil {
+		miss = w.overdue(*miss)
+		if miss != nil {
 			return located{}, miss
 		}
 	}
@@ -104,8 +106,8 @@ type sighting struct {
 	restless bool
 }
 
-// weighTarget says where a target is in the last view, or why it cannot be acted on.
-func (w *watch) weighTarget(ctx context.Context, a aim) (sighting, *Miss, error) {
+// evaluateTarget says where a target is in the last view, or why it cannot be acted on.
+func (w *watch) evaluateTarget(ctx context.Context, a aim) (sighting, *Miss, error) {
 	none := &Miss{Reason: event.Mismatch, Observed: w.last.idleAnd() + "has nothing with " + a.String()}
 	if !w.ready() {
 		return sighting{}, none, nil
@@ -125,7 +127,8 @@ func (w *watch) weighTarget(ctx context.Context, a aim) (sighting, *Miss, error)
 	case len(all) == 0 && !a.IsElement() && !a.field && w.mayRead():
 		at, miss, err := w.sightInPixels(ctx, a.Query)
 		if miss != nil && !w.last.pixelsOnly() { // the tree has the last word
-			miss, none.Nearest = none, w.last.nearest(a.Query)
+			miss = none
+			none.Nearest = w.last.nearest(a.Query)
 		}
 		return at, miss, err
 	case len(all) == 0:
@@ -248,7 +251,8 @@ func (s *Session) Select(ctx context.Context, q Query, option string) error {
 	return s.act(ctx, aim{Query: q, field: true, unfit: func(e *element) string {
 		var names []string
 		for _, child := range e.Children {
-			if chosen = child; child.Role == "option" && !child.Disabled && child.Name == squeeze(option) {
+			chosen = child
+			if child.Role == "option" && !child.Disabled && child.Name == squeeze(option) {
 				return disabled(e)
 			} else if child.Role == "option" && !child.Disabled {
 				names = append(names, child.Name)
@@ -262,7 +266,8 @@ func (s *Session) Select(ctx context.Context, q Query, option string) error {
 
 // Check clicks a box unless it already is as wanted, and waits until it is.
 func (s *Session) Check(ctx context.Context, q Query, on bool) error {
-	wanted, ref := fmt.Sprint(on), ""
+	wanted := fmt.Sprint(on)
+	ref := ""
 	err := s.act(ctx, aim{Query: q, field: true, unfit: func(e *element) string {
 		if e.Checked == "" {
 			return "not something that can be ticked"
@@ -335,6 +340,7 @@ func (s *Session) Turn(ctx context.Context, tab int) error {
 	}
 	before := s.before
 	err := s.dispatchAll(ctx, event.Dispatch, backend.Action{Kind: backend.Turn, Times: tab})
-	s.before, s.turned = before, true
+	s.before = before
+	s.turned = true
 	return err
 }

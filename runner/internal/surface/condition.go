@@ -13,7 +13,7 @@ import (
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
-	"github.com/assay/assay/runner/internal/optics"
+	"github.com/assay/assay/runner/internal/imagematch"
 )
 
 // Condition is what must hold on one view; see cases.Expect.
@@ -35,7 +35,7 @@ type Condition struct {
 	ConsoleErrors *int
 
 	// Image must be somewhere in the pixels, and Exit is how a window's program must have ended.
-	Image *optics.Template
+	Image *imagematch.Template
 	Exit  *ptydriver.Exit
 
 	Settled bool
@@ -65,7 +65,7 @@ func unmet(expected, observed string) finding {
 	return finding{miss: &Miss{Reason: event.Mismatch, Expected: expected, Observed: observed}}
 }
 
-func (s *Session) weigh(c Condition, r *Reading) finding {
+func (s *Session) evaluate(c Condition, r *Reading) finding {
 	switch {
 	case r.Root == nil:
 		return unmet("", r.it()+" cannot be read")
@@ -81,17 +81,17 @@ func (s *Session) weigh(c Condition, r *Reading) finding {
 			return unmet(check.Wanted, r.idleAnd()+found)
 		}
 	}
-	if f := s.weighLogs(c, r); f.miss != nil {
+	if f := s.evaluateLogs(c, r); f.miss != nil {
 		return f
 	}
 	if c.Element.IsElement() {
-		return weighElements(c, r)
+		return evaluateElements(c, r)
 	}
-	return weighText(c, r, r.root, c.Count)
+	return evaluateText(c, r, r.root, c.Count)
 }
 
-// weighText weighs an element's text, or the whole page's.
-func weighText(c Condition, r *Reading, e *element, count *int) (f finding) {
+// evaluateText evaluates an element's text, or the whole page's.
+func evaluateText(c Condition, r *Reading, e *element, count *int) (f finding) {
 	counted := func(what string, n int) *Miss {
 		switch {
 		case count != nil && n != *count:
@@ -103,7 +103,8 @@ func weighText(c Condition, r *Reading, e *element, count *int) (f finding) {
 	}
 	if c.Text != "" {
 		n := strings.Count(r.textOf(e), squeeze(c.Text))
-		if f.miss = counted(fmt.Sprintf("text %q", c.Text), n); f.miss != nil {
+		f.miss = counted(fmt.Sprintf("text %q", c.Text), n)
+		if f.miss != nil {
 			if n == 0 {
 				f.miss.Nearest = r.nearest(Query{Text: c.Text})
 			}
@@ -113,7 +114,8 @@ func weighText(c Condition, r *Reading, e *element, count *int) (f finding) {
 	if c.Regex != nil {
 		lines := []byte(r.linesOf(e))
 		all := c.Regex.FindAllSubmatchIndex(lines, -1)
-		if f.miss = counted("a match of /"+strings.TrimPrefix(c.Regex.String(), "(?m)")+"/", len(all)); f.miss != nil {
+		f.miss = counted("a match of /"+strings.TrimPrefix(c.Regex.String(), "(?m)")+"/", len(all))
+		if f.miss != nil {
 			return f
 		}
 		if len(all) > 0 {
@@ -137,10 +139,11 @@ func times(n int) string {
 	return fmt.Sprint(n, " times")
 }
 
-// weighElements narrows by text. A state must then be that of the one element left, unless they
+// evaluateElements narrows by text. A state must then be that of the one element left, unless they
 // are being counted; and what is to be absent must be so from all.
-func weighElements(c Condition, r *Reading) (f finding) {
-	what, all := "an element with "+c.Element.String(), pick(r.all(c.Element, false), c.Element.Nth)
+func evaluateElements(c Condition, r *Reading) (f finding) {
+	what := "an element with " + c.Element.String()
+	all := pick(r.all(c.Element, false), c.Element.Nth)
 	if len(all) == 0 && c.Count == nil {
 		f = unmet(what, r.idleAnd()+"has none")
 		f.miss.Nearest = r.nearest(c.Element)
@@ -149,18 +152,20 @@ func weighElements(c Condition, r *Reading) (f finding) {
 	var kept []*element
 	var nearest finding
 	for _, e := range all {
-		if lacking := weighText(Condition{Absent: c.Absent}, r, e, nil); lacking.miss != nil {
+		if lacking := evaluateText(Condition{Absent: c.Absent}, r, e, nil); lacking.miss != nil {
 			return lacking
 		}
-		if shown := weighText(Condition{Text: c.Text, Regex: c.Regex}, r, e, nil); shown.miss == nil {
-			kept, f.groups = append(kept, e), shown.groups
+		if shown := evaluateText(Condition{Text: c.Text, Regex: c.Regex}, r, e, nil); shown.miss == nil {
+			kept = append(kept, e)
+			f.groups = shown.groups
 		} else {
 			nearest = unmet(shown.miss.Expected+" in "+what, shown.miss.Observed+" there")
 			nearest.miss.Nearest = r.list(all)
 		}
 	}
 	if c.Count != nil {
-		if kept = slices.DeleteFunc(kept, func(e *element) bool { return c.wrongState(e) != "" }); len(kept) != *c.Count {
+		kept = slices.DeleteFunc(kept, func(e *element) bool { return c.wrongState(e) != "" })
+		if len(kept) != *c.Count {
 			f = unmet(fmt.Sprintf("%s, %s", what, times(*c.Count)), fmt.Sprintf("%shas %d", r.idleAnd(), len(kept)))
 			f.miss.Detail = r.list(kept)
 		}
@@ -193,7 +198,7 @@ func (c Condition) wrongState(e *element) string {
 	return ""
 }
 
-func (s *Session) weighLogs(c Condition, r *Reading) (f finding) {
+func (s *Session) evaluateLogs(c Condition, r *Reading) (f finding) {
 	defer func() {
 		if r.Overflow && (c.Request != nil || c.Console != "" || c.ConsoleErrors != nil) {
 			f.miss = &Miss{Reason: event.OutputLost, Observed: fmt.Sprintf(
@@ -212,11 +217,13 @@ func (s *Session) weighLogs(c Condition, r *Reading) (f finding) {
 	if c.Request == nil {
 		return f
 	}
-	requests, since := s.newRequests(r), " since the last action"
+	requests := s.newRequests(r)
+	since := " since the last action"
 	if c.Request.SinceStart {
-		requests, since = r.Requests, ""
+		requests = r.Requests
+		since = ""
 	}
-	if expected, observed := weighRequests(*c.Request, c.RequestURL, requests); expected != "" {
+	if expected, observed := evaluateRequests(*c.Request, c.RequestURL, requests); expected != "" {
 		return unmet(expected, r.idleAnd()+observed+since)
 	}
 	return f
@@ -228,8 +235,8 @@ func RequestMatches(wanted cases.Request, address string, r backend.Request) boo
 	return (wanted.Method == "" || wanted.Method == r.Method) && (address == "" || addressMatches(address, r.URL)) && (wanted.Status == 0 || wanted.Status == r.Status)
 }
 
-// weighRequests returns nothing if requests are as wanted.
-func weighRequests(wanted cases.Request, address string, requests []backend.Request) (expected, observed string) {
+// evaluateRequests returns nothing if requests are as wanted.
+func evaluateRequests(wanted cases.Request, address string, requests []backend.Request) (expected, observed string) {
 	n := 0
 	for _, r := range requests {
 		if RequestMatches(wanted, address, r) && (r.Status != 0 || wanted.Count != nil) {

@@ -31,7 +31,7 @@ func (c Condition) denies() bool {
 // and a new address may be no more than our own input, which the page has yet to answer.
 func (s *Session) patient(c Condition) bool {
 	return c.Settled || c.denies() || c.Value != nil || c.Checked != nil || c.URL != "" && s.lastAction == backend.Navigate || s.turned ||
-		c.Element.CSS != "" && !slices.Contains(s.before.selectors, c.Element.CSS) || s.before.Root == nil || s.weigh(c, s.before).miss == nil
+		c.Element.CSS != "" && !slices.Contains(s.before.selectors, c.Element.CSS) || s.before.Root == nil || s.evaluate(c, s.before).miss == nil
 }
 
 // Expect waits until the condition holds. Otherwise the error is a [*Miss], the backend's, or the
@@ -52,7 +52,7 @@ func (w *watch) expect(ctx context.Context, c Condition) (Evidence, error) {
 		if err := w.next(ctx); err != nil {
 			return Evidence{}, err
 		}
-		f, err := w.weighPixels(ctx, c)
+		f, err := w.evaluatePixels(ctx, c)
 		switch {
 		case err != nil:
 			return Evidence{}, err
@@ -61,10 +61,13 @@ func (w *watch) expect(ctx context.Context, c Condition) (Evidence, error) {
 		case f.miss != nil && f.weak: // a misreading takes nothing back
 			trueSince = time.Time{}
 		case f.miss != nil && !trueSince.IsZero() && c.Hold > 0 && w.last.Root != nil:
-			f.miss.Reason, f.miss.Observed = event.NotHeld, fmt.Sprintf("it was true for only %s of %s", time.Since(trueSince).Round(time.Millisecond), c.Hold)
+			f.miss.Reason = event.NotHeld
+			f.miss.Observed = fmt.Sprintf("it was true for only %s of %s", time.Since(trueSince).Round(time.Millisecond), c.Hold)
 			return Evidence{}, f.miss
 		case f.miss != nil:
-			if trueSince, late = (time.Time{}), nil; time.Now().After(w.deadline) {
+			trueSince = (time.Time{})
+			late = nil
+			if time.Now().After(w.deadline) {
 				late = &Miss{Reason: event.StillDrawing, Expected: f.miss.Expected, Observed: "it came true only after the deadline (" + w.Timeout.String() + ")"}
 			}
 		case late != nil:
@@ -80,7 +83,8 @@ func (w *watch) expect(ctx context.Context, c Condition) (Evidence, error) {
 			if f.weak && !c.Settled && !c.denies() {
 				patient = w.unmoved()
 			}
-			if basis, f.miss = w.grounds(c, patient); basis != "" {
+			basis, f.miss = w.grounds(c, patient)
+			if basis != "" {
 				w.synced = true
 				return Evidence{Basis: basis, Groups: f.groups, Weak: f.weak}, nil
 			}

@@ -52,7 +52,8 @@ func (r *Reading) Identify(ref string) (event.Target, bool) {
 			break
 		}
 		if at >= 0 && counted.IsZero() {
-			counted, counted.Nth = q, at+1
+			counted = q
+			counted.Nth = at + 1
 		}
 	}
 	return event.Target{Role: counted.Role, Name: counted.Name, Label: counted.Label, Text: counted.Text, Nth: counted.Nth}, !counted.IsZero()

@@ -61,7 +61,8 @@ func (o outliner) lines(nodes []*backend.Node) []string {
 	var text strings.Builder
 	flush := func() {
 		for line := range strings.Lines(text.String()) {
-			if line = squeeze(line); line != "" {
+			line = squeeze(line)
+			if line != "" {
 				lines = append(lines, textLine+line)
 			}
 		}
@@ -99,7 +100,8 @@ func (o outliner) lines(nodes []*backend.Node) []string {
 var holders = strings.Fields("alert banner contentinfo form group list listitem log main navigation paragraph region status table")
 
 func (o outliner) entry(n *backend.Node) []string {
-	inner, shown := o.lines(n.Children), *n
+	inner := o.lines(n.Children)
+	shown := *n
 	// A name that is made of the contents would only repeat them, and give a masked part away.
 	if len(inner) > 0 && (n.Role == "row" || o.hidesPartOf(n) && len(n.Labels) == 0) {
 		shown.Name = ""

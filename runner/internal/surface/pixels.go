@@ -13,7 +13,7 @@ import (
 	"github.com/assay/assay/internal/base/pattern"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
-	"github.com/assay/assay/runner/internal/optics"
+	"github.com/assay/assay/runner/internal/imagematch"
 )
 
 const (
@@ -39,13 +39,14 @@ func hide(picture *image.NRGBA, parts []image.Rectangle) *image.NRGBA {
 }
 
 // ScreenText reads the last view's pixels, unless they have been read.
-func (s *Session) ScreenText(ctx context.Context) (_ optics.Text, err error) {
+func (s *Session) ScreenText(ctx context.Context) (_ imagematch.Text, err error) {
 	if s.ReadText == nil {
 		return nil, &Miss{Reason: event.MissingProgram, Observed: "there is no tree, and reading text from pixels needs tesseract, which is not on PATH", Detail: "apt install tesseract-ocr"}
 	}
 	if s.lastRead.See(s.last.Screen) {
 		if s.text, err = s.ReadText(ctx, s.last.Screen); err != nil {
-			if s.lastRead = (optics.Stillness{}); ctx.Err() == nil {
+			s.lastRead = (imagematch.Stillness{})
+			if ctx.Err() == nil {
 				err = &Miss{Reason: event.AdapterFailed, Observed: err.Error()}
 			}
 		}
@@ -65,7 +66,7 @@ func (w *watch) mayRead() bool {
 	return w.ReadText != nil && time.Since(w.start) > min(lingering, w.Timeout/2)
 }
 
-func (s *Session) notSeen(what string, text optics.Text, nearest string) *Miss {
+func (s *Session) notSeen(what string, text imagematch.Text, nearest string) *Miss {
 	m := &Miss{Reason: event.WeakEvidence, Expected: what, Observed: "it was not found in the pixels, which does not show that it is not there"}
 	if line := likest(nearest, strings.Split(text.String(), "\n"), max(len(nearest)/3, 1)); line != "" && !s.Discreet {
 		m.Nearest = fmt.Sprintf("%.200q, as read from pixels", line)
@@ -76,7 +77,8 @@ func (s *Session) notSeen(what string, text optics.Text, nearest string) *Miss {
 // inPixels finds a template, or else text. The places hold for the picture that it returns.
 func (w *watch) inPixels(ctx context.Context, q Query) (found []image.Rectangle, in *image.NRGBA, miss *Miss, err error) {
 	if q.Image != nil {
-		if in = w.last.Screen; in == nil {
+		in = w.last.Screen
+		if in == nil {
 			in, err = w.capture(ctx)
 		}
 		if err != nil {
@@ -88,7 +90,7 @@ func (w *watch) inPixels(ctx context.Context, q Query) (found []image.Rectangle,
 	return text.Find(q.Text, w.last.pixelsOnly()), w.last.Screen, w.notSeen(q.String(), text, q.Text), err
 }
 
-// sightInPixels is weighTarget by pixels. Finding takes time, so the place must then be seen to be unchanged.
+// sightInPixels is evaluateTarget by pixels. Finding takes time, so the place must then be seen to be unchanged.
 func (w *watch) sightInPixels(ctx context.Context, q Query) (sighting, *Miss, error) {
 	found, then, miss, err := w.inPixels(ctx, q)
 	switch {
@@ -100,10 +102,11 @@ func (w *watch) sightInPixels(ctx context.Context, q Query) (sighting, *Miss, er
 	}
 	box := found[max(q.Nth, 1)-1]
 	now, err := w.capture(ctx)
-	if err != nil || !optics.Changed(then, now, box).Empty() {
+	if err != nil || !imagematch.Changed(then, now, box).Empty() {
 		return sighting{}, &Miss{Reason: event.StillDrawing, Observed: "the target's pixels are still changing"}, err
 	}
-	if w.Level = event.ByPixelText; q.Image != nil {
+	w.Level = event.ByPixelText
+	if q.Image != nil {
 		w.Level = event.ByImage
 	}
 	return sighting{located: located{spot: backend.Spot{X: float64(box.Min.X+box.Max.X) / 2, Y: float64(box.Min.Y+box.Max.Y) / 2}}}, nil, nil
@@ -115,14 +118,15 @@ func (c Condition) onlyText() bool {
 		len(c.Checks) == 0 && c.URL == "" && c.Exit == nil
 }
 
-// weighPixels is weigh with what pixels can add. Text read from them never overrules a tree: there
+// evaluatePixels is evaluate with what pixels can add. Text read from them never overrules a tree: there
 // it only keeps a miss from being a fail.
-func (w *watch) weighPixels(ctx context.Context, c Condition) (finding, error) {
-	f := w.weigh(c, w.last)
+func (w *watch) evaluatePixels(ctx context.Context, c Condition) (finding, error) {
+	f := w.evaluate(c, w.last)
 	switch {
 	case f.miss == nil && c.Image != nil:
 		found, _, miss, err := w.inPixels(ctx, Query{Image: c.Image})
-		if f.weak = true; len(found) == 0 {
+		f.weak = true
+		if len(found) == 0 {
 			f.miss = miss
 		}
 		return f, err
@@ -132,18 +136,19 @@ func (w *watch) weighPixels(ctx context.Context, c Condition) (finding, error) {
 	case !c.onlyText() || !w.mayRead():
 		return f, nil
 	case w.last.pixelsOnly():
-		return w.weighScreenText(ctx, c)
+		return w.evaluateScreenText(ctx, c)
 	case c.Text == "" || time.Now().Before(w.deadline) || len(w.last.showing(func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(c.Text)) })) > 0:
 		return f, nil
 	}
 	text, err := w.ScreenText(ctx)
 	if strings.Contains(text.String(), squeeze(c.Text)) {
-		f.miss.Reason, f.miss.Observed = event.WeakEvidence, "it seems to be in the pixels, but is not in the tree"
+		f.miss.Reason = event.WeakEvidence
+		f.miss.Observed = "it seems to be in the pixels, but is not in the tree"
 	}
 	return f, err
 }
 
-func (w *watch) weighScreenText(ctx context.Context, c Condition) (finding, error) {
+func (w *watch) evaluateScreenText(ctx context.Context, c Condition) (finding, error) {
 	text, err := w.ScreenText(ctx)
 	f := finding{weak: true}
 	if c.Regex != nil {
@@ -179,13 +184,13 @@ func (s *Session) unplacedSecret(ctx context.Context, secrets Secrets) error {
 
 // unmoved reports whether the screen is as it was before the last action, or may be.
 func (s *Session) unmoved() bool {
-	return s.last.Screen == nil || optics.Changed(s.before.Screen, s.last.Screen, s.last.Screen.Rect).Empty()
+	return s.last.Screen == nil || imagematch.Changed(s.before.Screen, s.last.Screen, s.last.Screen.Rect).Empty()
 }
 
 // stillScreen returns a screen once it has not changed, outside the masks and but for a caret, for
 // long enough to have seen that caret.
 func (w *watch) stillScreen(ctx context.Context, take func() (*image.NRGBA, error)) (*image.NRGBA, error) {
-	var still optics.Stillness
+	var still imagematch.Stillness
 	var since time.Time
 	for quiet := max(w.Settle, caretQuiet); ; {
 		began := time.Now()
@@ -194,7 +199,7 @@ func (w *watch) stillScreen(ctx context.Context, take func() (*image.NRGBA, erro
 		case errors.Is(err, ErrWithheld) && (w.last.Treeless != "" || began.After(w.deadline)):
 			return nil, &Miss{Reason: event.ViewPartial, Observed: err.Error()}
 		case errors.Is(err, ErrWithheld):
-			still = optics.Stillness{}
+			still = imagematch.Stillness{}
 		case err != nil:
 			return nil, err
 		case !still.See(picture):

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/runner/backend"
-	"github.com/assay/assay/runner/internal/optics"
+	"github.com/assay/assay/runner/internal/imagematch"
 )
 
 // Query finds the elements that have all that it gives, or is just a place.
@@ -17,7 +17,7 @@ type Query struct {
 	Nth   int
 	Point *backend.Spot
 	// Image is looked for in the pixels.
-	Image *optics.Template
+	Image *imagematch.Template
 }
 
 // IsElement reports whether it has more to go by than text.
@@ -50,7 +50,8 @@ func bareLabel(label string) string { return strings.TrimRight(squeeze(label), "
 // all returns what a query finds, before Nth. Text alone finds the innermost elements that have
 // just that text or, loosely, that have it as whole words.
 func (r *Reading) all(q Query, loosely bool) []*element {
-	text, selector := squeeze(q.Text), slices.Index(r.selectors, q.CSS)
+	text := squeeze(q.Text)
+	selector := slices.Index(r.selectors, q.CSS)
 	has := func(e *element) bool { return text == "" || r.textOf(e) == text }
 	if loosely && text != "" {
 		words := wordsPattern(text)
@@ -137,7 +138,8 @@ func (r *Reading) nearest(q Query) string {
 func likest(wanted string, choices []string, enough int) (best string) {
 	letters := []rune(strings.ToLower(wanted))
 	for _, choice := range choices {
-		shared, lower := 0, strings.ToLower(choice)
+		shared := 0
+		lower := strings.ToLower(choice)
 		for i := 1; i < len(letters); i++ {
 			if strings.Contains(lower, string(letters[i-1:i+1])) {
 				shared++

@@ -17,7 +17,7 @@ import (
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
-	"github.com/assay/assay/runner/internal/optics"
+	"github.com/assay/assay/runner/internal/imagematch"
 	"github.com/assay/assay/runner/internal/phases"
 )
 
@@ -36,7 +36,7 @@ type Session struct {
 	Patience time.Duration
 	NoTree   bool
 	// ReadText reads a screen's pixels, and is nil if nothing can. With Discreet, what it reads is not quoted.
-	ReadText func(context.Context, *image.NRGBA) (optics.Text, error)
+	ReadText func(context.Context, *image.NRGBA) (imagematch.Text, error)
 	Discreet bool
 	// Level is set when a target is found in pixels, and Points gains each place that is pointed at.
 	Level  event.Level
@@ -54,8 +54,8 @@ type Session struct {
 	caveats        []ptydriver.Caveat
 	lookedAt       time.Time
 	// still follows a screen that has no tree, and lastRead the one that text was read from.
-	still, lastRead optics.Stillness
-	text            optics.Text
+	still, lastRead imagematch.Stillness
+	text            imagematch.Text
 }
 
 // New takes charge of a surface that has just been acquired. Naming the selectors that will be
@@ -102,11 +102,13 @@ func (s *Session) look(ctx context.Context, deadline time.Time) error {
 	if err != nil {
 		return err
 	}
-	was, before := s.outline, s.last.URL
+	was := s.outline
+	before := s.last.URL
 	s.last = read(view, slices.Clip(s.selectors))
 	s.last.noun = s.Noun
 	s.lookedAt = time.Now()
-	if s.outline = s.last.Outline(); s.OnView != nil && view.Root != nil && (s.outline != was || view.URL != before) {
+	s.outline = s.last.Outline()
+	if s.OnView != nil && view.Root != nil && (s.outline != was || view.URL != before) {
 		s.OnView(s.last)
 	}
 	if view.Unsound != "" {
@@ -128,7 +130,8 @@ func (s *Session) use(queries ...Query) {
 // shows now will not count as its answer.
 func (s *Session) NoteInput(ctx context.Context) {
 	s.Refresh(ctx)
-	s.before, s.synced = s.last, false
+	s.before = s.last
+	s.synced = false
 }
 
 // Refresh takes a view that nothing is judged on. The next wait meets any trouble again.
@@ -142,7 +145,10 @@ func (s *Session) dispatch(ctx context.Context, a backend.Action) error {
 			return err
 		}
 	}
-	s.before, s.lastAction, s.synced, s.turned = s.last, a.Kind, false, false
+	s.before = s.last
+	s.lastAction = a.Kind
+	s.synced = false
+	s.turned = false
 	if slices.Contains([]backend.ActionKind{backend.Click, backend.Hover, backend.Drag, backend.Wheel, backend.Fill, backend.Choose}, a.Kind) {
 		s.Points = append(s.Points, event.Place{X: int(a.At.X), Y: int(a.At.Y)})
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
-	"github.com/assay/assay/runner/internal/optics"
+	"github.com/assay/assay/runner/internal/imagematch"
 	"github.com/assay/assay/runner/internal/phases"
 )
 
@@ -86,7 +86,9 @@ var ErrWithheld = errors.New("the picture is withheld, as it could show a secret
 // Image returns the pixels of the settled page, or of one element, once two pictures in a row are
 // the same. Masked pixels are transparent.
 func (s *Session) Image(ctx context.Context, of Query, area image.Rectangle, masks []Mask, secrets Secrets) (*image.NRGBA, error) {
-	w, e, err := s.newWatch(masks), (*element)(nil), error(nil)
+	w := s.newWatch(masks)
+	e := (*element)(nil)
+	err := error(nil)
 	if !s.last.pixelsOnly() || !of.IsZero() { // there the picture's own wait is all there is
 		w, e, err = s.settle(ctx, of, masks)
 	}
@@ -171,7 +173,8 @@ func (s *Session) picture(ctx context.Context, masks []Mask, secrets Secrets) (*
 		if err := s.look(ctx, time.Time{}); err != nil {
 			return err
 		}
-		hidden, outlines = slices.Concat(hidden, s.last.masked(masks), s.last.secret(secrets)), append(outlines, s.outline)
+		hidden = slices.Concat(hidden, s.last.masked(masks), s.last.secret(secrets))
+		outlines = append(outlines, s.outline)
 		if secrets.In != nil && (s.last.Root == nil || s.last.Partial != "" || secrets.Typed && s.last.Treeless != "" || s.outline != outlines[0]) {
 			return ErrWithheld
 		}
@@ -205,7 +208,7 @@ func (s *Session) capture(ctx context.Context) (*image.NRGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	picture, err := optics.Decode(data)
+	picture, err := imagematch.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", backend.ErrProtocol, err)
 	}

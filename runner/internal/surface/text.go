@@ -77,7 +77,8 @@ func read(v *backend.View, selectors []string) *Reading {
 		return e
 	}
 	r.root = visit(v.Root, nil)
-	r.lines, r.flat = string(text), string(bytes.ReplaceAll(text, []byte{'\n'}, []byte{' '}))
+	r.lines = string(text)
+	r.flat = string(bytes.ReplaceAll(text, []byte{'\n'}, []byte{' '}))
 	return r
 }
 

@@ -50,7 +50,8 @@ func (s *Session) newWatch(masks []Mask, queries ...Query) *watch {
 
 // next waits a little, unless this is the first look, and looks.
 func (w *watch) next(ctx context.Context) error {
-	if w.looks++; w.looks > 1 {
+	w.looks++
+	if w.looks > 1 {
 		// A large page is slow to read, and must have time left to run.
 		if err := pause(ctx, max(min(time.Duration(w.looks)*time.Millisecond, frameTime), w.took)); err != nil {
 			return err
@@ -65,10 +66,12 @@ func (w *watch) next(ctx context.Context) error {
 			return &Miss{Reason: event.NoCheck, Observed: fmt.Sprintf("%q is not a CSS selector", w.selectors[i])}
 		}
 	}
-	now, state := time.Now(), w.fingerprint()
+	now := time.Now()
+	state := w.fingerprint()
 	switch {
 	case state != w.state && w.looks > 1:
-		w.changes, w.quiet = [2]time.Time{w.changes[1], now}, 0
+		w.changes = [2]time.Time{w.changes[1], now}
+		w.quiet = 0
 	case w.last.Root == nil || w.Settle == 0 && (w.waitingFor() != "" || w.lingers()):
 		w.quiet = 0
 	case w.looks > 1 && w.last.Screen != nil: // each look takes long, and has been answered
@@ -77,7 +80,9 @@ func (w *watch) next(ctx context.Context) error {
 		// A long gap means that we or the page were starved, and saw nothing.
 		w.quiet += min(now.Sub(w.lookedAt), 2*frameTime)
 	}
-	w.state, w.lookedAt, w.took = state, now, min(now.Sub(began), 10*frameTime)
+	w.state = state
+	w.lookedAt = now
+	w.took = min(now.Sub(began), 10*frameTime)
 	return nil
 }
 
@@ -149,26 +154,35 @@ func (w *watch) overdue(answer Miss) *Miss {
 	if late < 0 {
 		return nil
 	}
-	m, after := answer, " ("+w.Timeout.String()+")"
+	m := answer
+	after := " (" + w.Timeout.String() + ")"
 	waiting := w.waitingFor()
 	blind := w.last.Treeless != "" && answer.Reason.Info().Verdict == event.Fail
 	switch {
 	case w.last.Root == nil && w.last.Screen != nil:
-		m.Reason, m.Observed = event.StillBusy, "the program does not answer"+after
+		m.Reason = event.StillBusy
+		m.Observed = "the program does not answer" + after
 	case blind && w.last.Exit != nil:
-		m.Reason, m.Observed = event.Exited, "the program "+w.last.Exit.Describe()+", and has no window"
+		m.Reason = event.Exited
+		m.Observed = "the program " + w.last.Exit.Describe() + ", and has no window"
 	case blind:
-		m.Reason, m.Observed, m.Nearest = event.ViewPartial, "nothing can be told without a tree, and "+w.last.Treeless+after, ""
+		m.Reason = event.ViewPartial
+		m.Observed = "nothing can be told without a tree, and " + w.last.Treeless + after
+		m.Nearest = ""
 	case answer.Reason == event.WeakEvidence:
 		m.Observed += after
 	case w.last.Root == nil && w.last.Partial == "" && waiting == "":
-		m.Reason, m.Observed = event.StillBusy, "the page's script is still running"+after
+		m.Reason = event.StillBusy
+		m.Observed = "the page's script is still running" + after
 	case waiting != "" && (w.Settle == 0 || w.last.Root == nil):
-		m.Reason, m.Observed = event.StillWaiting, w.last.it()+" is waiting for "+waiting+after
+		m.Reason = event.StillWaiting
+		m.Observed = w.last.it() + " is waiting for " + waiting + after
 	case w.last.Partial != "":
-		m.Reason, m.Observed = event.ViewPartial, "not all of the page could be seen: "+w.last.Partial
+		m.Reason = event.ViewPartial
+		m.Observed = "not all of the page could be seen: " + w.last.Partial
 	case w.animating() || !w.settled() && late > 4*w.needed()+3*w.took:
-		m.Reason, m.Observed = event.StillDrawing, w.last.it()+" is still changing"+after
+		m.Reason = event.StillDrawing
+		m.Observed = w.last.it() + " is still changing" + after
 	case !w.settled():
 		return nil
 	default:

@@ -75,7 +75,8 @@ func (Backend) Acquire(ctx context.Context, spec backend.Spec) (backend.Target, 
 		return backend.Target{}, cmp.Or(context.Cause(ctx), fmt.Errorf("the machine at %s %w: %v", spec.Session.Endpoint, backend.ErrUnreachable, err)) //nolint:errorlint // its deadline is no interrupt
 	}
 	host, port, err := split(spec.Session.Endpoint)
-	if host = cmp.Or(host, "localhost"); err != nil {
+	host = cmp.Or(host, "localhost")
+	if err != nil {
 		return unreachable(err)
 	}
 	name, err := identify(ctx, host, port)
@@ -150,7 +151,8 @@ func (m *machine) Move(to image.Point) error {
 }
 
 func (m *machine) Button(number int, down bool) error {
-	if m.buttons &^= 1 << (number - 1); down {
+	m.buttons &^= 1 << (number - 1)
+	if down {
 		m.buttons |= 1 << (number - 1)
 	}
 	return m.send(words([]byte{5, m.buttons}, m.at.X, m.at.Y))

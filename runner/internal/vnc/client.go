@@ -109,7 +109,8 @@ func greet(ctx context.Context, conn net.Conn, password string) (*client, error)
 	}
 	c.screen = c.newScreen(c.u16(), c.u16())
 	c.read(16)
-	if c.name = c.text(); c.err != nil {
+	c.name = c.text()
+	if c.err != nil {
 		return nil, c.err
 	}
 	_ = conn.SetReadDeadline(time.Time{}) // as above
@@ -150,7 +151,8 @@ func (c *client) authenticate(minor int, password string) error {
 		err = c.send(respond(c.read(16), password))
 	}
 	if err == nil && (kind == byPassword || minor == 8) && c.u32() != 0 {
-		if err = errors.New("it refused the password"); minor == 8 {
+		err = errors.New("it refused the password")
+		if minor == 8 {
 			err = fmt.Errorf("%w: %.200s", err, strings.TrimRight(c.text(), "\x00"))
 		}
 		return err
@@ -210,7 +212,8 @@ func (c *client) listen() {
 }
 
 func (c *client) update() {
-	screen, resized := c.latest(), false
+	screen := c.latest()
+	resized := false
 	screen = &image.NRGBA{Pix: slices.Clone(screen.Pix), Stride: screen.Stride, Rect: screen.Rect}
 	c.read(1)
 	for n := c.u16(); n > 0 && c.err == nil; n-- {
@@ -218,7 +221,8 @@ func (c *client) update() {
 		box := image.Rectangle{Min: at, Max: at.Add(size)}
 		switch encoding := int32(c.u32()); {
 		case encoding == desktopSize:
-			screen, resized = c.newScreen(size.X, size.Y), true
+			screen = c.newScreen(size.X, size.Y)
+			resized = true
 		case encoding == cursor && size.X <= 1024 && size.Y <= 1024:
 			c.read(size.Y * (4*size.X + (size.X+7)/8))
 		case !box.In(screen.Rect):

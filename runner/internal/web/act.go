@@ -37,7 +37,8 @@ func (p *Page) Act(ctx context.Context, a backend.Action) error {
 		return p.act(ctx, tab, a)
 	})
 	if errors.Is(err, errDialog) || errors.Is(err, errTabClosed) {
-		if err = nil; !begun {
+		err = nil
+		if !begun {
 			err = backend.ErrStale
 		}
 	}

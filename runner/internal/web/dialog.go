@@ -27,7 +27,8 @@ func (d *Dialog) tree() *backend.Node {
 	if d.Kind == "prompt" {
 		box.Children = append(box.Children, &backend.Node{Ref: dialogReply, Role: "textbox", Name: message, Labels: []string{message}, Value: &d.Reply, Focused: true})
 	}
-	if box.Children = append(box.Children, button(dialogOK, "OK")); d.Kind != "alert" {
+	box.Children = append(box.Children, button(dialogOK, "OK"))
+	if d.Kind != "alert" {
 		box.Children = append(box.Children, button(dialogCancel, "Cancel"))
 	}
 	return &backend.Node{Children: []*backend.Node{box}}

@@ -144,8 +144,11 @@ func (p *Page) read(ctx context.Context, doc document, selectors []string) (*bac
 			r.Partial = inner.Partial
 		}
 		walk(inner.Root, func(n *backend.Node) { n.Box.X, n.Box.Y = n.Box.X+corner.X, n.Box.Y+corner.Y })
-		holders[corner.Ref].Children, holders[corner.Ref].Block = inner.Root.Children, true
-		r.Loading, r.Pending, r.Hidden = r.Loading || inner.Loading, r.Pending || inner.Pending, r.Hidden+inner.Hidden
+		holders[corner.Ref].Children = inner.Root.Children
+		holders[corner.Ref].Block = true
+		r.Loading = r.Loading || inner.Loading
+		r.Pending = r.Pending || inner.Pending
+		r.Hidden = r.Hidden + inner.Hidden
 	}
 	return &r.View, nil
 }

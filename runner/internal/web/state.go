@@ -67,7 +67,10 @@ func (s *State) stop(tab string, why error) {
 
 // TabOpened turns to a new tab, as a browser does for a person.
 func (s *State) TabOpened(tab string) {
-	s.locked(func() { s.tabs, s.turns = append(s.tabs, tab), append(s.turns, tab) })
+	s.locked(func() {
+		s.tabs = append(s.tabs, tab)
+		s.turns = append(s.turns, tab)
+	})
 }
 
 // TabClosed turns back to the tab before.
@@ -75,7 +78,8 @@ func (s *State) TabClosed(tab string) {
 	s.Abandon(tab)
 	s.locked(func() {
 		if i := slices.Index(s.tabs, tab); i >= 0 {
-			s.tabs[i], s.turns = "", slices.DeleteFunc(s.turns, func(t string) bool { return t == tab })
+			s.tabs[i] = ""
+			s.turns = slices.DeleteFunc(s.turns, func(t string) bool { return t == tab })
 			s.stop(tab, errTabClosed)
 		}
 	})
@@ -105,7 +109,8 @@ func (s *State) SetDialog(tab string, d *Dialog) {
 		if s.dialogs == nil {
 			s.dialogs = map[string]*Dialog{}
 		}
-		if s.dialogs[tab] = d; d != nil {
+		s.dialogs[tab] = d
+		if d != nil {
 			s.stop(tab, errDialog)
 		}
 	})
@@ -144,7 +149,8 @@ func (s *State) Requested(id, method, url string, from Origin) {
 func (s *State) Answered(id string, status int, done bool) {
 	s.locked(func() {
 		if r, ok := s.open[id]; ok {
-			s.requests[r.index].Status, s.requests[r.index].Done = max(s.requests[r.index].Status, status), done
+			s.requests[r.index].Status = max(s.requests[r.index].Status, status)
+			s.requests[r.index].Done = done
 			if done {
 				delete(s.open, id)
 			}
@@ -189,7 +195,8 @@ func (s *State) Logged(text string, isError bool) {
 // current returns the tab that has the turn, or "" if none is left, and any dialog that it shows.
 func (s *State) current() (tab string, dialog *Dialog, err error) {
 	s.locked(func() {
-		if err = s.lost; len(s.turns) > 0 {
+		err = s.lost
+		if len(s.turns) > 0 {
 			tab = s.turns[len(s.turns)-1]
 			dialog = s.dialogs[tab]
 		}
@@ -211,8 +218,11 @@ func (s *State) turn(number int) (tab string) {
 // fill adds to a tab's view what only the driver knows.
 func (s *State) fill(v *backend.View, tab string) {
 	s.locked(func() {
-		v.Requests, v.Console, v.Overflow = slices.Clone(s.requests), slices.Clip(s.console), s.overflow
-		v.Tab, v.Tabs = slices.Index(s.tabs, tab)+1, len(s.tabs)
+		v.Requests = slices.Clone(s.requests)
+		v.Console = slices.Clip(s.console)
+		v.Overflow = s.overflow
+		v.Tab = slices.Index(s.tabs, tab) + 1
+		v.Tabs = len(s.tabs)
 		for _, r := range s.open {
 			v.Loading = v.Loading || r.Tab == tab && r.Document && s.requests[r.index].Status == 0
 			v.Pending = v.Pending || s.requests[r.index].Done
@@ -225,7 +235,9 @@ func (s *State) unless(ctx context.Context, tab string, call func(context.Contex
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	s.locked(func() {
-		if s.interrupt, s.busy = cancel, tab; s.lost != nil {
+		s.interrupt = cancel
+		s.busy = tab
+		if s.lost != nil {
 			cancel(s.lost)
 		} else if s.dialogs[tab] != nil {
 			cancel(errDialog)

@@ -72,7 +72,8 @@ func cookieIn(file []byte, number string) []byte {
 				return nil
 			}
 			end := 2 + int(binary.BigEndian.Uint16(file))
-			fields[i], file = string(file[2:end]), file[end:]
+			fields[i] = string(file[2:end])
+			file = file[end:]
 		}
 		if (anyHost || fields[0] == host) && (fields[1] == number || fields[1] == "") && fields[2] == cookieKind {
 			return []byte(fields[3])
@@ -116,7 +117,8 @@ func Connect(ctx context.Context, number, authority string) (*Display, error) {
 	silence()
 	socket, err := new(net.Dialer).DialContext(ctx, "unix", SocketPath(number))
 	if err != nil {
-		if socket, _ = new(net.Dialer).DialContext(ctx, "unix", "@"+SocketPath(number)); socket == nil {
+		socket, _ = new(net.Dialer).DialContext(ctx, "unix", "@"+SocketPath(number))
+		if socket == nil {
 			return nil, errors.New("no X server is there")
 		}
 	}
@@ -130,7 +132,8 @@ func Connect(ctx context.Context, number, authority string) (*Display, error) {
 	err = errors.Join(xtest.Init(d.conn), res.Init(d.conn))
 	setUp.Unlock()
 	screen := xproto.Setup(d.conn).DefaultScreen(d.conn)
-	d.root, d.Bounds = screen.Root, image.Rect(0, 0, int(screen.WidthInPixels), int(screen.HeightInPixels))
+	d.root = screen.Root
+	d.Bounds = image.Rect(0, 0, int(screen.WidthInPixels), int(screen.HeightInPixels))
 	if err == nil && screen.RootDepth != 24 {
 		err = fmt.Errorf("its colour depth is %d, and must be 24", screen.RootDepth)
 	}

@@ -44,7 +44,8 @@ func (d *Display) readKeyboard() error {
 	if err != nil {
 		return err
 	}
-	d.keys.strokes, d.keys.spare = map[gesture.Keysym]stroke{}, nil
+	d.keys.strokes = map[gesture.Keysym]stroke{}
+	d.keys.spare = nil
 	code := setup.MinKeycode
 	for syms := range slices.Chunk(reply.Keysyms, int(reply.KeysymsPerKeycode)) {
 		for level, sym := range syms[:min(2, len(syms))] {
@@ -69,7 +70,8 @@ func (d *Display) Move(to image.Point) error { return d.fake(xproto.MotionNotify
 
 // Button implements gesture.Hands.
 func (d *Display) Button(number int, down bool) error {
-	if d.buttons = slices.DeleteFunc(d.buttons, func(b byte) bool { return b == byte(number) }); down {
+	d.buttons = slices.DeleteFunc(d.buttons, func(b byte) bool { return b == byte(number) })
+	if down {
 		d.buttons = append(d.buttons, byte(number))
 		return d.fake(xproto.ButtonPress, byte(number), image.Point{})
 	}
@@ -77,7 +79,8 @@ func (d *Display) Button(number int, down bool) error {
 }
 
 func (d *Display) keycode(code xproto.Keycode, down bool) error {
-	if d.keys.down = slices.DeleteFunc(d.keys.down, func(c xproto.Keycode) bool { return c == code }); down {
+	d.keys.down = slices.DeleteFunc(d.keys.down, func(c xproto.Keycode) bool { return c == code })
+	if down {
 		d.keys.down = append(d.keys.down, code)
 		return d.fake(xproto.KeyPress, byte(code), image.Point{})
 	}
@@ -122,7 +125,8 @@ func (d *Display) lend(sym gesture.Keysym, drain func()) (stroke, error) {
 			delete(k.strokes, old)
 		}
 	}
-	k.strokes[sym], k.lent = s, k.lent+1
+	k.strokes[sym] = s
+	k.lent = k.lent + 1
 	defer drain() // Chromium drops a key that comes right after its meaning
 	return s, d.mean(s.code, sym)
 }

@@ -48,13 +48,15 @@ func (d *Display) Windows() (all []Window, err error) {
 			continue
 		}
 		if inner := d.managed(frame, 3); inner != 0 {
-			w.ID, w.Popup = inner, false
+			w.ID = inner
+			w.Popup = false
 		}
 		ids, err := res.QueryClientIds(d.conn, 1, []res.ClientIdSpec{{Client: uint32(w.ID), Mask: res.ClientIdMaskLocalClientPID}}).Reply()
 		if err == nil && len(ids.Ids) > 0 && len(ids.Ids[0].Value) > 0 {
 			w.Pid = int(ids.Ids[0].Value[0])
 		}
-		if w.Title = string(d.property(w.ID, "_NET_WM_NAME")); w.Title == "" {
+		w.Title = string(d.property(w.ID, "_NET_WM_NAME"))
+		if w.Title == "" {
 			w.Title = string(d.property(w.ID, "WM_NAME"))
 		}
 		all = append(all, w)
@@ -98,7 +100,8 @@ func (d *Display) Focus() (window, frame ID, err error) {
 		if err != nil {
 			return reply.Focus, 0, nil //nolint:nilerr // it has just gone
 		}
-		frame, at = at, tree.Parent
+		frame = at
+		at = tree.Parent
 	}
 	return reply.Focus, frame, nil
 }
@@ -119,7 +122,8 @@ func (d *Display) Place(w ID, r image.Rectangle) {
 
 // tell sends a window one of the messages of WM_PROTOCOLS, and reports whether it takes that.
 func (d *Display) tell(w ID, protocol string) bool {
-	wanted, takes := d.atom(protocol), false
+	wanted := d.atom(protocol)
+	takes := false
 	for atom := range slices.Chunk(d.property(w, "WM_PROTOCOLS"), 4) {
 		takes = takes || len(atom) == 4 && xproto.Atom(xgb.Get32(atom)) == wanted
 	}

@@ -1,4 +1,4 @@
-package optics
+package imagematch
 
 import (
 	"bytes"
@@ -99,7 +99,9 @@ func Read(ctx context.Context, tesseract string, env []string, p *image.NRGBA) (
 	defer cancel()
 	var complaint strings.Builder
 	cmd := exec.CommandContext(bounded, tesseract, "stdin", "stdout", "--psm", "11", "--dpi", "300", "-c", "tessedit_create_tsv=1")
-	cmd.Stdin, cmd.Stderr, cmd.Env = bytes.NewReader(prepare(p, part, scale)), &complaint, append(slices.Clip(env), "OMP_THREAD_LIMIT=1")
+	cmd.Stdin = bytes.NewReader(prepare(p, part, scale))
+	cmd.Stderr = &complaint
+	cmd.Env = append(slices.Clip(env), "OMP_THREAD_LIMIT=1")
 	table, err := cmd.Output()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -146,7 +148,8 @@ func letters(text string) []rune {
 func (t Text) Find(phrase string, loosely bool) (found []image.Rectangle) {
 	const lettersPerSlip = 8
 	wanted := letters(phrase)
-	if found = t.find(wanted, 0); len(found) == 0 && loosely {
+	found = t.find(wanted, 0)
+	if len(found) == 0 && loosely {
 		found = t.find(wanted, len(wanted)/lettersPerSlip)
 	}
 	return found
@@ -158,7 +161,8 @@ func (t Text) find(wanted []rune, slips int) (found []image.Rectangle) {
 			var read []rune
 			var box image.Rectangle
 			for i := first; i < len(line) && len(read) < len(wanted) && len(letters(line[first].Text)) > 0; i++ {
-				read, box = append(read, letters(line[i].Text)...), box.Union(line[i].Box)
+				read = append(read, letters(line[i].Text)...)
+				box = box.Union(line[i].Box)
 			}
 			if len(read) > 0 && alike(read, wanted, slips) {
 				found = append(found, box)
@@ -174,7 +178,8 @@ func alike(read, wanted []rune, slips int) bool {
 	}
 	for i, r := range read {
 		if r != wanted[i] {
-			if slips--; slips < 0 || unicode.IsDigit(wanted[i]) {
+			slips--
+			if slips < 0 || unicode.IsDigit(wanted[i]) {
 				return false
 			}
 		}

@@ -1,4 +1,4 @@
-package optics
+package imagematch
 
 import (
 	"errors"
@@ -42,7 +42,8 @@ func LoadTemplate(name, path string) (*Template, error) {
 	}
 	p := image.NewNRGBA(image.Rectangle{Max: decoded.Bounds().Size()})
 	draw.Draw(p, p.Rect, decoded, decoded.Bounds().Min, draw.Src)
-	t, counts := &Template{Name: name, size: p.Rect.Max}, map[[3]byte]int{}
+	t := &Template{Name: name, size: p.Rect.Max}
+	counts := map[[3]byte]int{}
 	for i := 0; i < len(p.Pix); i += 4 {
 		if colour := [3]byte(p.Pix[i:]); p.Pix[i+3] >= opaque {
 			t.pixels = append(t.pixels, pixel{image.Pt(i/4%t.size.X, i/4/t.size.X), colour})

@@ -1,11 +1,11 @@
-package optics_test
+package imagematch_test
 
 import (
 	"image"
 	"image/draw"
 	"testing"
 
-	"github.com/assay/assay/runner/internal/optics"
+	"github.com/assay/assay/runner/internal/imagematch"
 )
 
 func screenWith(marks ...image.Rectangle) *image.NRGBA {
@@ -30,7 +30,7 @@ func TestOnlyASmallPatchThatComesBackIsACaret(t *testing.T) {
 		"a letter after some blinks": {[]*image.NRGBA{blank, caret, blank, letter}, true, letter},
 		"a banner that blinks":       {[]*image.NRGBA{blank, banner, blank}, true, blank},
 	} {
-		var still optics.Stillness
+		var still imagematch.Stillness
 		changed := false
 		for _, p := range test.seen {
 			changed = still.See(p)
@@ -42,7 +42,7 @@ func TestOnlyASmallPatchThatComesBackIsACaret(t *testing.T) {
 }
 
 func TestALetterMayBeMisreadAndADigitMayNot(t *testing.T) {
-	text := optics.Text{{{Text: "4."}, {Text: "DUD/CD"}, {Text: "drive"}}, {{Text: "Deleted"}, {Text: "12"}, {Text: "files"}}}
+	text := imagematch.Text{{{Text: "4."}, {Text: "DUD/CD"}, {Text: "drive"}}, {{Text: "Deleted"}, {Text: "12"}, {Text: "files"}}}
 	for _, test := range []struct {
 		phrase  string
 		loosely bool

@@ -1,5 +1,5 @@
-// Package optics finds things in pixels: changes, images and text.
-package optics
+// Package imagematch finds things in pixels: changes, images and text.
+package imagematch
 
 import (
 	"bytes"
@@ -61,7 +61,8 @@ func Changed(a, b *image.NRGBA, part image.Rectangle) (box image.Rectangle) {
 		if bytes.Equal(one, other) {
 			continue
 		}
-		first, last := 0, len(one)-1
+		first := 0
+		last := len(one) - 1
 		for one[first] == other[first] {
 			first++
 		}
@@ -92,8 +93,12 @@ func (s *Stillness) See(p *image.NRGBA) bool {
 		return false
 	}
 	blink := box.Dx() <= widest && box.Dy() <= tallest && Changed(s.other, p, p.Rect).Empty()
-	if s.other, s.last, s.caret = s.last, p, box; !blink {
-		s.caret, s.State = (image.Rectangle{}), maphash.Bytes(seed, p.Pix)
+	s.other = s.last
+	s.last = p
+	s.caret = box
+	if !blink {
+		s.caret = (image.Rectangle{})
+		s.State = maphash.Bytes(seed, p.Pix)
 	}
 	return !blink
 }
