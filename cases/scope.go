@@ -43,7 +43,7 @@ var triggerScopes = map[string]scope{
 	"cwd": {on: onAnything}, "grace": {on: onAnything}, "fixtures": {on: onAnything}, "files": {on: onAnything},
 	"pass_env": {on: onAnything}, "env": {on: onAnything},
 
-	"size":     {onProgram | onStarted, "a terminal that the case starts", "a page or a window has a viewport"},
+	"size":     {onProgram | onStarted, "a terminal that the case starts", ""},
 	"emulator": {onTerminals, "a terminal", ""},
 	"horizon":  {onTerminals, "a terminal", ""},
 	"settle":   {onTerminals | onSurfaces, "a terminal or a page", ""},
@@ -63,6 +63,10 @@ var triggerScopes = map[string]scope{
 	"device":       {onDevice, "an Android device", ""},
 	"app":          {onDevice, "an Android device", ""},
 }
+
+// sizeIgnored takes the place of a refusal. Cases of format version 1 give a size to a page, and must go on
+// matching the baselines that they made at the default viewport.
+const sizeIgnored = "trigger.size was ignored, as it is for terminals; a page or a window has a viewport"
 
 // triggerKind says what the trigger's own target is.
 func (t Trigger) triggerKind() targetKinds {
@@ -103,7 +107,11 @@ func (d *decoder) checkScopes(doc *node, c *Case) {
 	trigger := doc.get("trigger")
 	for _, p := range d.entries(trigger, "a map") {
 		key := p.key.value
-		if s := triggerScopes[key]; p.key.pos.File == c.Pos.File && s.on&kinds == 0 {
+		switch s := triggerScopes[key]; {
+		case p.key.pos.File != c.Pos.File || s.on&kinds != 0:
+		case key == "size" && kinds&onSurfaces != 0:
+			c.Constraints = append(c.Constraints, sizeIgnored)
+		default:
 			d.fail(p.key, s.hint, "trigger.%s would have no effect: it is for %s", key, s.isFor)
 		}
 	}

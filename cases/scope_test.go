@@ -9,7 +9,7 @@ func TestKeysWithoutEffectAreRefused(t *testing.T) {
 	const steps = "\nsteps: [expect: a]"
 	for content, want := range map[string]string{
 		"trigger: {run: cat, viewport: 9x9}" + steps:                    "trigger.viewport would have no effect",
-		"trigger: {url: a.html, size: 9x9}" + steps:                     "trigger.size would have no effect",
+		"trigger: {url: a.html, stop: q}" + steps:                       "trigger.stop would have no effect",
 		"trigger: {pane: '%1', timezone: Asia/Tokyo}" + steps:           "trigger.timezone would have no effect",
 		"trigger: {run: cat, timezone: UTC, env: {TZ: GMT}}" + steps:    "as env sets TZ",
 		"trigger: {run: cat}\nmask: [{role: timer}]" + steps:            "this mask would hide nothing",
@@ -33,5 +33,12 @@ func TestDefaultsApplyWhereTheyCan(t *testing.T) {
 	})
 	if got != "" {
 		t.Error(got)
+	}
+}
+
+func TestASizeOnAPageIsStatedAndNotRefused(t *testing.T) {
+	c := files{"c.assay.yaml": "trigger: {url: a.html, size: 9x9}\nsteps: [expect: a]"}.load(t).Cases[0]
+	if len(c.Constraints) != 1 || !strings.Contains(c.Constraints[0], "trigger.size was ignored") {
+		t.Errorf("its constraints are %q", c.Constraints)
 	}
 }

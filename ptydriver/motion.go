@@ -36,11 +36,16 @@ type front struct {
 	steps int
 }
 
+// reach takes a step. One that comes after a far longer wait than the last begins anew: a clock that gains
+// a digit pushes the text beside it along, ever more rarely, and that is no progress.
 func (f *front) reach(at screen.Point) {
-	if at.Row < f.at.Row || at.Row == f.at.Row && at.Col <= f.at.Col {
+	const slowdown = 4
+	pace := time.Since(f.reached)
+	backwards := at.Row < f.at.Row || at.Row == f.at.Row && at.Col <= f.at.Col
+	if backwards || pace/slowdown > max(f.pace, slowestAnimation) {
 		f.steps = 0
 	}
-	*f = front{at: at, reached: time.Now(), pace: time.Since(f.reached), steps: f.steps + 1}
+	*f = front{at: at, reached: time.Now(), pace: pace, steps: f.steps + 1}
 }
 
 func (f *front) growing() bool { return f.steps >= 3 && time.Since(f.reached) <= 2*f.pace }

@@ -169,3 +169,19 @@ func TestWaitingRules(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyAnEvenPaceIsProgress(t *testing.T) {
+	const s = time.Second
+	for paces, want := range map[[3]time.Duration]bool{{s, s, 2 * s}: true, {s / 10, s, 9 * s}: false} {
+		synctest.Test(t, func(t *testing.T) {
+			var f front
+			for col, pace := range paces {
+				time.Sleep(pace) // on the fake clock
+				f.reach(screen.Point{Col: col + 1})
+			}
+			if f.growing() != want {
+				t.Errorf("steps after %v: growing is %v", paces, !want)
+			}
+		})
+	}
+}

@@ -1,8 +1,6 @@
 package runner_test
 
 import (
-	"os"
-	"slices"
 	"testing"
 
 	"github.com/assay/assay/cases"
@@ -10,11 +8,10 @@ import (
 )
 
 func TestContract(t *testing.T) {
+	t.Parallel()
 	for name, kept := range map[string]int{"exec": 7, "pty": 15, "tmux": 15, "dom": 25, "cdp": 40, "bidi": 39, "attach": 40, "desktop": 28} {
 		t.Run(name, func(t *testing.T) {
-			if slices.Contains([]string{"bidi", "attach", "desktop"}, name) && os.Getenv("ASSAY_SLOW_TESTS") == "" {
-				t.Skip("it takes a minute or more; set ASSAY_SLOW_TESTS=1")
-			}
+			t.Parallel()
 			clauses, err := contract.Check(t.Context(), &cases.Project{Root: t.TempDir()}, name, onAdapters(t, name))
 			if err != nil {
 				t.Fatal(err)

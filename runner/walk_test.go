@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,13 +132,16 @@ func runWalk(t *testing.T, contents []string) map[string]*walked {
 	return byContent
 }
 
+// telling matches the notes and constraints that do not depend on timing.
+var telling = regexp.MustCompile(spyMark + "|may differ|was ignored")
+
 func (w *walked) take(r event.Result, read func(path string) string) {
 	if r.Reason == event.UnsupportedStep {
 		w.refusal = r.Failure.Observed
 	}
 	w.seen = fmt.Sprintln(r.Verdict == event.Pass, slices.Contains(r.Constraints, string(ptydriver.QuietTimeOnly)))
 	for _, note := range slices.Concat(r.Notes, r.Constraints) {
-		if strings.Contains(note, spyMark) || strings.Contains(note, "TERM") || strings.Contains(note, "may differ") {
+		if telling.MatchString(note) {
 			w.seen += note + "\n"
 		}
 	}
