@@ -148,7 +148,8 @@ func (d *decoder) origin(n *node) string {
 		if err != nil {
 			return "", false
 		}
-		return origin.Of(u), (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && strings.Trim(u.Path, "/")+u.RawQuery == ""
+		return origin.Of(u), (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" &&
+			strings.Trim(u.Path, "/")+u.RawQuery == ""
 	})
 }
 

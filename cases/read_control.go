@@ -81,6 +81,8 @@ func (d *decoder) failsAt(n *node, c *Case, control *Control) {
 	case control.FailsAt == "oracles" && len(c.Oracles) == 0:
 		d.fail(n, "name a step", "the case has no oracles to fail at")
 	case control.FailsAt != "oracles" && control.FailsAt != "" && control.Oracle == 0:
-		d.fail(n, spelling.Suggest(control.FailsAt, append(slices.DeleteFunc(names, func(s string) bool { return s == "" }), "oracles")), "no step or oracle has the name or number %q", control.FailsAt)
+		names = append(slices.DeleteFunc(names, func(s string) bool { return s == "" }), "oracles")
+		d.fail(n, spelling.Suggest(control.FailsAt, names),
+			"no step or oracle has the name or number %q", control.FailsAt)
 	}
 }

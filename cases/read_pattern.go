@@ -11,7 +11,8 @@ func (d *decoder) pattern(n *node) (Pattern, *regexp.Regexp) {
 	p := Pattern{source: d.text(n)}
 	re, err := p.Compile(p.source.standIns())
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
-		d.fail(n, "the syntax is Go's, which has no look-around or back-references", "invalid regex: %s: %s", bad.Code, strings.TrimPrefix(bad.Expr, "(?m)"))
+		d.fail(n, "the syntax is Go's, which has no look-around or back-references", "invalid regex: %s: %s", bad.Code,
+			strings.TrimPrefix(bad.Expr, "(?m)"))
 	}
 	if p.source.firstHole() == "" {
 		p.compiled = re
@@ -27,7 +28,8 @@ func (d *decoder) capturing(n *node) Pattern {
 		return p
 	}
 	if re.MatchString("") && re.MatchString("\x00") {
-		d.fail(n, "make it need at least one character, with + in place of *", "the regex matches anything, so it cannot fail")
+		d.fail(n, "make it need at least one character, with + in place of *",
+			"the regex matches anything, so it cannot fail")
 	}
 	for _, name := range re.SubexpNames() {
 		if name != "" {

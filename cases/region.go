@@ -14,7 +14,8 @@ var regionTable = table[Region]{what: "a region", fields: []field[Region]{
 	bind("rows", "number", "Its height. The default reaches the bottom.", between(1, maxSide), func(r *Region) *int { return &r.Rows }),
 	bind("cols", "number", "Its width. The default reaches the right edge.", between(1, maxSide), func(r *Region) *int { return &r.Cols }),
 }, instead: map[string]string{
-	"x": "write col", "y": "write row", "left": "write col", "top": "write row", "width": "write cols", "height": "write rows",
+	"x": "write col", "y": "write row", "left": "write col", "top": "write row",
+	"width": "write cols", "height": "write rows",
 }}
 
 func (d *decoder) row(n *node) int {

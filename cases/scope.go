@@ -50,7 +50,7 @@ var triggerScopes = map[string]scope{
 	"stop":     {onProgram, "a program that trigger.run starts on a terminal", "put those steps under steps"},
 	"viewport": {onPage | onWindow, "a page, or a display that assay starts", "a terminal has a size"},
 	"locale":   {onPage, "a page", "for a program, set LANG under env"},
-	"timezone": {onProgram | onPage | onWindow | onDisplay | onCommands, "a page, or a program that the case starts", ""},
+	"timezone": {onAnything &^ (onStarted | onPane | onMachine | onDevice), "a page, or the trigger's program", ""},
 
 	"endpoint":     {onPage | onMachine, "a page or a machine", ""},
 	"tab":          {onPage, "a page", ""},

@@ -78,7 +78,10 @@ type Toggle struct {
 
 var (
 	attributes = []string{"bold", "faint", "italic", "underline", "inverse", "strike"}
-	modeNames  = []string{"alt_screen", "cursor_visible", "app_cursor_keys", "bracketed_paste", "mouse", "focus", "kitty_keys", "echo", "raw"}
+	modeNames  = []string{
+		"alt_screen", "cursor_visible", "app_cursor_keys", "bracketed_paste", "mouse", "focus", "kitty_keys",
+		"echo", "raw",
+	}
 )
 
 var expectTable = table[Expect]{
@@ -107,8 +110,9 @@ var expectTable = table[Expect]{
 		elsewhere[Expect]("timeout", "duration", "This step's deadline."),
 	}, within(pageExpectFields, func(e *Expect) *PageExpect { return &e.Page })),
 	instead: map[string]string{
-		"contains": "write text", "not": "write absent", "match": "write regex", "matches": "write regex", "pattern": "write regex",
-		"color": "write fg", "colour": "write fg", "line": "write row", "exit_code": "write exit", "code": "write exit",
+		"contains": "write text", "not": "write absent", "match": "write regex", "matches": "write regex",
+		"pattern": "write regex",
+		"color":   "write fg", "colour": "write fg", "line": "write row", "exit_code": "write exit", "code": "write exit",
 		"stdout": "write output", "reverse": "write inverse", "dim": "write faint", "sleep": noSleep, "wait": noSleep,
 	},
 }
@@ -146,32 +150,46 @@ func (d *decoder) expect(n *node) Expect {
 	if !expectTable.read(d, n, &e) {
 		return e
 	}
-	has := n.has
 	for _, p := range n.pairs {
-		switch key := p.key.value; {
-		case key == "count" && has(elementKeys...):
-			if has("nth") {
-				d.fail(p.key, "keep one of them", "nth picks one element, so there is nothing to count")
-			}
-		case slices.Contains([]string{"value", "checked", "enabled", "focused", "nth"}, key) && !has(elementKeys...):
-			d.fail(p.key, "add role, label or css", "%s has no element to apply to", key)
+		if d.danglingKey(n, p.key) {
 			return e
-		case (key == "count" || key == "fg" || key == "bg" || slices.Contains(attributes, key)) && !has("text", "regex"):
-			d.fail(p.key, "add text or regex", "%s has nothing to apply to", key)
-			return e
-		case (key == "row" || key == "region") && !has("text", "regex", "absent"):
-			d.fail(p.key, "add text, regex or absent", "%s has nothing to narrow", key)
-			return e
-		case key == "row" && has("region"):
-			d.fail(p.key, "keep one of them", "row and region both narrow the search")
-		case key == "idle" && has("exit", "restored"):
-			d.fail(p.key, "make them two steps", "a program cannot both wait for input and have ended")
 		}
+		d.clashingKey(n, p.key)
 	}
 	if len(n.without("hold", "timeout").pairs) == 0 {
 		d.fail(n, "say what must be true, such as text or idle: true", "the condition checks nothing")
 	}
 	return e
+}
+
+// danglingKey notes a key of a condition that qualifies something which the condition lacks.
+func (d *decoder) danglingKey(n, at *node) bool {
+	key := at.value
+	ofElement := slices.Contains([]string{"value", "checked", "enabled", "focused", "nth"}, key)
+	ofText := key == "fg" || key == "bg" || slices.Contains(attributes, key) || key == "count" && !n.has(elementKeys...)
+	switch {
+	case ofElement && !n.has(elementKeys...):
+		d.fail(at, "add role, label or css", "%s has no element to apply to", key)
+	case ofText && !n.has("text", "regex"):
+		d.fail(at, "add text or regex", "%s has nothing to apply to", key)
+	case (key == "row" || key == "region") && !n.has("text", "regex", "absent"):
+		d.fail(at, "add text, regex or absent", "%s has nothing to narrow", key)
+	default:
+		return false
+	}
+	return true
+}
+
+// clashingKey notes a key of a condition that does not go with another.
+func (d *decoder) clashingKey(n, at *node) {
+	switch key := at.value; {
+	case key == "count" && n.has(elementKeys...) && n.has("nth"):
+		d.fail(at, "keep one of them", "nth picks one element, so there is nothing to count")
+	case key == "row" && n.has("region"):
+		d.fail(at, "keep one of them", "row and region both narrow the search")
+	case key == "idle" && n.has("exit", "restored"):
+		d.fail(at, "make them two steps", "a program cannot both wait for input and have ended")
+	}
 }
 
 func (d *decoder) cursor(n *node) (at Cell) {
@@ -215,9 +233,11 @@ func (d *decoder) color(n *node) string {
 	for _, name := range []string{"black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"} {
 		names = append(names, name, "bright-"+name)
 	}
-	color := strings.NewReplacer("_", "", "-", "", " ", "", "grey", "brightblack", "gray", "brightblack").Replace(strings.ToLower(spelt))
+	plain := strings.NewReplacer("_", "", "-", "", " ", "", "grey", "brightblack", "gray", "brightblack")
+	color := plain.Replace(strings.ToLower(spelt))
 	color = strings.Replace(color, "bright", "bright-", 1)
-	if _, err := strconv.ParseUint(spelt, 10, 8); err != nil && !hexColor.MatchString(color) && !slices.Contains(names, color) {
+	_, notIndex := strconv.ParseUint(spelt, 10, 8)
+	if notIndex != nil && !hexColor.MatchString(color) && !slices.Contains(names, color) {
 		d.fail(n, spelling.Suggest(spelt, append(names, "0 to 255", "#rrggbb")), "unknown colour %q", spelt)
 	}
 	return color

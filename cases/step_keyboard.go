@@ -50,7 +50,8 @@ func (d *decoder) key(n *node) key.Key {
 	if err != nil {
 		hint := spelling.Suggest(name[strings.LastIndexAny(name, "+-")+1:], key.Names())
 		if !strings.HasPrefix(hint, "did you") {
-			hint = "use type for text, and a list for several keys; modifiers are ctrl, alt, shift and super, as in ctrl+c"
+			hint = "use type for text, and a list for several keys; " +
+				"modifiers are ctrl, alt, shift and super, as in ctrl+c"
 		}
 		d.fail(n, hint, "%v", err)
 	}

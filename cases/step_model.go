@@ -78,7 +78,8 @@ func (d *decoder) act(n *node) Act {
 	}
 	for _, t := range texts {
 		for _, p := range t.parts {
-			if name, ok := strings.CutPrefix(p.text, "secrets."); ok && p.kind == hole && !slices.Contains(a.Secrets, name) {
+			name, ok := strings.CutPrefix(p.text, "secrets.")
+			if ok && p.kind == hole && !slices.Contains(a.Secrets, name) {
 				a.Secrets = append(a.Secrets, name)
 			}
 		}
@@ -88,7 +89,9 @@ func (d *decoder) act(n *node) Act {
 
 func (d *decoder) allowedOrigin(n *node) Text {
 	t := d.text(n)
-	if s := t.String(); s != "" && !strings.HasPrefix(s, "http://") && !strings.HasPrefix(s, "https://") && !strings.HasPrefix(s, "${{") {
+	s := t.String()
+	isAddress := strings.HasPrefix(s, "http://") || strings.HasPrefix(s, "https://")
+	if s != "" && !isAddress && !strings.HasPrefix(s, "${{") {
 		d.fail(n, "start it with http:// or https://", "expected an origin, found %q", s)
 	}
 	return t

@@ -264,7 +264,8 @@ func (d *decoder) placeOracles(c *Case) {
 	place := func(o *Oracle, before []Step) {
 		if o.since != nil {
 			if o.Since = d.stepNamed(o.since, before); o.Since == 0 && !d.lenient {
-				d.fail(o.since, spelling.Suggest(o.since.value, namesOf(before)), "no earlier step has the name or number %q", o.since.value)
+				d.fail(o.since, spelling.Suggest(o.since.value, namesOf(before)),
+					"no earlier step has the name or number %q", o.since.value)
 			}
 		}
 	}

@@ -99,7 +99,8 @@ func (d *decoder) match(n *node) Match {
 }
 
 func (d *decoder) exit(n *node) Exit {
-	return parse(d, n, "an exit code or a signal", "write 0 to 255, or a name such as SIGTERM", func(s string) (Exit, bool) {
+	const hint = "write 0 to 255, or a name such as SIGTERM"
+	return parse(d, n, "an exit code or a signal", hint, func(s string) (Exit, bool) {
 		if code, err := strconv.ParseUint(s, 10, 8); err == nil {
 			return Exit{Code: int(code)}, true
 		}

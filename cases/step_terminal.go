@@ -75,7 +75,8 @@ func signalNamed(name string) syscall.Signal {
 }
 
 func (d *decoder) signal(n *node) syscall.Signal {
-	return parse(d, n, "a signal's name", "write one such as TERM, INT, HUP or USR1", func(s string) (syscall.Signal, bool) {
+	const hint = "write one such as TERM, INT, HUP or USR1"
+	return parse(d, n, "a signal's name", hint, func(s string) (syscall.Signal, bool) {
 		sig := signalNamed(s)
 		return sig, sig != 0
 	})

@@ -32,7 +32,13 @@ type picture struct {
 // OfImage makes a snapshot of pixels, in which transparent ones are masked. The tolerance is how
 // far it may be from a baseline and still match.
 func OfImage(pixels *image.NRGBA, tolerance cases.Tolerance) *Snapshot {
-	return &Snapshot{kind: Image, picture: &picture{png: pngfile.Encode(pixels), size: pixels.Rect.Size(), tolerance: tolerance, pixels: func() *image.NRGBA { return pixels }}}
+	return &Snapshot{
+		kind: Image,
+		picture: &picture{
+			png: pngfile.Encode(pixels), size: pixels.Rect.Size(), tolerance: tolerance,
+			pixels: func() *image.NRGBA { return pixels },
+		},
+	}
 }
 
 const toleranceForm = "%g%% of pixels, shade %d"

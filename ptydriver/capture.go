@@ -18,7 +18,9 @@ type Shot struct {
 // Capture waits for the screen to settle outside the mask. If that screen is not the wanted one and
 // more may come, it looks on until the program is at rest. It returns the first settled screen that
 // is wanted, or else the first of all.
-func (s *Session) Capture(ctx context.Context, mask func(*screen.Frame) *screen.Frame, wanted func(Observation) bool) (Shot, error) {
+func (s *Session) Capture(
+	ctx context.Context, mask func(*screen.Frame) *screen.Frame, wanted func(Observation) bool,
+) (Shot, error) {
 	x := s.newExpectation(Condition{Settled: true, Mask: mask})
 	first, err := x.run(ctx)
 	shot := Shot{Evidence: first}
@@ -31,6 +33,12 @@ func (s *Session) Capture(ctx context.Context, mask func(*screen.Frame) *screen.
 		}
 		return shot, nil
 	}
+	return x.lookForBetter(ctx, shot, wanted)
+}
+
+// lookForBetter watches for a wanted screen until the program is at rest. Without one, it returns the
+// first shot with what came after it.
+func (x *expectation) lookForBetter(ctx context.Context, shot Shot, wanted func(Observation) bool) (Shot, error) {
 	firstMasked, tried := x.masked, x.masked
 	for {
 		ended := x.seen.Exit != nil

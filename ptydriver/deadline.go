@@ -22,7 +22,8 @@ func (x *expectation) cannotChange() bool {
 		return false
 	}
 	// An alarm that the program does not catch cannot be seen, and ends it.
-	if want := x.judge.Exit; want != nil && (Exit{Code: 128 + int(syscall.SIGALRM), Signal: syscall.SIGALRM}).Is(*want) {
+	if want := x.judge.Exit; want != nil &&
+		(Exit{Code: 128 + int(syscall.SIGALRM), Signal: syscall.SIGALRM}).Is(*want) {
 		return false
 	}
 	// A timer just after the deadline would not change the result, but might change what it should say.

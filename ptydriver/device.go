@@ -139,6 +139,6 @@ func (o *Observation) Trim() {
 		kept := make([]byte, MaxOutput, 2*MaxOutput+(1<<20))
 		copy(kept, o.Output[over:])
 		o.Output = kept
-		o.Dropped = o.Dropped + over
+		o.Dropped += over
 	}
 }

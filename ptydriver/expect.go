@@ -103,7 +103,8 @@ func (x *expectation) toPointAt() *expectation {
 func (x *expectation) run(ctx context.Context) (Evidence, error) {
 	x.seen = x.session.device.Observe()
 	if x.judge.offScreen(x.seen) {
-		return Evidence{}, x.miss(OffScreen, "that is outside the "+x.seen.Frame.Size.String()+" screen, so the check could not fail")
+		return Evidence{}, x.miss(OffScreen,
+			"that is outside the "+x.seen.Frame.Size.String()+" screen, so the check could not fail")
 	}
 	x.seen = Observation{}
 	for {
@@ -192,7 +193,8 @@ func (x *expectation) followTruth() *Miss {
 	wasTrue := !x.trueSince.IsZero()
 	switch holds := x.finding.holds(); {
 	case !holds && wasTrue && x.judge.Hold > 0:
-		return x.miss(DidNotHold, fmt.Sprintf("it was true for only %s of %s", brief(min(time.Since(x.trueSince), x.judge.Hold)), x.judge.Hold))
+		return x.miss(DidNotHold, fmt.Sprintf("it was true for only %s of %s",
+			brief(min(time.Since(x.trueSince), x.judge.Hold)), x.judge.Hold))
 	case !holds:
 		if wasTrue && !x.idleAt.IsZero() {
 			x.flashed = cmp.Or(x.judge.present(x.seen), x.flashed)
@@ -324,7 +326,9 @@ func (x *expectation) unchanged() bool {
 
 func (x *expectation) conclude(basis Basis) Evidence {
 	s := x.session
-	evidence := Evidence{Basis: basis, Seen: x.seen, Groups: x.finding.groups, Moving: x.moving(), CutShort: x.cutShort()}
+	evidence := Evidence{
+		Basis: basis, Seen: x.seen, Groups: x.finding.groups, Moving: x.moving(), CutShort: x.cutShort(),
+	}
 	evidence.ByDefault = x.atRest != nil || x.seen.Exit != nil && x.judge.Settled && x.unchanged()
 	found := x.finding
 	if x.first != nil {
@@ -389,7 +393,8 @@ func (x *expectation) aboutTypedText() bool {
 	related := func(text string) bool {
 		return text != "" && typed != "" && (strings.Contains(typed, text) || strings.Contains(text, typed))
 	}
-	return x.judge.Settled || len(x.judge.Modes) > 0 || related(x.judge.Text) || slices.ContainsFunc(x.judge.Absent, related)
+	return x.judge.Settled || len(x.judge.Modes) > 0 || related(x.judge.Text) ||
+		slices.ContainsFunc(x.judge.Absent, related)
 }
 
 func brief(d time.Duration) string {

@@ -76,6 +76,9 @@ func (s *Session) Crashed() bool {
 	if exit == nil || !exit.Killed() {
 		return false
 	}
-	usual := []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2}
+	usual := []syscall.Signal{
+		syscall.SIGTERM, syscall.SIGKILL, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1,
+		syscall.SIGUSR2,
+	}
 	return !s.exposed || !slices.Contains(usual, syscall.Signal(exit.Code-128))
 }

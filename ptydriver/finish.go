@@ -74,6 +74,14 @@ func (w *watch) finished() bool {
 		return time.Since(w.changedAt) >= quietAlone
 	case !w.knowsWakers():
 		return w.settled() || w.question.Brief
+	}
+	return w.nothingLeftToDo()
+}
+
+// nothingLeftToDo is finished for a living program of which it is known what can wake it.
+func (w *watch) nothingLeftToDo() bool {
+	a, o := w.activity, w.outlook
+	switch {
 	case a.State == Busy || a.State == Waiting && a.Stopped || o.Work != "" || o.Due != "":
 		return false
 	case w.question.Brief || w.question.Last:

@@ -81,7 +81,8 @@ func (d *hostedDevice) start(cfg Config) (err error) {
 	if err := unix.Fstat(d.slaveFD, &st); err != nil {
 		return err
 	}
-	d.target = probe.Target{Pid: leader, Session: leader, Terminal: uint64(st.Rdev)} //nolint:unconvert // the field's type differs by system
+	terminal := uint64(st.Rdev) //nolint:unconvert // the field's type differs by system
+	d.target = probe.Target{Pid: leader, Session: leader, Terminal: terminal}
 	d.host.Listen(d.draw)
 	if leader != 0 {
 		return d.host.Capture(d.adopt)

@@ -29,7 +29,8 @@ func (s *Session) Type(ctx context.Context, text string) error {
 			s.stepDeadline = time.Now().Add(s.timeout())
 			s.noteTyped(text)
 		} else if !time.Now().Before(s.stepDeadline) {
-			return newMiss(InputUnread, seen, fmt.Sprintf("the program took only %d of %d characters within %s", given, len(keys), s.timeout()))
+			return newMiss(InputUnread, seen,
+				fmt.Sprintf("the program took only %d of %d characters within %s", given, len(keys), s.timeout()))
 		}
 		var input strings.Builder
 		for line := s.device.Line(); given < len(keys); {

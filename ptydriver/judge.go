@@ -228,7 +228,9 @@ func (j *judge) matchLimit() int {
 	return *j.Count + 1
 }
 
-func (j *judge) findText(seen Observation, text string, onScreen func(*screen.Frame, string, screen.Rect) []screen.Match) []screen.Match {
+func (j *judge) findText(
+	seen Observation, text string, onScreen func(*screen.Frame, string, screen.Rect) []screen.Match,
+) []screen.Match {
 	if seen.Frame != nil {
 		return onScreen(seen.Frame, text, j.Within)
 	}

@@ -18,12 +18,15 @@ func TestEncodeKey(t *testing.T) {
 			"up": "\x1b[A", "end": "\x1b[F", "ctrl+left": "\x1b[1;5D", "delete": "\x1b[3~", "pagedown": "\x1b[6~",
 			"f1": "\x1bOP", "shift+f4": "\x1b[1;2S", "f5": "\x1b[15~", "alt+f12": "\x1b[24;3~",
 		}},
-		"shifted keys": {screen.Modes{}, map[string]string{"shift+1": "!", "alt+shift+,": "\x1b<", "ctrl+shift+2": "\x00", "ctrl+shift+a": "\x01"}},
+		"shifted keys": {screen.Modes{},
+			map[string]string{"shift+1": "!", "alt+shift+,": "\x1b<", "ctrl+shift+2": "\x00", "ctrl+shift+a": "\x01"}},
 		"shifted keys, modifyOtherKeys 2": {screen.Modes{OtherKeys: 2}, map[string]string{
 			"<": "<", "ctrl+!": "\x1b[27;6;33~", "ctrl+shift+1": "\x1b[27;6;33~",
 		}},
-		"shifted keys, kitty":               {screen.Modes{KittyKeys: 1}, map[string]string{"<": "<", "shift+1": "!", "alt+<": "\x1b[44;4u", "ctrl+shift+1": "\x1b[49;6u"}},
-		"shifted keys, kitty with all keys": {screen.Modes{KittyKeys: 1 | 4 | 8 | 16}, map[string]string{"?": "\x1b[47:63;2;63u"}},
+		"shifted keys, kitty": {screen.Modes{KittyKeys: 1},
+			map[string]string{"<": "<", "shift+1": "!", "alt+<": "\x1b[44;4u", "ctrl+shift+1": "\x1b[49;6u"}},
+		"shifted keys, kitty with all keys": {screen.Modes{KittyKeys: 1 | 4 | 8 | 16},
+			map[string]string{"?": "\x1b[47:63;2;63u"}},
 		"application cursor keys": {screen.Modes{Flags: screen.AppCursorKeys}, map[string]string{
 			"up": "\x1bOA", "home": "\x1bOH", "shift+up": "\x1b[1;2A",
 		}},

@@ -101,7 +101,8 @@ func changedColumns(before, after screen.Row) func(yield func(int) bool) {
 // scrolled reports whether lines have moved up: a row has the text that a lower one had, or the
 // program writes lines at the bottom while the top changes.
 func scrolled(before, after *screen.Frame, newLines bool) bool {
-	if newLines && !after.Modes.Has(screen.AltScreen) && after.Cursor.Row == after.Size.Rows-1 && !before.Rows[0].Equal(after.Rows[0]) {
+	if newLines && !after.Modes.Has(screen.AltScreen) && after.Cursor.Row == after.Size.Rows-1 &&
+		!before.Rows[0].Equal(after.Rows[0]) {
 		return true
 	}
 	moved := 0

@@ -56,7 +56,9 @@ func (x *expectation) noteOwnEcho() {
 		if len(copies) != 1 || echoed(x.seen, copies[0]) {
 			return
 		}
-		elsewhere := func(m screen.Match) bool { return len(m.Cells) > 0 && !slices.Contains(copies[0].Cells, m.Cells[0]) }
+		elsewhere := func(m screen.Match) bool {
+			return len(m.Cells) > 0 && !slices.Contains(copies[0].Cells, m.Cells[0])
+		}
 		if !slices.ContainsFunc(frame.Find(text, x.judge.Within), elsewhere) {
 			x.session.note("%q matches only the program's own echo of what was typed", text)
 		}

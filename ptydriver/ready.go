@@ -1,6 +1,7 @@
 package ptydriver
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -101,9 +102,7 @@ func (s *Session) await(ctx context.Context, urgent func() bool) (Observation, e
 		return alive(s.device.Observe())
 	}
 	w := inputWait{watch: s.newWatch(s.timeout(), nil)}
-	if !s.stepDeadline.IsZero() {
-		w.question.Deadline = s.stepDeadline
-	}
+	w.question.Deadline = cmp.Or(s.stepDeadline, w.question.Deadline)
 	defer w.noteLongWait()
 	for {
 		w.lookBeforeInput()

@@ -122,13 +122,16 @@ func TestWaitingRules(t *testing.T) {
 		basis     Basis
 		cause     Cause
 	}{
-		{"new text holds at once", []scene{{at: ms, write: "Saved", state: Busy}}, Condition{Text: "Saved"}, OnEvent, 0},
+		{"new text holds at once", []scene{{at: ms, write: "Saved", state: Busy}}, Condition{Text: "Saved"}, OnEvent,
+			0},
 		{"old text holds at rest", nil, Condition{Text: "ready"}, OnSettled, 0},
 		{"old text may yet go", []scene{{at: 600 * ms, write: erase}}, Condition{Text: "ready"}, "", WentIdle},
 		{"an absence holds at rest", []scene{{at: ms, write: "Saved"}}, noError, OnSettled, 0},
 		{"an absence is watched for the horizon", []scene{{at: 900 * ms, write: "Error"}}, noError, "", WentIdle},
 		{
-			"an absence beside new text is watched too", []scene{{at: ms, write: "Saved "}, {at: 500 * ms, write: "Error"}},
+			"an absence beside new text is watched too", []scene{
+				{at: ms, write: "Saved "}, {at: 500 * ms, write: "Error"},
+			},
 			Condition{Text: "Saved", Absent: []string{"Error"}}, "", WentIdle,
 		},
 		{"an absence is not judged during work", []scene{{state: Busy}}, noError, "", StillBusy},
@@ -163,7 +166,8 @@ func TestWaitingRules(t *testing.T) {
 					cause = miss.Cause
 				}
 				if evidence.Basis != test.basis || cause != test.cause {
-					t.Errorf("basis %q and cause %d (%v), want %q and %d", evidence.Basis, cause, err, test.basis, test.cause)
+					t.Errorf("basis %q and cause %d (%v), want %q and %d", evidence.Basis, cause, err, test.basis,
+						test.cause)
 				}
 			})
 		})

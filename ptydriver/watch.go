@@ -122,7 +122,8 @@ func (w *watch) observe() {
 			w.masked = w.mask(w.seen.Frame)
 		}
 	}
-	if w.seen.Frame == nil && len(written) == 0 || w.seen.Frame != nil && (oldMasked == nil || oldMasked.SameCells(w.masked)) {
+	if w.seen.Frame == nil && len(written) == 0 ||
+		w.seen.Frame != nil && (oldMasked == nil || oldMasked.SameCells(w.masked)) {
 		return
 	}
 	w.changedAt = time.Now()

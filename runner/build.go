@@ -37,7 +37,7 @@ func (r *Run) build(ctx context.Context) *refusal {
 			output, _ := log.Bytes()
 			h.Reason = event.BuildFailed
 			h.Failure.Logs = verdict.Tail("build", output)
-			h.Expecting("the build to succeed: " + task.Command.String()).At(task.Command.Pos)
+			h = h.Expecting("the build to succeed: " + task.Command.String()).At(task.Command.Pos)
 		}
 		// The build sees the caller's whole environment.
 		secrets := redact.New(r.secrets(func(string) bool { return true }))

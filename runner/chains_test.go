@@ -74,7 +74,8 @@ func newChain(seed int) chain {
 	}
 	c.yaml = "id: " + c.id + "\n"
 	if strings.Contains(code, "socket") {
-		c.yaml += "services: {api: {run: [python3, -S, LIBRARY/server.py, " + []string{"sleep", "timer"}[random.IntN(2)] + "], ready: up}}\n"
+		c.yaml += "services: {api: {run: [python3, -S, LIBRARY/server.py, " +
+			[]string{"sleep", "timer"}[random.IntN(2)] + "], ready: up}}\n"
 		c.yaml += "env: {API: '${{ services.api.port }}'}\n"
 	}
 	c.yaml += "steps: [{expect: item}, {press: s}, {expect: " + check.condition + "}]\n"
@@ -124,12 +125,16 @@ func writeChains(t testing.TB, from, to int) files {
 		trigger := fmt.Sprintf("trigger: {run: [%q, %q], horizon: %dms}\n", command[0], command[1], chainHorizonMS)
 		all = append(all, strings.ReplaceAll(c.yaml, "LIBRARY", library)+trigger)
 	}
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", "chains", write("main.go", read("chain.go.txt")+inGo.String()))
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", "chains",
+		write("main.go", read("chain.go.txt")+inGo.String()))
 	build.Dir = dir
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	return files{"assay.yaml": "timeout: 4s\nrequires: {programs: [node, python3]}\n", "chains.assay.yaml": strings.Join(all, "---\n")}
+	return files{
+		"assay.yaml":        "timeout: 4s\nrequires: {programs: [node, python3]}\n",
+		"chains.assay.yaml": strings.Join(all, "---\n"),
+	}
 }
 
 // runChains returns the results that are not the right ones.
@@ -155,7 +160,8 @@ func describeChain(r event.Result) string {
 	seed, _ := strconv.Atoi(number)
 	c := newChain(seed)
 	failure := cmp.Or(r.Failure, &event.Failure{})
-	return fmt.Sprintf("%s is %s: %s %q\n%s: %s\n%s", r.ID, r.Verdict, failure.Observed, r.Constraints, c.language.library, c.code, c.yaml)
+	return fmt.Sprintf("%s is %s: %s %q\n%s: %s\n%s", r.ID, r.Verdict, failure.Observed, r.Constraints,
+		c.language.library, c.code, c.yaml)
 }
 
 func TestAnswersAfterRandomChains(t *testing.T) {

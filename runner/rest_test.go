@@ -29,28 +29,42 @@ func wantAmong(t *testing.T, lines []string, part string) {
 	}
 }
 
-const spinner = `[bash, -c, 'echo "total: $(cat total)"; while :; do for c in a b c; do printf "\r$c"; read -t 0.02; done; done']`
+const spinner = `[bash, -c, 'echo "total: $(cat total)"; ` +
+	`while :; do for c in a b c; do printf "\r$c"; read -t 0.02; done; done']`
 
 func TestResultsSayWhatWeakensThem(t *testing.T) {
 	for name, c := range map[string]struct{ trigger, steps, note, constraint string }{
-		"an exit that no step checks": {trigger: `'echo usage; exit 2'`, steps: `[{expect: usage}]`, note: "exited with code 2"},
+		"an exit that no step checks": {
+			trigger: `'echo usage; exit 2'`,
+			steps:   `[{expect: usage}]`, note: "exited with code 2",
+		},
 		"the program's own echo": {
-			trigger: `[bash, --norc]`, steps: `[{type: "true marker\n"}, {expect: marker}]`, note: "only the program's own echo",
+			trigger: `[bash, --norc]`,
+			steps:   `[{type: "true marker\n"}, {expect: marker}]`, note: "only the program's own echo",
 		},
-		"an absent text that scrolled away": {trigger: `'echo Error; seq 50; read x'`, steps: `[{expect: {absent: Error}}]`, note: "scrolled away"},
+		"an absent text that scrolled away": {
+			trigger: `'echo Error; seq 50; read x'`,
+			steps:   `[{expect: {absent: Error}}]`, note: "scrolled away",
+		},
 		"an absent text that came and went": {
-			trigger: `[bash, -c, 'read -t 0.3; printf Error; read -t 0.3; printf "\r     "; read']`, steps: `[{expect: {absent: Error}}]`, note: "went again",
+			trigger: `[bash, -c, 'read -t 0.3; printf Error; read -t 0.3; printf "\r     "; read']`,
+			steps:   `[{expect: {absent: Error}}]`, note: "went again",
 		},
-		"a long wait": {trigger: `'read x; sleep 1.5 & read y'`, steps: `[{press: enter}, {expect: {absent: Error}}]`, note: "while sleep is sleeping"},
+		"a long wait": {
+			trigger: `'read x; sleep 1.5 & read y'`, steps: `[{press: enter}, {expect: {absent: Error}}]`,
+			note: "while sleep is sleeping",
+		},
 		"a bystander": {
-			trigger: `'nice yes >/dev/null & read x; read y'`, steps: `[{press: enter}, {expect: {absent: Error}}]`, note: "yes was busy",
+			trigger: `'nice yes >/dev/null & read x; read y'`,
+			steps:   `[{press: enter}, {expect: {absent: Error}}]`, note: "yes was busy",
 		},
 		"moving cells": {
 			trigger: spinner, steps: `[{expect: {absent: Error}}]`,
 			note: "mask: [{region: {row: 2, col: 1, rows: 1, cols: 1}}]", constraint: "only until the horizon",
 		},
 		"a timer beyond the horizon": {
-			trigger: `[python3, -c, 'import select; select.select([0], [], [], 2.9)']`, steps: `[{expect: {absent: Error}}]`, constraint: "beyond the horizon",
+			trigger: `[python3, -c, 'import select; select.select([0], [], [], 2.9)']`,
+			steps:   `[{expect: {absent: Error}}]`, constraint: "beyond the horizon",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -67,7 +81,8 @@ func TestResultsSayWhatWeakensThem(t *testing.T) {
 }
 
 func TestAProgramAtRestNeedsNoRemark(t *testing.T) {
-	r, _ := one(t, `{id: c, trigger: {run: [bash, --norc]}, steps: [{type: "echo marker\n"}, {expect: {text: marker, absent: Error}}]}`, restOptions(t))
+	r, _ := one(t, `{id: c, trigger: {run: [bash, --norc]},
+		steps: [{type: "echo marker\n"}, {expect: {text: marker, absent: Error}}]}`, restOptions(t))
 	wantVerdict(t, r, event.Pass, "")
 	if len(r.Notes)+len(r.Constraints) > 0 {
 		t.Errorf("notes %q, constraints %q", r.Notes, r.Constraints)
@@ -85,7 +100,8 @@ func approved(t *testing.T, command string) *cases.Project {
 	t.Helper()
 	r, p := one(t, "id: c\ntrigger: {run: "+command+"}\nsteps: [{snapshot: s}]", restOptions(t))
 	wantVerdict(t, r, event.Unobserved, event.NoBaseline)
-	if _, err := (golden.Queue{Root: p.Root}).Approve(r.Snapshots[0], golden.Signoff{By: "test", Reason: "first"}); err != nil {
+	if _, err := (golden.Queue{Root: p.Root}).Approve(r.Snapshots[0],
+		golden.Signoff{By: "test", Reason: "first"}); err != nil {
 		t.Fatal(err)
 	}
 	return p
@@ -104,7 +120,8 @@ func rerunAs(t *testing.T, p *cases.Project, content string) event.Result {
 }
 
 func TestASnapshotLooksOnWhileATimerIsDue(t *testing.T) {
-	const late = `trigger: {run: [bash, -c, 'printf wait; read -t 0.6; printf "\rdone"; read']}` + "\nsteps: [{snapshot: s}]"
+	const late = `trigger: {run: [bash, -c, 'printf wait; read -t 0.6; printf "\rdone"; read']}` +
+		"\nsteps: [{snapshot: s}]"
 	for _, screen := range []string{"wait", "done"} {
 		wantVerdict(t, rerunAs(t, approved(t, "'printf "+screen+"; read x'"), late), event.Pass, "")
 	}

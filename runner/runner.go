@@ -204,7 +204,9 @@ func (r *Run) run(ctx context.Context) {
 	started := event.RunStarted{Version: event.Version, Run: r.id, Time: began.UTC(), Cases: make([]event.CaseInfo, len(r.plans))}
 	var err error
 	if r.scratch, err = sandbox.NewScratch(); err != nil {
-		r.trouble = &refusal{event.SystemRefused, event.Failure{Observed: "cannot make a temporary folder: " + err.Error()}}
+		r.trouble = &refusal{
+			event.SystemRefused, event.Failure{Observed: "cannot make a temporary folder: " + err.Error()},
+		}
 	} else {
 		r.chooser.host.Scratch = r.scratch.Dir()
 	}
@@ -282,7 +284,8 @@ func (r *Run) relay() {
 		if err := r.store.Err(); err != nil && !warned {
 			last := len(events) - 1 // which may be the one that ends the stream
 			warned = true
-			events = append(events[:last:last], event.Notice{Message: "some of this run's evidence is not stored: " + err.Error()}, events[last])
+			events = append(events[:last:last],
+				event.Notice{Message: "some of this run's evidence is not stored: " + err.Error()}, events[last])
 		}
 		r.out.put(events...)
 	}

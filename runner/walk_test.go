@@ -61,7 +61,9 @@ func (k targetKind) write(section string, s sample, side string) string {
 	steps := k.turn + "{expect: One}"
 	if section == "a trigger" && side != "" {
 		key, _, _ := strings.Cut(side, ":")
-		trigger = slices.DeleteFunc(slices.Clone(trigger), func(own string) bool { return strings.HasPrefix(own, key+":") })
+		trigger = slices.DeleteFunc(slices.Clone(trigger), func(own string) bool {
+			return strings.HasPrefix(own, key+":")
+		})
 		trigger = append(trigger, side)
 	} else if side != "" {
 		steps += ", {" + side + "}"
@@ -167,7 +169,8 @@ func TestEveryKeyHasItsEffectOrIsRefused(t *testing.T) {
 			s := samples[section.Title][key.Name]
 			for _, kind := range targetKinds {
 				cells = append(cells, cell{kind, section.Title, key.Name, s})
-				contents = append(contents, kind.write(section.Title, s, s.without), kind.write(section.Title, s, s.with))
+				contents = append(contents, kind.write(section.Title, s, s.without),
+					kind.write(section.Title, s, s.with))
 			}
 		}
 	}

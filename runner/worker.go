@@ -67,7 +67,9 @@ func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []e
 	for repeats, retries := max(options.Repeat, 1), options.Retries; repeats > 0; {
 		number := before + len(attempts) + 1
 		if ctx.Err() != nil {
-			return append(attempts, event.Attempt{Number: number, Adapter: l.info.Adapter, Outcome: l.notRun(interrupted()).Outcome})
+			return append(attempts, event.Attempt{
+				Number: number, Adapter: l.info.Adapter, Outcome: l.notRun(interrupted()).Outcome,
+			})
 		}
 		if len(attempts) > 0 && options.Pause > 0 {
 			select {
@@ -83,7 +85,7 @@ func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []e
 		if retries > 0 && verdict.WorthRetrying(last.Outcome) {
 			retries--
 		} else {
-			repeats = repeats - 1
+			repeats--
 			retries = options.Retries
 		}
 	}

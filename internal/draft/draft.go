@@ -72,10 +72,11 @@ var addressPart = regexp.MustCompile(`[^/?&=#]+`)
 func (d *Draft) Address(address string) string {
 	scheme, rest, _ := strings.Cut(address, "://")
 	host, path, _ := strings.Cut(rest, "/")
-	return spelling.Scalar(scheme + "://" + host + "/" + addressPart.ReplaceAllStringFunc(path, func(part string) string {
-		plain, _ := url.QueryUnescape(part) // what cannot be is no parameter
-		return d.withParam(plain, part)
-	}))
+	return spelling.Scalar(scheme + "://" + host + "/" +
+		addressPart.ReplaceAllStringFunc(path, func(part string) string {
+			plain, _ := url.QueryUnescape(part) // what cannot be is no parameter
+			return d.withParam(plain, part)
+		}))
 }
 
 // Secret spells a secret, and lists it.

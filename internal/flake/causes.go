@@ -118,14 +118,17 @@ func (q *inquiry) leftBehind() string {
 	default:
 		return ""
 	}
-	return "An attempt leaves something that changes the next. Keep it under ${{ work }} or ${{ home }}, or remove it in cleanup."
+	return "An attempt leaves something that changes the next. " +
+		"Keep it under ${{ work }} or ${{ home }}, or remove it in cleanup."
 }
 
 // cycleOf returns the length of a pattern that the attempts repeat too often for chance, or 0.
 func cycleOf(attempts sample) int {
 	const longest, repeats = 5, 5
 	for length := 2; length <= longest && length*repeats <= len(attempts); length++ {
-		if slices.EqualFunc(attempts[length:], attempts[:len(attempts)-length], func(a, b *runs.Attempt) bool { return a.Verdict == b.Verdict }) {
+		if slices.EqualFunc(attempts[length:], attempts[:len(attempts)-length], func(a, b *runs.Attempt) bool {
+			return a.Verdict == b.Verdict
+		}) {
 			return length
 		}
 	}

@@ -59,7 +59,8 @@ func (l *fakeLab) Try(d *event.Disturbance) []runner.Trial {
 
 func diagnosisOf(t *testing.T, l *fakeLab) *event.Diagnosis {
 	t.Helper()
-	return newStress(l, runs.At(t.TempDir(), "run"), Options{Attempts: DefaultAttempts, Shake: true, Seed: 1}).experiment()
+	return newStress(l, runs.At(t.TempDir(), "run"),
+		Options{Attempts: DefaultAttempts, Shake: true, Seed: 1}).experiment()
 }
 
 // sometimes goes wrong in about one attempt in three, in no cycle and whatever the disturbance.
@@ -81,8 +82,9 @@ func failsWhen(test func(event.Disturbance) bool) func(int, event.Disturbance) m
 	}
 }
 
-func delayedBy(way event.Shake, ms int64) func(int, event.Disturbance) made {
-	return failsWhen(func(d event.Disturbance) bool { return d.Shake == way && d.DelayMS >= ms })
+// delayedBy fails from a delay of 50 ms.
+func delayedBy(way event.Shake) func(int, event.Disturbance) made {
+	return failsWhen(func(d event.Disturbance) bool { return d.Shake == way && d.DelayMS >= 50 })
 }
 
 func slow(n int, d event.Disturbance) made {
@@ -101,8 +103,8 @@ func TestCauses(t *testing.T) {
 	}{
 		{event.NoFailure, sometimes(good, good)},
 		{event.AlwaysFails, sometimes(bad, bad)},
-		{event.ReplyTiming, delayedBy(event.LateReply, 50)},
-		{event.InputTiming, delayedBy(event.KeyGap, 50)},
+		{event.ReplyTiming, delayedBy(event.LateReply)},
+		{event.InputTiming, delayedBy(event.KeyGap)},
 		{event.SharedState, failsWhen(func(d event.Disturbance) bool { return d.Copies > 1 })},
 		{event.SharedState, littered},
 		{event.SharedState, func(n int, _ event.Disturbance) made { return []made{good, bad}[n%2] }},
@@ -123,7 +125,7 @@ func TestCauses(t *testing.T) {
 }
 
 func TestSmallestDelayIsJustPastTheEdge(t *testing.T) {
-	d := diagnosisOf(t, &fakeLab{behave: delayedBy(event.KeyGap, 50)})
+	d := diagnosisOf(t, &fakeLab{behave: delayedBy(event.KeyGap)})
 	if d.Smallest == nil || d.Smallest.DelayMS < 50 || d.Smallest.DelayMS > 65 {
 		t.Errorf("the smallest disturbance is %v", d.Smallest)
 	}
@@ -133,7 +135,7 @@ func TestEveryInputIsShaken(t *testing.T) {
 	for kind, want := range map[string]event.Cause{
 		"fill": event.InputTiming, "select": event.InputTiming, "signal": event.InputTiming, "expect": event.NoFailure,
 	} {
-		if d := diagnosisOf(t, &fakeLab{behave: delayedBy(event.KeyGap, 50), input: kind}); d.Cause != want {
+		if d := diagnosisOf(t, &fakeLab{behave: delayedBy(event.KeyGap), input: kind}); d.Cause != want {
 			t.Errorf("after a %s step the cause is %s, want %s", kind, d.Cause, want)
 		}
 	}

@@ -97,7 +97,9 @@ func (s *stress) plan(way shake.Way) []event.Disturbance {
 				share = 1
 			}
 			delay := shortestDelay * math.Pow(longestDelay/shortestDelay, share)
-			plan = append(plan, event.Disturbance{Shake: name, DelayMS: int64(math.Round(delay)), Seed: s.random.Uint32N(1 << 16)})
+			plan = append(plan, event.Disturbance{
+				Shake: name, DelayMS: int64(math.Round(delay)), Seed: s.random.Uint32N(1 << 16),
+			})
 		}
 	}
 	return plan

@@ -41,7 +41,8 @@ func (q *inquiry) crashes() string {
 		if lines := linesOf(q.failed[0].Output); len(lines) > 0 {
 			q.say("the last that it wrote: %q", lines[len(lines)-1])
 		}
-		return "Mend the program: no change to the case will. Its last output is in `assay show`, and `assay stress --until-fail` catches it again."
+		return "Mend the program: no change to the case will. Its last output is in `assay show`, " +
+			"and `assay stress --until-fail` catches it again."
 	}
 	return ""
 }
@@ -282,7 +283,8 @@ func resembles(a, b string) bool {
 func (q *inquiry) volatileRemedy(line string, seen []string) string {
 	const fix = "; or pin what it comes from, such as a seed or a clock, through trigger.env."
 	if len(seen) == 1 { // one other answer may well be an error, which no pattern should accept
-		return fmt.Sprintf("Failures show %q. If that is an error, mend the program. If both are right, accept both"+fix, seen[0])
+		return fmt.Sprintf(
+			"Failures show %q. If that is an error, mend the program. If both are right, accept both"+fix, seen[0])
 	}
 	if q.failures[0].Reason == event.BaselineDiffers {
 		return "Mask what varies, as `assay baseline stability` offers to" + fix
@@ -302,5 +304,6 @@ func (q *inquiry) volatileRemedy(line string, seen []string) string {
 		}
 	}
 	pattern.WriteString(regexp.QuoteMeta(line[from:]))
-	return fmt.Sprintf("If those are all right answers, accept them in step %d with regex: %s"+fix, q.step, "'"+strings.ReplaceAll(pattern.String(), "'", "''")+"'")
+	return fmt.Sprintf("If those are all right answers, accept them in step %d with regex: %s"+fix, q.step,
+		"'"+strings.ReplaceAll(pattern.String(), "'", "''")+"'")
 }

@@ -94,7 +94,8 @@ func copies(dir string, args []string) (setup []string) {
 		if name = filepath.Clean(name); filepath.Dir(name) != "." {
 			setup = append(setup, list("mkdir", "-p", "./"+filepath.Dir(name)))
 		}
-		setup = append(setup, fmt.Sprintf("[cp, %s, %s]", spelling.Scalar("${{ dir }}/"+draft.Escape(name)), draft.Literal("./"+name)))
+		setup = append(setup,
+			fmt.Sprintf("[cp, %s, %s]", spelling.Scalar("${{ dir }}/"+draft.Escape(name)), draft.Literal("./"+name)))
 	}
 	return setup
 }

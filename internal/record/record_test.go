@@ -168,6 +168,7 @@ func TestADraftThatDoesNotReplayIsKeptAndSaysSo(t *testing.T) {
 
 func TestAQuickSecondClickIsADoubleClick(t *testing.T) {
 	dir := folder(t, map[string]string{"fruit": "apple\npear\nquince\n"})
-	saved := use(t, dir, "vim -u NONE -N -c 'set mouse=a showmode' fruit", "see apple", "click", "click", "see VISUAL", "finish")
+	saved := use(t, dir, "vim -u NONE -N -c 'set mouse=a showmode' fruit", "see apple", "click", "click", "see VISUAL",
+		"finish")
 	wantDraft(t, saved, event.Pass, []string{"click: {text: quince, times: 2}", "VISUAL"}, nil)
 }

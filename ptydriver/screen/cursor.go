@@ -68,7 +68,10 @@ func (e *Emulator) move(seq *sequence) {
 func (e *Emulator) saveOrRestore(save bool) {
 	saved := &e.page.saved
 	if save {
-		*saved = savedCursor{at: e.batch.cursor(), style: e.style, undrawn: e.undrawn, charsets: e.charsets, origin: e.modes.Has(originMode)}
+		*saved = savedCursor{
+			at: e.batch.cursor(), style: e.style, undrawn: e.undrawn, charsets: e.charsets,
+			origin: e.modes.Has(originMode),
+		}
 		return
 	}
 	e.style = saved.style

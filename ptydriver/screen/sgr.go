@@ -32,33 +32,49 @@ func (s Style) apply(seq *sequence, rest *undrawn) Style {
 			var c Color
 			var ok bool
 			c, end, ok = extendedColor(seq, i, end)
-			switch {
-			case ok && code == 38:
-				s.FG = c
-			case ok && code == 48:
-				s.BG = c
-			case ok:
-				rest.underlineColor = true
+			if ok {
+				s = s.applyColor(code, c, rest)
 			}
 		case code == 4 && end > i+1 && seq.arg(i+1, 0) == 0:
 			s.Attrs &^= Underline
-		case code == 21:
-			s.Attrs |= Underline
-		case code == 6:
-			s.Attrs |= Blink
 		case code < 30:
-			for bit, attr := range attrTable {
-				switch code {
-				case attr.on:
-					s.Attrs |= 1 << bit
-				case attr.off:
-					s.Attrs &^= 1 << bit
-				}
-			}
+			s = s.applyAttribute(code)
 		default:
 			s = s.applyBasicColor(code)
 		}
 		i = end
+	}
+	return s
+}
+
+func (s Style) applyAttribute(code int) Style {
+	switch code {
+	case 21:
+		s.Attrs |= Underline
+	case 6:
+		s.Attrs |= Blink
+	default:
+		for bit, attr := range attrTable {
+			switch code {
+			case attr.on:
+				s.Attrs |= 1 << bit
+			case attr.off:
+				s.Attrs &^= 1 << bit
+			}
+		}
+	}
+	return s
+}
+
+// applyColor takes the colour that follows the code 38, 48 or 58.
+func (s Style) applyColor(code int, c Color, rest *undrawn) Style {
+	switch code {
+	case 38:
+		s.FG = c
+	case 48:
+		s.BG = c
+	default:
+		rest.underlineColor = true
 	}
 	return s
 }

@@ -83,7 +83,9 @@ func ParseDisturbance(text string) (Disturbance, error) {
 	name, rest, _ := strings.Cut(text, ":")
 	way, known := shake.Find(name)
 	a, sound := way.Parse(rest)
-	d := Disturbance{Shake: Shake(name), DelayMS: a.Delay.Milliseconds(), Seed: a.Seed, Copies: a.Copies, After: a.After}
+	d := Disturbance{
+		Shake: Shake(name), DelayMS: a.Delay.Milliseconds(), Seed: a.Seed, Copies: a.Copies, After: a.After,
+	}
 	if !known || !sound {
 		return d, fmt.Errorf("%q is not a disturbance; write one such as %s", text, shake.Examples())
 	}

@@ -70,7 +70,8 @@ func (h *holder) noEarlierWorker(ctx context.Context) error {
 		found, err := devtools.Post(devtools.Session{Conn: h.conn}, target.GetTargets, target.GetTargetsParams{})(ctx)
 		if err != nil || !slices.ContainsFunc(found.TargetInfos, func(t *target.Info) bool {
 			address, err := url.Parse(strings.TrimPrefix(t.URL, "blob:"))
-			return t.Type == "shared_worker" && (err != nil || address.Host == "" || slices.Contains(h.guard.Origins, origin.Of(address)))
+			return t.Type == "shared_worker" &&
+				(err != nil || address.Host == "" || slices.Contains(h.guard.Origins, origin.Of(address)))
 		}) {
 			return err
 		}

@@ -63,7 +63,8 @@ func classify(config *cases.Guard, r request) class {
 		// A star in the host stays in the host.
 		if scheme, rest, full := strings.Cut(address, "://"); full {
 			host, _, _ := strings.Cut(rest, "/")
-			return surface.RequestMatches(pattern, address, sent) && surface.RequestMatches(pattern, scheme+"://"+host, backend.Request{Method: method, URL: origin.Of(r.url)})
+			return surface.RequestMatches(pattern, address, sent) && surface.RequestMatches(pattern, scheme+"://"+host,
+				backend.Request{Method: method, URL: origin.Of(r.url)})
 		}
 		return ours && surface.RequestMatches(pattern, address, sent)
 	}

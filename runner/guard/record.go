@@ -201,7 +201,9 @@ func (r *recorder) deeds(savedAt time.Time) (deeds []event.Deed) {
 	}
 	last := upTo(savedAt) - 1
 	for i, d := range r.kept[:last+1] {
-		if i == last || d.Kind == deedkind.Goto || !slices.ContainsFunc(r.blocked, func(at time.Time) bool { return upTo(at)-1 == i }) {
+		if i == last || d.Kind == deedkind.Goto || !slices.ContainsFunc(r.blocked, func(at time.Time) bool {
+			return upTo(at)-1 == i
+		}) {
 			deeds = append(deeds, d.Deed)
 		}
 	}

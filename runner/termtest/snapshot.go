@@ -39,7 +39,9 @@ func Snapshot(t testing.TB, session *ptydriver.Session, name string, masks ...go
 		return
 	}
 	queue := golden.Queue{Root: root}
-	baseline := golden.Load(golden.Ref{Dir: filepath.Join(startDir, golden.DirName), Case: path.Join(golden.OfGoTest, dir, t.Name()), Name: name})
+	baseline := golden.Load(golden.Ref{
+		Dir: filepath.Join(startDir, golden.DirName), Case: path.Join(golden.OfGoTest, dir, t.Name()), Name: name,
+	})
 	c, diff, file := baseline.Candidate(snapshot)
 	c.Dir = path.Join(dir, golden.DirName)
 	if t.Failed() {
@@ -49,7 +51,9 @@ func Snapshot(t testing.TB, session *ptydriver.Session, name string, masks ...go
 		_ = queue.Propose(c) // review drops a candidate that is out of date
 		return
 	}
-	f := &event.Failure{Expected: "the baseline " + c.String(), Observed: "it is " + string(c.Outcome), Screen: evidence.Seen.Frame}
+	f := &event.Failure{
+		Expected: "the baseline " + c.String(), Observed: "it is " + string(c.Outcome), Screen: evidence.Seen.Frame,
+	}
 	for _, change := range diff.Changes {
 		f.Changes = append(f.Changes, change.String())
 	}
@@ -70,10 +74,17 @@ func keep(queue golden.Queue, c golden.Candidate, file []byte, f *event.Failure)
 	c.File = path.Join(event.RunsDir, c.Run, run.Put("1.candidate", file))
 	reason := event.ReasonFor(c.Outcome)
 	result := event.Result{
-		CaseInfo: event.CaseInfo{ID: c.Case, Adapter: "pty", Plane: event.D3, DecidedBy: event.Script, Session: event.Fresh, Counted: true},
-		Outcome:  event.Outcome{Verdict: reason.Info().Verdict, Reason: reason, Failure: f, Snapshots: []event.Snapshot{c}, Diagnostics: event.Diagnostics{Version: 1}},
+		CaseInfo: event.CaseInfo{
+			ID: c.Case, Adapter: "pty", Plane: event.D3, DecidedBy: event.Script, Session: event.Fresh, Counted: true,
+		},
+		Outcome: event.Outcome{
+			Verdict: reason.Info().Verdict, Reason: reason, Failure: f, Snapshots: []event.Snapshot{c},
+			Diagnostics: event.Diagnostics{Version: 1},
+		},
 	}
-	run.Append(event.RunStarted{Version: event.Version, Run: c.Run, Time: c.Time, Cases: []event.CaseInfo{result.CaseInfo}})
+	run.Append(event.RunStarted{
+		Version: event.Version, Run: c.Run, Time: c.Time, Cases: []event.CaseInfo{result.CaseInfo},
+	})
 	run.Append(event.CaseFinished{Result: result})
 	run.Append(event.RunFinished{Verdict: result.Verdict})
 	run.Close()

@@ -138,13 +138,18 @@ func TestScreen(t *testing.T) {
 }
 
 func TestAnArchiveAndAnInstallFromGitRunTheDemo(t *testing.T) {
-	if os.Getenv("ASSAY_SLOW_TESTS") == "" {
-		t.Skip("it compiles everything afresh; set ASSAY_SLOW_TESTS=1")
+	t.Parallel()
+	if testing.Short() {
+		t.Skip("it compiles the command twice")
 	}
 	const module = "github.com/assay/assay"
 	here, f := checkout(t), newFolder(t, nil)
 	here.sh(0, fmt.Sprintf("go run ./cmd/internal/release -out %q -platforms %s/%s v1.2.3", f.dir, runtime.GOOS, runtime.GOARCH))
 	f.sh(0, "sha256sum -c SHA256SUMS; tar xzf assay-*.tar.gz; cd assay-v1.2.3-*/; test -s assay.1; ./assay --version; ./assay demo", "assay v1.2.3", "PASS")
-	f.sh(0, fmt.Sprintf(`export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0='url.file://%s.insteadOf' GIT_CONFIG_VALUE_0=https://%s GOPRIVATE=%[2]s GOBIN=$PWD/bin
-go install %[2]s/cmd/assay@$(git -C %[1]q rev-parse HEAD); bin/assay demo`, here.dir, module), "PASS")
+	// A copy is committed, so that what is installed is the code as it is now.
+	f.sh(0, fmt.Sprintf(`git init -q source; export GIT_DIR=$PWD/source/.git
+git -C %[1]q --work-tree . add -A; git -c user.name=test -c user.email=test@example.com commit -qm source
+commit=$(git rev-parse HEAD); unset GIT_DIR
+export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="url.file://$PWD/source.insteadOf" GIT_CONFIG_VALUE_0=https://%[2]s
+GOPRIVATE=%[2]s GOBIN=$PWD/bin go install %[2]s/cmd/assay@$commit; bin/assay demo`, here.dir, module), "PASS")
 }

@@ -73,7 +73,8 @@ func (a *app) render(name string, o renderOptions) error {
 	}
 	write := renderFormats[cmp.Or(o.format, "text")]
 	if write == nil {
-		return usagef("unknown format %q; %s", o.format, spelling.Suggest(o.format, slices.Sorted(maps.Keys(renderFormats))))
+		return usagef("unknown format %q; %s", o.format,
+			spelling.Suggest(o.format, slices.Sorted(maps.Keys(renderFormats))))
 	}
 	if o.format == "png" && o.output == "" && a.stdout.isTerminal() {
 		return usagef("a PNG cannot go to a terminal; add -o FILE")

@@ -176,7 +176,10 @@ func (e *evidence) diffs(r *event.Result, g *gallery) (all []diff) {
 		if p := comparison.Pictures; p != nil {
 			for i, picture := range []*image.NRGBA{p.Sides[review.Old], p.Sides[review.New], p.Diff} {
 				if picture != nil {
-					d.Sides = append(d.Sides, view{Label: []string{"Approved", "This run", "Changed pixels"}[i], Picture: g.picture(pngfile.Encode(picture))})
+					d.Sides = append(d.Sides, view{
+						Label:   []string{"Approved", "This run", "Changed pixels"}[i],
+						Picture: g.picture(pngfile.Encode(picture)),
+					})
 				}
 			}
 		} else {

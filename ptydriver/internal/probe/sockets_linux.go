@@ -147,7 +147,9 @@ func addTCPSockets(all map[uint64]Connection) {
 	}
 	for _, family := range []uint8{unix.AF_INET, unix.AF_INET6} {
 		const states = 0xfff &^ (1 << timeWait)
-		dump(tcpRequest{Family: family, Protocol: unix.IPPROTO_TCP, Extensions: 1 << (infoAttribute - 1), States: states},
+		dump(tcpRequest{
+			Family: family, Protocol: unix.IPPROTO_TCP, Extensions: 1 << (infoAttribute - 1), States: states,
+		},
 			infoAttribute, take)
 	}
 	for r, inode := range inodes {

@@ -54,5 +54,7 @@ func (t *Tracker) onlyWraps(shell, child *probe.Process) bool {
 	}
 	// A script's name comes after that of its interpreter.
 	names := t.system.Arguments(child.Pid)
-	return slices.ContainsFunc(names[:min(len(names), 2)], func(name string) bool { return path.Base(name) == path.Base(command[1]) })
+	return slices.ContainsFunc(names[:min(len(names), 2)], func(name string) bool {
+		return path.Base(name) == path.Base(command[1])
+	})
 }

@@ -92,7 +92,9 @@ func TestAChainIsFollowedOneTimerPastTheHorizon(t *testing.T) {
 func TestTheHorizonStandsStillDuringWork(t *testing.T) {
 	m := afterInput()
 	m.pass(10*ms, reader(1, 0))
-	wantOutlook(t, m.pass(3*time.Second, reader(1, 0), sleeper(2, 3*time.Second)), Outlook{Work: "sleep is sleeping", Due: "sleep has a timer due"})
+	wantOutlook(t, m.pass(3*time.Second, reader(1, 0), sleeper(2, 3*time.Second)), Outlook{
+		Work: "sleep is sleeping", Due: "sleep has a timer due",
+	})
 	wantOutlook(t, m.pass(10*ms, reader(2, 900*ms)), Outlook{Due: "app has a timer due"})
 }
 
@@ -121,16 +123,21 @@ func TestAServiceWorksUntilItHasAnswered(t *testing.T) {
 	service.Parent, service.Outside = 0, true
 	m := afterInput()
 	m.files = map[int][]probe.File{1: {ours}, 2: {theirs}}
-	m.connections = map[uint64]probe.Connection{7: {TCP: true, Peer: 8, Sent: 9}, 8: {TCP: true, Peer: 7, Accepted: true}}
+	m.connections = map[uint64]probe.Connection{
+		7: {TCP: true, Peer: 8, Sent: 9}, 8: {TCP: true, Peer: 7, Accepted: true},
+	}
 	wantOutlook(t, m.pass(10*ms, reader(1, 0, ours), service), Outlook{Work: "api has a request"})
-	m.connections = map[uint64]probe.Connection{7: {TCP: true, Peer: 8, Sent: 9, Received: 2}, 8: {TCP: true, Peer: 7, Accepted: true, Sent: 2}}
+	m.connections = map[uint64]probe.Connection{
+		7: {TCP: true, Peer: 8, Sent: 9, Received: 2}, 8: {TCP: true, Peer: 7, Accepted: true, Sent: 2},
+	}
 	wantOutlook(t, m.pass(10*ms, reader(2, 0, ours), service), Outlook{})
 }
 
 func TestABusyProcessThatSharesAPipeIsNoBystander(t *testing.T) {
 	pipe := []probe.File{{Kind: probe.Pipe, Inode: 5}}
 	busy := probe.Process{Pid: 2, Parent: 1, Name: "find", Running: true}
-	for want, files := range map[Outlook]map[int][]probe.File{{Bystander: "find"}: nil, {Work: "find is computing"}: {1: pipe, 2: pipe}} {
+	for want, files := range map[Outlook]map[int][]probe.File{{Bystander: "find"}: nil,
+		{Work: "find is computing"}: {1: pipe, 2: pipe}} {
 		m := newMachine()
 		m.files = files
 		m.pass(10*ms, reader(0, 0), busy)

@@ -19,7 +19,7 @@ func FuzzCall(f *testing.F) {
 		if err != nil || p.deed == nil {
 			return
 		}
-		step := p.deed.Written(cases.Spell, spelling.Scalar(p.deed.Value))
+		step := p.deed.Written(spelling.Scalar, spelling.Scalar(p.deed.Value))
 		all, _ := new(cases.Project).Parse("c.assay.yaml", []byte("trigger: {url: a}\nsteps:\n  - "+step))
 		if len(all) != 1 || len(all[0].Steps) != 1 || all[0].Steps[0].Kind != p.deed.Kind {
 			t.Fatalf("%s is not one step", step)

@@ -188,7 +188,8 @@ type tap struct {
 }
 
 func (t tap) proposal() (proposal, error) {
-	return doing(event.Deed{Kind: deedkind.Click, Target: t.Target.event(), Times: map[bool]int{true: 2}[t.Double]}, t.Target.needed("target"))
+	return doing(event.Deed{Kind: deedkind.Click, Target: t.Target.event(), Times: map[bool]int{true: 2}[t.Double]},
+		t.Target.needed("target"))
 }
 
 type typing struct {
@@ -237,7 +238,8 @@ type choice struct {
 }
 
 func (c choice) proposal() (proposal, error) {
-	return doing(event.Deed{Kind: deedkind.Select, Target: c.Target.event(), Value: c.Option}, c.Target.needed("target"), unless(c.Option != "", "option is empty"))
+	return doing(event.Deed{Kind: deedkind.Select, Target: c.Target.event(), Value: c.Option},
+		c.Target.needed("target"), unless(c.Option != "", "option is empty"))
 }
 
 type tick struct {
@@ -246,7 +248,8 @@ type tick struct {
 }
 
 func (t tick) proposal() (proposal, error) {
-	return doing(event.Deed{Kind: deedkind.Check, Target: t.Target.event(), Value: strconv.FormatBool(!t.Clear)}, t.Target.needed("target"))
+	return doing(event.Deed{Kind: deedkind.Check, Target: t.Target.event(), Value: strconv.FormatBool(!t.Clear)},
+		t.Target.needed("target"))
 }
 
 type scroll struct {
@@ -275,7 +278,8 @@ type drag struct {
 }
 
 func (d drag) proposal() (proposal, error) {
-	return doing(event.Deed{Kind: deedkind.Drag, Target: d.From.event(), To: d.To.event()}, d.From.needed("from"), d.To.needed("to"))
+	return doing(event.Deed{Kind: deedkind.Drag, Target: d.From.event(), To: d.To.event()}, d.From.needed("from"),
+		d.To.needed("to"))
 }
 
 type point event.Place

@@ -42,7 +42,9 @@ func TestOnlyASmallPatchThatComesBackIsACaret(t *testing.T) {
 }
 
 func TestALetterMayBeMisreadAndADigitMayNot(t *testing.T) {
-	text := imagematch.Text{{{Text: "4."}, {Text: "DUD/CD"}, {Text: "drive"}}, {{Text: "Deleted"}, {Text: "12"}, {Text: "files"}}}
+	text := imagematch.Text{
+		{{Text: "4."}, {Text: "DUD/CD"}, {Text: "drive"}}, {{Text: "Deleted"}, {Text: "12"}, {Text: "files"}},
+	}
 	for _, test := range []struct {
 		phrase  string
 		loosely bool

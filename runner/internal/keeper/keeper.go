@@ -95,7 +95,9 @@ func (k *Keeper) listen() {
 		k.mu.Lock()
 		switch words[0] {
 		case msgStarted:
-			p := &process{session: number(words[1]), pid: number(words[2]), reaper: k.cmd.Process.Pid, done: make(chan struct{})}
+			p := &process{
+				session: number(words[1]), pid: number(words[2]), reaper: k.cmd.Process.Pid, done: make(chan struct{}),
+			}
 			k.running[p.session] = p
 			k.alone = false
 			k.replies <- reply{process: p}

@@ -103,7 +103,8 @@ func (s *Step) runTool(ctx context.Context, deed event.Deed) (output string, err
 	switch {
 	case errors.Is(err, pipes.ErrStillRunning):
 		s.record.OutcomeUnknown = true
-		err = verdict.Stop(event.OutcomeUnknown, fmt.Sprintf("the tool %s was still running after %s", deed.Value, timeout))
+		err = verdict.Stop(event.OutcomeUnknown,
+			fmt.Sprintf("the tool %s was still running after %s", deed.Value, timeout))
 	case err == nil && exit.Code != 0:
 		err = target.Setbackf("it %s", exit.Describe())
 	}
@@ -145,7 +146,8 @@ func (s *Step) stepOf(deed event.Deed) cases.Step {
 
 func targetOf(t event.Target) cases.Target {
 	wanted := cases.Target{
-		Text: literalOrNone(t.Text), Role: t.Role, Name: literalOrNone(t.Name), Label: literalOrNone(t.Label), Nth: t.Nth,
+		Text: literalOrNone(t.Text), Role: t.Role, Name: literalOrNone(t.Name),
+		Label: literalOrNone(t.Label), Nth: t.Nth,
 	}
 	if at := t.At; at != nil && at.Row > 0 {
 		wanted.At = cases.Cell{Row: at.Row, Col: at.Col}

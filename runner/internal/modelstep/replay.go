@@ -55,7 +55,8 @@ func (s *Step) Replay(ctx context.Context, goals []event.Goal) error {
 		_, setback := errors.AsType[goal.Setback](err)
 		switch {
 		case setback && m.Trouble == "" && m.Deed.Kind != deedkind.Tool:
-			return verdict.Stop(event.CallsFailing, "the model's action, "+m.Summary+", cannot be repeated: "+err.Error())
+			return verdict.Stop(event.CallsFailing,
+				"the model's action, "+m.Summary+", cannot be repeated: "+err.Error())
 		case err != nil && !setback:
 			return err
 		}

@@ -66,7 +66,8 @@ func (s *Step) describeAct(b *brief) {
 	var tools []string
 	for _, name := range s.act.Tools {
 		t := s.tool(name)
-		tools = append(tools, strings.Join(append([]string{t.Name + ": " + t.About}, listed(t.Args)...), "\n  argument "))
+		tools = append(tools,
+			strings.Join(append([]string{t.Name + ": " + t.About}, listed(t.Args)...), "\n  argument "))
 	}
 	b.section("Tools", tools...)
 	b.section("Allowed origins", s.scene.Origins()...)

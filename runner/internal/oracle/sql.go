@@ -108,7 +108,7 @@ func (r *rows) add(names []string, values []value) error {
 	}
 	row.text = strings.Join(texts, "|")
 	r.records = append(r.records, row)
-	r.size = r.size + len(row.text)
+	r.size += len(row.text)
 	if len(r.records) > maxRecords || r.size > maxBytes {
 		return errTooLarge
 	}

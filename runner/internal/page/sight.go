@@ -52,7 +52,8 @@ func (s *scene) heading(view *surface.Reading, state string) string {
 	if view.URL != "" {
 		where = fmt.Sprintf(" at %.300s,", s.redact(view.URL))
 	}
-	return fmt.Sprintf("A %s%s titled %.100q; %s.", s.Case.Trigger.Subject, where, s.redact(view.Title), s.redact(state))
+	return fmt.Sprintf("A %s%s titled %.100q; %s.", s.Case.Trigger.Subject, where, s.redact(view.Title),
+		s.redact(state))
 }
 
 func (s *scene) addText(ctx context.Context, sight *goal.Sight, view *surface.Reading) error {

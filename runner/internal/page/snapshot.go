@@ -84,7 +84,8 @@ func (p *Page) takeTree(
 		return nil, err
 	}
 	if len(outline) > golden.MaxText {
-		return nil, verdict.Stop(event.OutputLost, "the tree is over the limit for a baseline; keep a part of it, with of")
+		return nil, verdict.Stop(event.OutputLost,
+			"the tree is over the limit for a baseline; keep a part of it, with of")
 	}
 	textMasks, err := p.Workspace.SnapshotMasks(s)
 	if err != nil {

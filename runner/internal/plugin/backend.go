@@ -88,7 +88,9 @@ func (b *Backend) start(ctx context.Context) (*process, backend.Info, error) {
 	// A capability that this version does not know is one that no case can ask for.
 	info := hello.Info
 	info.Name = b.name
-	info.Capabilities = slices.DeleteFunc(info.Capabilities, func(c backend.Capability) bool { return c.Meaning() == "" })
+	info.Capabilities = slices.DeleteFunc(info.Capabilities, func(c backend.Capability) bool {
+		return c.Meaning() == ""
+	})
 	info.Parallel = map[bool]string{true: "one case at a time", false: "yes"}[info.Exclusive]
 	info.Evidence = cmp.Or(info.Evidence, "not stated")
 	info.Realism = cmp.Or(info.Realism, "not stated")

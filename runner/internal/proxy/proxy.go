@@ -121,7 +121,7 @@ func (p *Proxy) record(e Exchange) func(status int) {
 	i := len(p.exchanges)
 	e.Header = http.Header{"Content-Encoding": e.Header.Values("Content-Encoding")} // the rest may hold credentials
 	p.exchanges = append(p.exchanges, e)
-	p.kept = p.kept + len(e.Body)
+	p.kept += len(e.Body)
 	return func(status int) {
 		p.mu.Lock()
 		defer p.mu.Unlock()

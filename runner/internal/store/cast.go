@@ -82,7 +82,7 @@ func (c *Cast) spill() {
 		c.run.note(err)
 		c.truncated = true
 	}
-	c.size = c.size + len(c.pending)
+	c.size += len(c.pending)
 	c.pending = c.pending[:0]
 }
 

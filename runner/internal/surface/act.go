@@ -137,24 +137,30 @@ func (w *watch) evaluateTarget(ctx context.Context, a aim) (sighting, *Miss, err
 	case len(found) != 1:
 		return sighting{}, w.last.ambiguous(a.Query, all), nil
 	}
-	stuck := func(why string) (sighting, *Miss, error) { //nolint:unparam // its results are the caller's
-		return sighting{}, &Miss{Reason: event.NotActionable, Observed: w.last.describe(found[0]) + " is " + why}, nil
+	return w.reach(ctx, a, found[0])
+}
+
+// reach says where an element can be acted on, or why it cannot.
+func (w *watch) reach(ctx context.Context, a aim, e *element) (sighting, *Miss, error) {
+	is := func(reason event.Reason, what string) *Miss {
+		return &Miss{Reason: reason, Observed: w.last.describe(e) + " is " + what}
 	}
-	if a.unfit != nil && a.unfit(found[0]) != "" {
-		return stuck(a.unfit(found[0]))
+	if a.unfit != nil && a.unfit(e) != "" {
+		return sighting{}, is(event.NotActionable, a.unfit(e)), nil
 	}
 	bounded, cancel := w.until(ctx, w.deadline)
 	defer cancel()
-	reach, err := w.surface.Reach(bounded, found[0].Ref)
+	reach, err := w.surface.Reach(bounded, e.Ref)
+	tooSlow := errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil
 	switch {
-	case errors.Is(err, backend.ErrStale) || reach.Moving || errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
-		return sighting{}, &Miss{Reason: event.StillDrawing, Observed: w.last.describe(found[0]) + " is still moving, or being replaced"}, nil
+	case errors.Is(err, backend.ErrStale) || reach.Moving || tooSlow:
+		return sighting{}, is(event.StillDrawing, "still moving, or being replaced"), nil
 	case errors.Is(err, backend.ErrUnsupported):
 		return sighting{}, &Miss{Reason: event.InputImpossible, Observed: err.Error()}, nil
 	case err == nil && reach.Obstacle != "":
-		return stuck(reach.Obstacle)
+		return sighting{}, is(event.NotActionable, reach.Obstacle), nil
 	}
-	return sighting{located{found[0], reach.Spot}, reach.Restless}, nil, err
+	return sighting{located{e, reach.Spot}, reach.Restless}, nil, err
 }
 
 func (r *Reading) ambiguous(q Query, all []*element) *Miss {

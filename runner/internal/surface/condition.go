@@ -206,12 +206,14 @@ func (s *Session) evaluateLogs(c Condition, r *Reading) (f finding) {
 		}
 	}()
 	if c.Console != "" && !slices.ContainsFunc(r.Console[min(len(s.before.Console), len(r.Console)):], func(m backend.Message) bool { return strings.Contains(m.Text, c.Console) }) {
-		return unmet(fmt.Sprintf("a console message with %q", c.Console), r.idleAnd()+"has logged none since the last action")
+		return unmet(fmt.Sprintf("a console message with %q", c.Console),
+			r.idleAnd()+"has logged none since the last action")
 	}
 	if c.ConsoleErrors != nil {
 		errors := slices.DeleteFunc(slices.Clone(r.Console), func(m backend.Message) bool { return !m.Error })
 		if len(errors) != *c.ConsoleErrors {
-			return unmet(fmt.Sprint(*c.ConsoleErrors, " console errors"), fmt.Sprintf("%shas had %d", r.idleAnd(), len(errors)))
+			return unmet(fmt.Sprint(*c.ConsoleErrors, " console errors"),
+				fmt.Sprintf("%shas had %d", r.idleAnd(), len(errors)))
 		}
 	}
 	if c.Request == nil {

@@ -23,7 +23,8 @@ type Evidence struct {
 
 // denies reports whether any part of a condition rests on something not being there.
 func (c Condition) denies() bool {
-	return len(c.Absent) > 0 || c.Count != nil || c.ConsoleErrors != nil || c.Request != nil && c.Request.Count != nil ||
+	return len(c.Absent) > 0 || c.Count != nil || c.ConsoleErrors != nil ||
+		c.Request != nil && c.Request.Count != nil ||
 		slices.ContainsFunc(c.Checks, func(check Check) bool { return check.Denies })
 }
 
@@ -31,7 +32,8 @@ func (c Condition) denies() bool {
 // and a new address may be no more than our own input, which the page has yet to answer.
 func (s *Session) patient(c Condition) bool {
 	return c.Settled || c.denies() || c.Value != nil || c.Checked != nil || c.URL != "" && s.lastAction == backend.Navigate || s.turned ||
-		c.Element.CSS != "" && !slices.Contains(s.before.selectors, c.Element.CSS) || s.before.Root == nil || s.evaluate(c, s.before).miss == nil
+		c.Element.CSS != "" && !slices.Contains(s.before.selectors, c.Element.CSS) || s.before.Root == nil ||
+		s.evaluate(c, s.before).miss == nil
 }
 
 // Expect waits until the condition holds. Otherwise the error is a [*Miss], the backend's, or the
@@ -62,7 +64,8 @@ func (w *watch) expect(ctx context.Context, c Condition) (Evidence, error) {
 			trueSince = time.Time{}
 		case f.miss != nil && !trueSince.IsZero() && c.Hold > 0 && w.last.Root != nil:
 			f.miss.Reason = event.NotHeld
-			f.miss.Observed = fmt.Sprintf("it was true for only %s of %s", time.Since(trueSince).Round(time.Millisecond), c.Hold)
+			f.miss.Observed = fmt.Sprintf("it was true for only %s of %s",
+				time.Since(trueSince).Round(time.Millisecond), c.Hold)
 			return Evidence{}, f.miss
 		case f.miss != nil:
 			trueSince = (time.Time{})
@@ -105,7 +108,9 @@ func (w *watch) grounds(c Condition, patient bool) (ptydriver.Basis, *Miss) {
 	case c.denies() && w.last.Treeless != "":
 		return "", &Miss{Reason: event.ViewPartial, Observed: w.last.Treeless + ", which proves no absence"}
 	case (len(c.Absent) > 0 || c.Count != nil) && w.last.empty():
-		return "", &Miss{Reason: event.ViewPartial, Observed: w.last.it() + " shows nothing at all, which proves no absence"}
+		return "", &Miss{
+			Reason: event.ViewPartial, Observed: w.last.it() + " shows nothing at all, which proves no absence",
+		}
 	case w.settled() && (w.Settle > 0 || w.last.Screen != nil):
 		w.caveat(ptydriver.QuietTimeOnly)
 		return ptydriver.OnQuiet, nil

@@ -40,7 +40,7 @@ func (t *Terminal) noteState(state ptydriver.State) {
 	states := t.activity.States
 	n := len(states)
 	if n == 0 || states[n-1].State != string(state) && (n < most || state == ptydriver.Exited) {
-		t.activity.States = append(states, event.State{AtUS: t.Record.Elapsed(), State: string(state)})
+		t.activity.States = append(t.activity.States, event.State{AtUS: t.Record.Elapsed(), State: string(state)})
 	}
 }
 

@@ -47,70 +47,89 @@ func TestDecide(t *testing.T) {
 	controlled := withOracle(caseOf(act), cases.Control{})
 	acted := []event.Goal{{Step: 1, Actions: 1}}
 
-	// A pass has no reason.
-	for name, test := range map[string]struct {
-		facts  facts
-		reason event.Reason
-	}{
-		"every step held":      {facts{Case: plain}, ""},
-		"no step is a check":   {facts{Case: caseOf(press)}, event.NoCheck},
-		"an oracle is a check": {facts{Case: withOracle(caseOf(press)), Oracles: byValue}, ""},
-		"a step missed":        {facts{Case: plain, Stopped: halt(event.Mismatch)}, event.Mismatch},
-		"a snapshot differed":  {facts{Case: plain, Deferred: halt(event.BaselineDiffers)}, event.BaselineDiffers},
-		"a fail comes before a later doubt": {
-			facts{Case: plain, Deferred: halt(event.BaselineDiffers), Stopped: halt(event.StillBusy)}, event.BaselineDiffers,
+	for want, examples := range map[event.Reason]map[string]facts{
+		"": { // a pass
+			"every step held":      {Case: plain},
+			"an oracle is a check": {Case: withOracle(caseOf(press)), Oracles: byValue},
+			"a crash with its host lost": {
+				Case: plain, Endings: []verdict.Ending{{Unexpected: segfault, Crashed: true, Lost: true}},
+			},
+			"work left undone": {Case: plain, LastInputStep: 1, BusyAtEnd: halt(event.StillBusy)},
+			"a new value, during work": {
+				Case: withOracle(caseOf(press)), Oracles: byValue, BusyAtOracles: halt(event.StillBusy),
+			},
+			"pixels only guide": {Case: caseOf(expect, expect), PixelSteps: []int{1}},
+			"a model, checked":  {Case: controlled, Oracles: byValue, TurnedAt: 2, Goals: acted},
 		},
-		"of two fails, the one that stopped it": {
-			facts{Case: plain, Deferred: halt(event.BaselineDiffers), Stopped: halt(event.Mismatch)}, event.Mismatch,
+		event.NoCheck: {
+			"no step is a check":        {Case: caseOf(press)},
+			"still pixels are no check": {Case: caseOf(settle), PixelSteps: []int{1}},
 		},
-
-		"a touch takes a pass away": {facts{Case: plain, Touched: true}, event.Touched},
-		"and a fail":                {facts{Case: plain, Touched: true, Deferred: halt(event.BaselineDiffers)}, event.Touched},
-		"but not an interrupt":      {facts{Case: plain, Touched: true, Stopped: halt(event.Interrupted)}, event.Interrupted},
-
-		"a crash after the last check": {facts{Case: plain, Endings: crashed}, event.Crashed},
-		"a crash explains a doubt":     {facts{Case: plain, Endings: crashed, Stopped: halt(event.StillBusy)}, event.Crashed},
-		"a crash leaves a fail":        {facts{Case: plain, Endings: crashed, Stopped: halt(event.Exited)}, event.Exited},
-		"a crash with its host lost": {
-			facts{Case: plain, Endings: []verdict.Ending{{Unexpected: segfault, Crashed: true, Lost: true}}}, "",
+		event.Mismatch: {
+			"a step missed": {Case: plain, Stopped: halt(event.Mismatch)},
+			"of two fails, the one that stopped it": {
+				Case: plain, Deferred: halt(event.BaselineDiffers), Stopped: halt(event.Mismatch),
+			},
 		},
-		"a missing program is no fail": {
-			facts{Case: plain, Endings: missing, Stopped: halt(event.Exited)}, event.MissingProgram,
+		event.BaselineDiffers: {
+			"a snapshot differed": {Case: plain, Deferred: halt(event.BaselineDiffers)},
+			"a fail comes before a later doubt": {
+				Case: plain, Deferred: halt(event.BaselineDiffers), Stopped: halt(event.StillBusy),
+			},
 		},
-
-		"input left unread": {facts{Case: plain, LastInputStep: 1, BusyAtEnd: halt(event.InputUnread)}, event.InputUnread},
-		"work left undone":  {facts{Case: plain, LastInputStep: 1, BusyAtEnd: halt(event.StillBusy)}, ""},
-		"no change, during work": {
-			facts{Case: withOracle(caseOf(press)), Oracles: standing, BusyAtOracles: halt(event.StillBusy)}, event.StillBusy,
+		event.Touched: {
+			"a touch takes a pass away": {Case: plain, Touched: true},
+			"a touch takes a fail away": {Case: plain, Touched: true, Deferred: halt(event.BaselineDiffers)},
 		},
-		"a new value, during work": {
-			facts{Case: withOracle(caseOf(press)), Oracles: byValue, BusyAtOracles: halt(event.StillBusy)}, "",
+		event.Interrupted: {
+			"a touch and then an interrupt": {Case: plain, Touched: true, Stopped: halt(event.Interrupted)},
 		},
-		"no change, after a failure": {
-			facts{Case: withOracle(caseOf(press)), Oracles: standing, LastInputStep: 1, Endings: failed}, event.UnexpectedExit,
+		event.Crashed: {
+			"a crash after the last check": {Case: plain, Endings: crashed},
+			"a crash explains a doubt":     {Case: plain, Endings: crashed, Stopped: halt(event.StillBusy)},
 		},
-
-		"pixels have the last word": {facts{Case: caseOf(expect, settle), PixelSteps: []int{1}}, event.WeakEvidence},
-		"pixels only guide":         {facts{Case: caseOf(expect, expect), PixelSteps: []int{1}}, ""},
-		"still pixels are no check": {facts{Case: caseOf(settle), PixelSteps: []int{1}}, event.NoCheck},
-
-		"a model's word":         {facts{Case: caseOf(act, expect), Goals: acted}, event.ModelUnchecked},
-		"a model, checked":       {facts{Case: controlled, Oracles: byValue, TurnedAt: 2, Goals: acted}, ""},
-		"an oracle already true": {facts{Case: controlled, Oracles: byValue, Goals: acted}, event.ModelUnchecked},
-		"a model without a control": {
-			facts{Case: withOracle(caseOf(act)), Oracles: byValue, TurnedAt: 2, Goals: acted}, event.ModelUnchecked,
+		event.Exited: {
+			"a crash leaves a fail": {Case: plain, Endings: crashed, Stopped: halt(event.Exited)},
 		},
-		"a model that did nothing": {
-			facts{Case: controlled, Oracles: byValue, TurnedAt: 2, Goals: []event.Goal{{Step: 1}}}, event.ModelUnchecked,
+		event.MissingProgram: {
+			"a missing program is no fail": {Case: plain, Endings: missing, Stopped: halt(event.Exited)},
+		},
+		event.InputUnread: {
+			"input left unread": {Case: plain, LastInputStep: 1, BusyAtEnd: halt(event.InputUnread)},
+		},
+		event.StillBusy: {
+			"no change, during work": {
+				Case: withOracle(caseOf(press)), Oracles: standing, BusyAtOracles: halt(event.StillBusy),
+			},
+		},
+		event.UnexpectedExit: {
+			"no change, after a failure": {
+				Case: withOracle(caseOf(press)), Oracles: standing, LastInputStep: 1, Endings: failed,
+			},
+		},
+		event.WeakEvidence: {
+			"pixels have the last word": {Case: caseOf(expect, settle), PixelSteps: []int{1}},
+		},
+		event.ModelUnchecked: {
+			"a model's word":         {Case: caseOf(act, expect), Goals: acted},
+			"an oracle already true": {Case: controlled, Oracles: byValue, Goals: acted},
+			"a model without a control": {
+				Case: withOracle(caseOf(act)), Oracles: byValue, TurnedAt: 2, Goals: acted,
+			},
+			"a model that did nothing": {
+				Case: controlled, Oracles: byValue, TurnedAt: 2, Goals: []event.Goal{{Step: 1}},
+			},
 		},
 	} {
-		d := verdict.Decide(test.facts)
-		var reason event.Reason
-		if d.Halt != nil {
-			reason = d.Halt.Reason
-		}
-		if reason != test.reason || (d.Strength != "") != (reason == "") {
-			t.Errorf("%s: reason %q and strength %q, want reason %q", name, reason, d.Strength, test.reason)
+		for name, f := range examples {
+			d := verdict.Decide(f)
+			var reason event.Reason
+			if d.Halt != nil {
+				reason = d.Halt.Reason
+			}
+			if reason != want || (d.Strength != "") != (reason == "") {
+				t.Errorf("%s: reason %q and strength %q, want reason %q", name, reason, d.Strength, want)
+			}
 		}
 	}
 }
@@ -170,7 +189,8 @@ func TestSeveralResults(t *testing.T) {
 			verdict.OfAdapters(results, 1).Verdict,
 		}
 		if want := [3]event.Verdict{test.repeated, test.asked, test.escalated}; got != want {
-			t.Errorf("%s and then %s: repeated, asked for and escalated are %v, want %v", test.first, test.second, got, want)
+			t.Errorf("%s and then %s: repeated, asked for and escalated are %v, want %v",
+				test.first, test.second, got, want)
 		}
 	}
 }

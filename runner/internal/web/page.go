@@ -148,7 +148,7 @@ func (p *Page) read(ctx context.Context, doc document, selectors []string) (*bac
 		holders[corner.Ref].Block = true
 		r.Loading = r.Loading || inner.Loading
 		r.Pending = r.Pending || inner.Pending
-		r.Hidden = r.Hidden + inner.Hidden
+		r.Hidden += inner.Hidden
 	}
 	return &r.View, nil
 }

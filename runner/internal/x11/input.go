@@ -126,7 +126,7 @@ func (d *Display) lend(sym gesture.Keysym, drain func()) (stroke, error) {
 		}
 	}
 	k.strokes[sym] = s
-	k.lent = k.lent + 1
+	k.lent++
 	defer drain() // Chromium drops a key that comes right after its meaning
 	return s, d.mean(s.code, sym)
 }
