@@ -132,7 +132,8 @@ func (d *decoder) readCase(doc *node, defaultID string) *Case {
 	known := caseTable.read(d, doc, c)
 
 	trigger := doc.get("trigger")
-	if stop := trigger.get("stop"); stop != nil { // read last, as it may use what the steps captured
+	// The stop is read last, as it may use what the steps captured. A default needs something to stop.
+	if stop := trigger.get("stop"); stop != nil && (len(d.terminals) > 0 || !stop.isDefault() || d.lenient) {
 		d.onPage = d.hasPage
 		c.Trigger.Stop = d.stop(stop)
 		d.noModelIn(stop, "trigger.stop", c.Trigger.Stop)

@@ -1,6 +1,9 @@
 package cases
 
-import "slices"
+import (
+	"path/filepath"
+	"slices"
+)
 
 // This file refuses the keys of a case that would have no effect on its target. A default from
 // assay.yaml is not refused, since a project has cases of several kinds. It applies where it can.
@@ -9,7 +12,8 @@ import "slices"
 type targetKinds uint
 
 const (
-	// onProgram is the trigger's own program, and onStarted that of a start step.
+	// onProgram is the trigger's own program, or in a case without one the first that a step starts.
+	// onStarted is that of any start step.
 	onProgram targetKinds = 1 << iota
 	onStarted
 	onPane
@@ -47,10 +51,10 @@ var triggerScopes = map[string]scope{
 	"emulator": {onTerminals, "a terminal", ""},
 	"horizon":  {onTerminals, "a terminal", ""},
 	"settle":   {onTerminals | onSurfaces, "a terminal or a page", ""},
-	"stop":     {onProgram, "a program that trigger.run starts on a terminal", "put those steps under steps"},
+	"stop":     {onProgram, "the case's own program on a terminal", "put those steps under steps"},
 	"viewport": {onPage | onWindow, "a page, or a display that assay starts", "a terminal has a size"},
 	"locale":   {onPage, "a page", "for a program, set LANG under env"},
-	"timezone": {onAnything &^ (onStarted | onPane | onMachine | onDevice), "a page, or the trigger's program", ""},
+	"timezone": {onAnything &^ (onPane | onMachine | onDevice), "a page, or a program that the case starts", ""},
 
 	"endpoint":     {onPage | onMachine, "a page or a machine", ""},
 	"tab":          {onPage, "a page", ""},
@@ -96,6 +100,9 @@ func (t Trigger) triggerKind() targetKinds {
 func (c *Case) targetKinds() targetKinds {
 	kinds := c.Trigger.triggerKind()
 	if slices.ContainsFunc(c.Steps, Is[Start]) {
+		if kinds == onCommands {
+			kinds = onProgram
+		}
 		kinds |= onStarted
 	}
 	return kinds
@@ -108,24 +115,43 @@ func (d *decoder) checkScopes(doc *node, c *Case) {
 	for _, p := range d.entries(trigger, "a map") {
 		key := p.key.value
 		switch s := triggerScopes[key]; {
-		case p.key.pos.File != c.Pos.File || s.on&kinds != 0:
+		case p.key.isDefault() || s.on&kinds != 0:
 		case key == "size" && kinds&onSurfaces != 0:
 			c.Constraints = append(c.Constraints, sizeIgnored)
 		default:
 			d.fail(p.key, s.hint, "trigger.%s would have no effect: it is for %s", key, s.isFor)
 		}
 	}
-	setsZone := slices.ContainsFunc(c.Sandbox.Env, func(v Variable) bool { return v.Name == "TZ" })
-	if zone := trigger.get("timezone"); zone != nil && zone.pos.File == c.Pos.File && setsZone && kinds&onPage == 0 {
-		d.fail(zone, "keep one of them", "trigger.timezone would have no effect, as env sets TZ")
+	if zone := trigger.get("timezone"); zone != nil && kinds&onPage == 0 {
+		d.settleZone(doc, zone, c)
 	}
-	if masks := doc.get("mask"); masks != nil && masks.pos.File == c.Pos.File {
+	if masks := doc.get("mask"); masks != nil && !masks.isDefault() {
 		for _, m := range c.Masks {
 			if s := m.scope(); s.on&kinds == 0 {
 				d.fail(masks, s.hint, "this mask would hide nothing: it is for %s", s.isFor)
 			}
 		}
 	}
+}
+
+// isDefault reports whether a node was written in assay.yaml.
+func (n *node) isDefault() bool { return filepath.Base(n.pos.File) == ConfigName }
+
+// settleZone decides between trigger.timezone and TZ, for the programs of a case. What the case says
+// itself comes before a default.
+func (d *decoder) settleZone(doc, zone *node, c *Case) {
+	if zone.isDefault() {
+		if c.Sandbox.Passes("TZ") {
+			c.Trigger.TimeZone = ""
+		}
+		return
+	}
+	for _, env := range []*node{doc.get("env"), doc.get("trigger").get("env")} {
+		if variable := env.get("TZ"); variable != nil && !variable.isDefault() {
+			d.fail(zone, "keep one of them", "trigger.timezone would have no effect, as env sets TZ")
+		}
+	}
+	c.Sandbox.Env = slices.DeleteFunc(c.Sandbox.Env, func(v Variable) bool { return v.Name == "TZ" })
 }
 
 func (m Mask) scope() scope {

@@ -117,6 +117,9 @@ func (s *Session) Resize(ctx context.Context, size screen.Size) error {
 // act on earlier input, and does not wait for them to be idle.
 func (s *Session) Signal(ctx context.Context, sig syscall.Signal) error {
 	defer s.endStep()
+	if err := s.leaveGap(ctx); err != nil {
+		return err
+	}
 	seen, err := s.await(ctx, func() bool { return true })
 	if err != nil {
 		return err

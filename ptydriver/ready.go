@@ -70,14 +70,8 @@ func (s *Session) ready(ctx context.Context, next *key.Key) (Observation, error)
 		input := encodeKey(*next, modesOf(s.device.Observe()))
 		return len(input) == 1 && strings.Contains(s.device.Line().Signals, input)
 	}
-	if s.KeyGap != nil {
-		gap := s.KeyGap()
-		if !s.stepDeadline.IsZero() {
-			s.stepDeadline = s.stepDeadline.Add(gap)
-		}
-		if err := pause(ctx, nil, gap); err != nil {
-			return s.device.Observe(), err
-		}
+	if err := s.leaveGap(ctx); err != nil {
+		return s.device.Observe(), err
 	}
 	if s.escapeSent && !urgent() {
 		s.escapeSent = false
@@ -86,6 +80,18 @@ func (s *Session) ready(ctx context.Context, next *key.Key) (Observation, error)
 		}
 	}
 	return s.await(ctx, urgent)
+}
+
+// leaveGap waits for as long as KeyGap says. That time does not count against the deadline.
+func (s *Session) leaveGap(ctx context.Context) error {
+	if s.KeyGap == nil {
+		return nil
+	}
+	gap := s.KeyGap()
+	if !s.stepDeadline.IsZero() {
+		s.stepDeadline = s.stepDeadline.Add(gap)
+	}
+	return pause(ctx, nil, gap)
 }
 
 // inputWait is one wait before input.

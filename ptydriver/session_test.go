@@ -163,3 +163,15 @@ func TestCloseEndsAProgramThatIgnoresSignals(t *testing.T) {
 		t.Errorf("the program is still there: %v", err)
 	}
 }
+
+func TestASignalIsShakenAsAKeyIs(t *testing.T) {
+	s := shell(t, "trap : USR1; read a")
+	gaps := 0
+	s.KeyGap = func() time.Duration {
+		gaps++
+		return 0
+	}
+	if err := s.Signal(t.Context(), syscall.SIGUSR1); err != nil || gaps != 1 {
+		t.Errorf("%d gaps were asked for: %v", gaps, err)
+	}
+}

@@ -185,16 +185,13 @@ func (ts *targets) noteInput(ctx context.Context, except target.Target) {
 	}
 }
 
-// finish lets every terminal finish with the last input, and the page too if it is current. It returns
-// what the first that has not finished is doing. Unread input comes before anything else.
+// finish lets every target finish with the last input. It returns what the first that has not finished
+// is doing. Unread input comes before anything else.
 func (ts *targets) finish(ctx context.Context, sequel target.Sequel, timeout time.Duration) (busy *verdict.Halt) {
-	for _, t := range ts.terminals {
+	for _, t := range ts.all {
 		if h := t.Finish(ctx, sequel, timeout); busy == nil || h.Because(event.InputUnread) {
 			busy = h
 		}
-	}
-	if ts.page != nil && ts.current == ts.page {
-		busy = cmp.Or(busy, ts.page.Finish(ctx, sequel, timeout))
 	}
 	return busy
 }

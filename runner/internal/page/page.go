@@ -37,8 +37,9 @@ type Page struct {
 	// base is the trigger's address, which a goto's path starts from. It is nil if there is none.
 	base     *url.URL
 	viewport cases.Extent
-	// unsettled says that its last step was an input.
-	unsettled bool
+	// unfinished says that it has had input since it was last left to settle. unchecked says that no check
+	// has followed that input either.
+	unfinished, unchecked bool
 	album
 }
 
@@ -189,17 +190,24 @@ func (p *Page) Name() string { return cases.MainTerminal }
 // NoteInput implements target.Target.
 func (p *Page) NoteInput(ctx context.Context) { p.session.NoteInput(ctx) }
 
+// tooSoon says what it means for each sequel if the page has not settled.
+var tooSoon = map[target.Sequel]verdict.Constraint{
+	target.BeforeOracle:  verdict.OracleTooSoon,
+	target.BeforeCommand: verdict.CommandTooSoon,
+}
+
 // Finish implements target.Target. It lets the page settle for the grace period at most, and never
 // halts: whether a page will settle is not known.
 func (p *Page) Finish(ctx context.Context, sequel target.Sequel, _ time.Duration) *verdict.Halt {
-	if sequel == target.BeforeCommand || sequel == target.BeforeTeardown && !p.unsettled {
+	if sequel == target.BeforeCommand && !p.unfinished || sequel == target.BeforeTeardown && !p.unchecked {
 		return nil
 	}
-	p.unsettled = false
 	p.session.Timeout = p.Case.Trigger.Grace
 	_, err := p.session.Expect(ctx, surface.Condition{Settled: true})
-	if err != nil && ctx.Err() == nil && sequel == target.BeforeOracle {
-		p.Record.Constrain(verdict.OracleTooSoon)
+	p.unchecked = false
+	p.unfinished = err != nil
+	if constraint, ok := tooSoon[sequel]; ok && err != nil && ctx.Err() == nil {
+		p.Record.Constrain(constraint)
 	}
 	return nil
 }

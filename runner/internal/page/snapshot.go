@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"regexp"
+	"slices"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/golden"
@@ -86,6 +87,9 @@ func (p *Page) takeTree(
 	if len(outline) > golden.MaxText {
 		return nil, verdict.Stop(event.OutputLost,
 			"the tree is over the limit for a baseline; keep a part of it, with of")
+	}
+	if slices.ContainsFunc(p.Case.Masks, func(m cases.Mask) bool { return m.Area != cases.Area{} }) {
+		p.Record.Constrain(verdict.AreaMaskUnused)
 	}
 	textMasks, err := p.Workspace.SnapshotMasks(s)
 	if err != nil {

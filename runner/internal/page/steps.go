@@ -76,7 +76,12 @@ func (p *Page) Perform(ctx context.Context, step cases.Step, timeout time.Durati
 	}
 	p.session.Timeout = timeout
 	p.session.Level = ""
-	p.unsettled = step.IsInput()
+	if step.IsInput() {
+		p.unfinished = true
+		p.unchecked = true
+	} else if step.IsCheck() {
+		p.unchecked = false
+	}
 	result, err := steps.Perform(ctx, p, step.Action)
 	result.FoundBy = result.FoundBy.Or(p.session.Level)
 	if _, unknown := errors.AsType[*surface.UnknownOutcome](err); unknown {

@@ -82,6 +82,9 @@ func (t *Terminal) snapshot(ctx context.Context, s cases.Snapshot) (target.Resul
 		return result, h
 	}
 	if seen := shot.Seen; seen.Frame == nil {
+		if slices.ContainsFunc(masks, func(m golden.Mask) bool { return m.Region != nil }) {
+			t.Record.Constrain(verdict.CellMaskUnused)
+		}
 		return result.Despite(t.Record.CompareText(s.Name, seen.Output, seen.Dropped == 0, masks))
 	}
 	return result.Despite(t.compareScreen(s.Name, f, shot))

@@ -2,9 +2,13 @@ package terminal
 
 import (
 	"context"
+	"slices"
+	"strings"
+	"syscall"
 	"time"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/cases/key"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
@@ -92,4 +96,19 @@ func (t *Terminal) endSecret() {
 		t.Record.Secrets.Typing(nil)
 		t.typingSecret = false
 	}
+}
+
+// maySuspend reports whether a step may stop the program, which must then have been started as a job.
+func maySuspend(step cases.Step) bool {
+	switch action := step.Action.(type) {
+	case cases.Press:
+		return slices.Contains(action.Keys, key.Key{Code: 'z', Mods: key.Ctrl})
+	case cases.Type:
+		return strings.Contains(action.Text.String(), "\x1a")
+	case cases.Signal:
+		return action.Signal == syscall.SIGTSTP
+	case cases.Act:
+		return true
+	}
+	return false
 }

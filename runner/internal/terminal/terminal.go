@@ -8,10 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/assay/assay/cases"
@@ -131,20 +129,6 @@ func (t *Terminal) processes() backend.Processes {
 		return keeper.Jobs{Keeper: t.Workspace.Keeper}
 	}
 	return t.Workspace.Keeper
-}
-
-func maySuspend(step cases.Step) bool {
-	switch action := step.Action.(type) {
-	case cases.Press:
-		return slices.Contains(action.Keys, key.Key{Code: 'z', Mods: key.Ctrl})
-	case cases.Type:
-		return strings.Contains(action.Text.String(), "\x1a")
-	case cases.Signal:
-		return action.Signal == syscall.SIGTSTP
-	case cases.Act:
-		return true
-	}
-	return false
 }
 
 // inBackground runs work until the function that it returns is called, which then waits for it.

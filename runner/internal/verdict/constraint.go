@@ -22,6 +22,8 @@ const (
 	GuidedByPixels  Constraint = "Some steps were guided by what was made out in pixels, which proves nothing by itself"
 	OnlyLasted      Constraint = "A condition was judged by lasting to its deadline, " +
 		"on a program that was not reading the terminal"
+	CellMaskUnused Constraint = "A mask of rows or columns hid nothing, as the program has no screen"
+	AreaMaskUnused Constraint = "A mask of an area hid nothing in the snapshot of a tree"
 
 	OracleTooSoon  Constraint = "An oracle was judged before the target had settled"
 	CommandTooSoon Constraint = "A run step began before the program had finished with the last input"
