@@ -112,7 +112,8 @@ var expectTable = table[Expect]{
 	instead: map[string]string{
 		"contains": "write text", "not": "write absent", "match": "write regex", "matches": "write regex",
 		"pattern": "write regex",
-		"color":   "write fg", "colour": "write fg", "line": "write row", "exit_code": "write exit", "code": "write exit",
+		"color":   "write fg", "colour": "write fg", "line": "write row", "exit_code": "write exit",
+		"code":   "write exit",
 		"stdout": "write output", "reverse": "write inverse", "dim": "write faint", "sleep": noSleep, "wait": noSleep,
 	},
 }
