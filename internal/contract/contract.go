@@ -62,7 +62,30 @@ func Check(ctx context.Context, project *cases.Project, adapter string, options 
 	if err != nil {
 		return nil, err
 	}
-	run, err := runner.Start(ctx, trial, selected, options)
+	clauses, err := try(ctx, trial, selected, options)
+	for i := range clauses {
+		for tries := 1; err == nil && tries < mostTries && clauses[i].ranOutOfTime(); tries++ {
+			var again []Clause
+			if again, err = try(ctx, trial, selected[i:i+1], options); err == nil {
+				clauses[i] = again[0]
+			}
+		}
+	}
+	return clauses, err
+}
+
+// mostTries bounds how often a clause is run.
+const mostTries = 3
+
+// ranOutOfTime reports whether the backend declined to judge because its target was still at work. Some
+// clauses have short deadlines, so on a busy machine that breaks no promise. A wrong pass or fail always does.
+func (c Clause) ranOutOfTime() bool {
+	unfinished := c.Result.Reason == event.StillDrawing || c.Result.Reason == event.StillBusy
+	return c.Standing == Broken && unfinished
+}
+
+func try(ctx context.Context, trial *cases.Project, selected []cases.Selected, o runner.Options) ([]Clause, error) {
+	run, err := runner.Start(ctx, trial, selected, o)
 	if err != nil {
 		return nil, err
 	}
