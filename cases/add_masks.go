@@ -26,6 +26,13 @@ func AddMasks(snapshot Snapshot, masks ...string) error {
 	if err != nil {
 		return err
 	}
+	if err := s.addMasks(snapshot, masks...); err != nil {
+		return err
+	}
+	return s.save()
+}
+
+func (s *source) addMasks(snapshot Snapshot, masks ...string) error {
 	listed := "[" + strings.Join(masks, ", ") + "]"
 	added, err := parseValue(listed)
 	if err != nil {
@@ -58,10 +65,7 @@ func AddMasks(snapshot Snapshot, masks ...string) error {
 		start, end := s.extent(have)
 		s.replace(start, end, "["+s.inFlow(have)+", "+listed[1:])
 	}
-	if err = s.expect(old, want); err == nil {
-		err = s.save()
-	}
-	if err != nil {
+	if err := s.expect(old, want); err != nil {
 		return fmt.Errorf("cannot change %s: %w; add this to the snapshot by hand: mask: %s", snapshot.Pos, err, listed)
 	}
 	return nil

@@ -65,6 +65,8 @@ type Case struct {
 	Needs, Observe []string
 	// Escalate tries the next plane after a fail or an unobserved.
 	Escalate bool
+	// Replay, if set, disturbs each of its ordinary attempts. It is spelt as a diagnosis spells it.
+	Replay string
 	// Proxied says that it uses a proxy_port or a request oracle, and so the proxy observer.
 	Proxied bool
 	// Timeout is the deadline of each step that has none of its own.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/assay/assay/internal/base/shake"
 )
 
 // Defaults for what a case leaves out.
@@ -36,6 +38,7 @@ var caseTable = table[Case]{
 		bind("needs", "list", "Evidence that the adapter must give, besides what the steps call for: `"+strings.Join(needNames, "`, `")+"`.", listOf(oneOf("need", needNames...)), func(c *Case) *[]string { return &c.Needs }),
 		bind("observe", "list", "Observers to add to those that its checks need: `"+strings.Join(observerNames, "`, `")+"`.", listOf(oneOf("observer", observerNames...)), func(c *Case) *[]string { return &c.Observe }),
 		bind("escalate", "true or false", "After a fail or an unobserved, also try the next plane.", (*decoder).boolean, func(c *Case) *bool { return &c.Escalate }),
+		bind("replay", "disturbance", "Disturbs every attempt in this way, as a [diagnosis](flakes.md) spells it, so that a mended race stays tested.", (*decoder).disturbance, func(c *Case) *string { return &c.Replay }),
 		bind("timeout", "duration", "Each step's deadline. The default is 5s.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Timeout }),
 		elsewhere[Case]("matrix", "map of lists", "Makes one case of each combination, with `${{ matrix.NAME }}` filled in."),
 		elsewhere[Case]("params", "map", "Values for `${{ params.NAME }}`."),
@@ -245,4 +248,15 @@ func (d *decoder) trigger(n *node, c *Case) {
 		c.Trigger.Session.Reset, c.Trigger.Session.HasReset = d.reset(reset), true
 		d.noModelIn(reset, "trigger.reset", c.Trigger.Session.Reset)
 	}
+}
+
+// disturbance reads one that involves no other case.
+func (d *decoder) disturbance(n *node) string {
+	const hint = "copy it from a diagnosis, in quotes; after:ID cannot be kept in a case"
+	return parse(d, n, "a disturbance", hint, func(s string) (string, bool) {
+		name, amount, _ := strings.Cut(s, ":")
+		way, known := shake.Find(name)
+		_, sound := way.Parse(amount)
+		return s, known && sound && way.Form != shake.AfterCases
+	})
 }

@@ -74,7 +74,7 @@ func (w *worker) newAttempt(l *leg, number int, d *event.Disturbance) *attempt {
 			Disturbance: d, Constraints: slices.Clone(l.Constraints), Diagnostics: event.Diagnostics{Version: 1},
 		},
 	}
-	a.workspace = workspace.New(a.record)
+	a.workspace = workspace.New(a.record, a.shaker)
 	a.oracles = newOracles(a.record, a.workspace, a.shaker)
 	a.targets = &targets{run: w.run, existing: l.existing, setting: target.Setting{
 		Case: l.Case, Record: a.record, Workspace: a.workspace, Shaker: a.shaker,
@@ -138,6 +138,7 @@ func (a *attempt) begin(ctx context.Context) *verdict.Halt {
 	}
 	if !a.existing {
 		a.oracles.readBefore(ctx, 0)
+		a.shaker.BeforeTrigger(ctx)
 		return a.targets.acquire(ctx)
 	}
 	if h := a.targets.acquire(ctx); h != nil {

@@ -266,7 +266,7 @@ func (ch chooser) refusal(c *cases.Case, r route) (event.Reason, cases.Pos, stri
 		return event.UnsupportedStep, c.Pos, why
 	case r.info.Can(backend.Profile) && !c.Trigger.Session.HasReset:
 		return event.ResetFailed, c.Pos, "an existing browser keeps its state, so the case must declare trigger.reset: the steps that put it in a known one, or none"
-	case r.existing && ch.options.Disturbs:
+	case r.existing && (ch.options.Disturbs || ch.options.Replay != nil || c.Replay != ""):
 		return event.SessionRefused, c.Pos, "an existing session is never shaken"
 	}
 	return "", cases.Pos{}, ""

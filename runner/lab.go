@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -22,15 +24,23 @@ type Lab struct {
 	outcomeUnknown bool
 	workers        []*worker
 	attempts       []event.Attempt
+	// numbered counts the attempts that the case had before the lab.
+	numbered int
+}
+
+func (w *worker) newLab(ctx context.Context, l *leg) *Lab {
+	return &Lab{Case: l.Case, Run: w.run.id, ctx: ctx, leg: l, workers: []*worker{w}}
+}
+
+func (l *Lab) close() {
+	for _, extra := range l.workers[1:] {
+		extra.close()
+	}
 }
 
 func (w *worker) experiment(ctx context.Context, p *leg) event.Result {
-	lab := &Lab{Case: p.Case, Run: w.run.id, ctx: ctx, leg: p, workers: []*worker{w}}
-	defer func() {
-		for _, extra := range lab.workers[1:] {
-			extra.close()
-		}
-	}()
+	lab := w.newLab(ctx, p)
+	defer lab.close()
 	diagnosis := w.run.options.Experiment(lab)
 	if len(lab.attempts) == 0 {
 		return p.notRun(interrupted())
@@ -71,6 +81,19 @@ func (l *Lab) Try(d *event.Disturbance) []Trial {
 	if l.Stopped() {
 		return nil
 	}
+	return slices.DeleteFunc(l.try(d), func(t Trial) bool { return t.Reason == event.Interrupted })
+}
+
+func (l *Lab) try(d *event.Disturbance) []Trial {
+	trials := l.atOnce(l.leg, d, func(i int) int { return l.numbered + len(l.attempts) + i + 1 })
+	for _, t := range trials {
+		l.attempts = append(l.attempts, t.Attempt)
+	}
+	return trials
+}
+
+// atOnce makes the attempts that a disturbance calls for. number gives the number of each copy.
+func (l *Lab) atOnce(of *leg, d *event.Disturbance, number func(i int) int) []Trial {
 	run := l.workers[0].run
 	copies := 1
 	if d != nil {
@@ -88,14 +111,30 @@ func (l *Lab) Try(d *event.Disturbance) []Trial {
 	trials := make([]Trial, copies)
 	var all sync.WaitGroup
 	for i := range trials {
-		all.Go(func() { trials[i] = l.workers[i].attempt(l.ctx, l.leg, len(l.attempts)+i+1, d) })
+		all.Go(func() { trials[i] = l.workers[i].attempt(l.ctx, of, number(i), d) })
 	}
 	all.Wait()
 	for _, t := range trials {
-		l.attempts = append(l.attempts, t.Attempt)
 		l.outcomeUnknown = l.outcomeUnknown || t.outcomeUnknown
 	}
-	return slices.DeleteFunc(trials, func(t Trial) bool { return t.Reason == event.Interrupted })
+	return trials
+}
+
+// TryAmended is Try for a copy of the case that has an amendment. Its attempts have no number, and no part
+// in the case's verdict or history.
+func (l *Lab) TryAmended(a cases.Amendment, d *event.Disturbance) ([]Trial, error) {
+	_, text, err := l.Case.Amended(a)
+	if err != nil {
+		return nil, err
+	}
+	all, err := l.workers[0].run.project.Parse(l.Case.Pos.File, []byte(text))
+	i := slices.IndexFunc(all, func(c *cases.Case) bool { return c.ID == l.Case.ID })
+	if err != nil || i < 0 || l.Stopped() {
+		return nil, cmp.Or(err, errors.New("the copy was not run"))
+	}
+	amended := *l.leg
+	amended.plan = &plan{Case: all[i]}
+	return l.atOnce(&amended, d, func(int) int { return 0 }), nil
 }
 
 // prelude runs another case for its side effects. Its attempt has no number.

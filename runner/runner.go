@@ -57,6 +57,8 @@ type Options struct {
 	Experiment func(*Lab) *event.Diagnosis
 	// Disturbs says that the experiment will, which an existing session refuses.
 	Disturbs bool
+	// Replay, if set, disturbs every attempt of an ordinary run, in place of each case's own replay.
+	Replay *event.Disturbance
 	// HoldAtStart holds each attempt before its first step, and HoldOnFailure at a step
 	// that goes wrong; see [Run.Hold].
 	HoldAtStart, HoldOnFailure bool

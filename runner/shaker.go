@@ -13,7 +13,7 @@ func newShaker(d *event.Disturbance, c *cases.Case) *shake.Shaker {
 		return &shake.Shaker{}
 	}
 	way, _ := shake.Find(string(d.Shake)) // some only mark an attempt
-	amount := shake.Amount{Delay: d.Delay(), Seed: d.Seed}
+	amount := shake.Amount{Delay: d.Delay(), Seed: d.Seed, Site: d.Site}
 	return &shake.Shaker{Way: way, Amount: amount, Size: sizeOf(c), Patient: d.Patient}
 }
 

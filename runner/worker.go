@@ -77,8 +77,13 @@ func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []e
 			case <-time.After(options.Pause):
 			}
 		}
-		last := w.attempt(ctx, l, number, nil)
-		attempts = append(attempts, last.Attempt)
+		var last Trial
+		for i, trial := range w.attemptAsAsked(ctx, l, number) {
+			attempts = append(attempts, trial.Attempt)
+			if i == 0 || trial.Verdict.Graver(last.Verdict) || trial.outcomeUnknown {
+				last = trial
+			}
+		}
 		if last.Reason == event.Interrupted || last.outcomeUnknown {
 			break
 		}
@@ -90,6 +95,22 @@ func (w *worker) attempts(ctx context.Context, l *leg, before int) (attempts []e
 		}
 	}
 	return attempts
+}
+
+// attemptAsAsked makes one attempt, under the run's or the case's replay if there is one. That may call
+// for several at once.
+func (w *worker) attemptAsAsked(ctx context.Context, l *leg, number int) []Trial {
+	d := w.run.options.Replay
+	if own, err := event.ParseDisturbance(l.Replay); d == nil && err == nil {
+		d = &own
+	}
+	if d == nil {
+		return []Trial{w.attempt(ctx, l, number, nil)}
+	}
+	lab := w.newLab(ctx, l)
+	defer lab.close()
+	lab.numbered = number - 1
+	return lab.try(d)
 }
 
 // refusal is why a case does not start.

@@ -65,7 +65,8 @@ func (p *flakesPage) sync() tea.Cmd {
 
 func (p *flakesPage) bindings() []binding {
 	w, c := p.w, p.w.project.byID[p.selectedID()]
-	return slices.Concat(w.triageBindings(c), p.split.bindings(p.preview, nil), []binding{
+	triage := w.triageBindings(c)
+	return slices.Concat(triage[:1], w.diagnosisBindings(c), triage[1:], p.split.bindings(p.preview, nil), []binding{
 		binding{command: cmdEdit, do: func() tea.Cmd { return w.edit(w.placeOf(c)) }}.unless(c == nil, "Select a case to edit."),
 		bind(cmdOpen, func() { p.zoom = true }).unless(c == nil, "Select a case to open."),
 		bind(cmdBack, func() {

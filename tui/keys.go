@@ -44,7 +44,7 @@ var (
 	cmdReject     = &command{"D", "reject", "Reject the marked candidates, or else the selection"}
 	cmdSkip       = &command{"s", "skip", "Leave the selection for later, and go to the next"}
 	cmdUndo       = &command{"U", "undo", "Undo the last decision"}
-	cmdView       = &command{"v", "view", "Change the view: of a change, its sides or an overlay; of a run, its screen, picture or phases"}
+	cmdView       = &command{"v", "view", "Change the view: sides or an overlay; screen, picture, phases or lanes"}
 	cmdFlip       = &command{"f", "flip", "Flip between the two sides"}
 	cmdNext       = &command{"n", "next change", "Jump to the next change"}
 	cmdPrevious   = &command{"N", "", "Jump to the previous change"}
@@ -53,6 +53,10 @@ var (
 	cmdStability  = &command{"S", "stability", "Run the case several times, show what varies, and offer a mask"}
 	cmdMask       = &command{"M", "add mask", "Write the offered masks into the case file"}
 	cmdStress     = &command{"t", "find cause", "Stress the case, and say why it flakes"}
+	cmdHarder     = &command{"!", "look harder", "Stress the case five times as hard"}
+	cmdReplay     = &command{"y", "replay", "Run the case under the disturbance that makes it fail"}
+	cmdCheckFix   = &command{"V", "check fix", "Run the case ten times under that disturbance, to check a fix"}
+	cmdPatch      = &command{"W", "apply patch", "Write the diagnosis's patch into the case file"}
 	cmdCompare    = &command{"C", "compare", "Scrub through a pass and a failure together"}
 	cmdTimeline   = &command{"T", "timeline", "Go through the case's stored attempts frame by frame"}
 	cmdQuarantine = &command{"Q", "quarantine", "Quarantine the case, or lift its quarantine"}
@@ -83,7 +87,8 @@ var (
 		cmdUp, cmdDown, cmdLeft, cmdRight, cmdTop, cmdBottom, cmdPageUp, cmdPageDown, cmdPane, cmdOpen, cmdZoom,
 		cmdFilter, cmdMark, cmdRun, cmdRunAll, cmdRunAgain, cmdWatch, cmdAdapters, cmdEdit, cmdCancel, cmdStop, cmdPicture, cmdRecord, cmdAdmit,
 		cmdApprove, cmdReject, cmdSkip, cmdUndo, cmdView, cmdFlip, cmdNext, cmdPrevious, cmdHistory, cmdBaselines, cmdStability, cmdMask,
-		cmdStress, cmdCompare, cmdTimeline, cmdQuarantine, cmdPlay, cmdRewind, cmdOlder, cmdNewer,
+		cmdStress, cmdHarder, cmdReplay, cmdCheckFix, cmdPatch,
+		cmdCompare, cmdTimeline, cmdQuarantine, cmdPlay, cmdRewind, cmdOlder, cmdNewer,
 		cmdRunHeld, cmdHold, cmdAutoHold, cmdStep, cmdContinue, cmdKeyboard,
 		cmdCases, cmdLive, cmdReview, cmdFlakes, cmdBack, cmdHelp, cmdQuit,
 	}

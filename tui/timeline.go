@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/assay/assay/internal/flake"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
@@ -46,14 +47,18 @@ const (
 	asScreen aspect = iota
 	asPicture
 	asPhases
+	asLanes
 	aspects
 )
 
 func (p *timelinePage) picture() string { return p.shown.Moments[p.at].Picture }
 
+// nextAspect passes over those that the attempt has nothing for.
 func (p *timelinePage) nextAspect() {
-	if p.aspect = (p.aspect + 1) % aspects; p.aspect == asPicture && !slices.ContainsFunc(p.shown.Moments, func(m timeline.Moment) bool { return m.Picture != "" }) {
-		p.aspect++
+	p.aspect = (p.aspect + 1) % aspects
+	pictured := slices.ContainsFunc(p.shown.Moments, func(m timeline.Moment) bool { return m.Picture != "" })
+	if p.aspect == asPicture && !pictured || p.aspect == asLanes && len(p.shown.Calls) == 0 {
+		p.nextAspect()
 	}
 }
 
@@ -212,6 +217,8 @@ func (p *timelinePage) remark() string {
 	switch f := p.shown.Failure; {
 	case p.panning:
 		return ink.Faint("h, j, k and l pan the screen; tab goes back to the frames")
+	case p.aspect == asLanes:
+		return ink.Faint("Each mark is a system call, in the order of their effect; v goes to the screens")
 	case len(p.shown.Gaps) > 0:
 		return ink.Doubt(p.shown.Gaps[0])
 	case p.compare && p.at == p.parting.Moment && p.pass.stored.Version != p.shown.stored.Version:
@@ -244,6 +251,9 @@ func (p *timelinePage) drawScreen(t *take, m timeline.Moment, marked []screen.Po
 		if lines = p.w.gallery.lines(m.Picture, inside.W, inside.H); m.Picture == "" {
 			lines = styled(ink.Faint, "This step kept no picture. The pixels observer keeps one for each.", inside.W)
 		}
+	case asLanes:
+		lines = drawLanes(t.Calls, flake.Swapped(p.shown.Attempt), inside)
+		pane.Status = ""
 	case asPhases:
 		summary := t.Diagnostics
 		if m.Step > 0 && m.Step <= len(t.Steps) {

@@ -75,7 +75,18 @@ func (p *timelinePage) read(index int) replayedMsg {
 	if len(passes) == 0 {
 		passes = slices.Clone(p.passes)
 	}
-	slices.SortStableFunc(passes, func(a, b history.Attempt) int { return min(len(a.Disturbance), 1) - min(len(b.Disturbance), 1) })
+	// An undisturbed pass is best, but only a watched one has lanes to set beside those of a held attempt.
+	best := ""
+	if len(m.shown.Calls) > 0 {
+		best = string(event.HoldCall)
+	}
+	rank := func(a history.Attempt) int {
+		if a.Disturbance == best {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(passes, func(a, b history.Attempt) int { return rank(a) - rank(b) })
 	var timelines []*timeline.Timeline
 	for _, a := range slices.Backward(passes[:min(len(passes), enough)]) {
 		if m.pass, m.err = replay(a); m.err != nil {

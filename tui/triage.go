@@ -1,15 +1,18 @@
 package tui
 
 import (
+	"cmp"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/flake"
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/review"
 	"github.com/assay/assay/runner"
+	"github.com/assay/assay/runner/event"
 )
 
 // triageBindings are the keys that look into one case, which is nil if none is selected.
@@ -18,7 +21,8 @@ func (w *workbench) triageBindings(c *cases.Case) []binding {
 		return binding{command: cmd, do: do}.unless(c == nil, "Select one case.")
 	}
 	return []binding{
-		on(cmdStress, func() tea.Cmd { return w.stress(c) }).unless(w.run.active(), runInProgress),
+		on(cmdStress, func() tea.Cmd { return w.stress(c, flake.DefaultAttempts) }).unless(w.run.active(),
+			runInProgress),
 		on(cmdCompare, func() tea.Cmd { return w.openTimeline(c.ID, true) }),
 		on(cmdTimeline, func() tea.Cmd { return w.openTimeline(c.ID, false) }),
 		on(cmdQuarantine, func() tea.Cmd { return w.quarantine(c) }),
@@ -28,8 +32,39 @@ func (w *workbench) triageBindings(c *cases.Case) []binding {
 	}
 }
 
-func (w *workbench) stress(c *cases.Case) tea.Cmd {
-	options := flake.Options{Attempts: flake.DefaultAttempts, Shake: true, Seed: flake.NewSeed()}
+// diagnosisBindings are the keys that act on what a stress run has found of a case, which may be nil.
+func (w *workbench) diagnosisBindings(c *cases.Case) []binding {
+	const harder, checks = 5, 10
+	var past history.Past
+	if c != nil {
+		past = w.project.diagnosed[c.ID]
+	}
+	d := cmp.Or(past.Diagnosis, &event.Diagnosis{})
+	on := func(cmd *command, do func() tea.Cmd) binding {
+		return binding{command: cmd, do: do}.
+			unless(past.Diagnosis == nil, "Press t to find the cause first.").unless(w.run.active(), runInProgress)
+	}
+	replay := func(cmd *command, times int) binding {
+		return on(cmd, func() tea.Cmd {
+			return w.start([]cases.Selected{{Case: c, Named: true}}, runner.Options{Replay: d.Smallest, Repeat: times})
+		}).unless(d.Smallest == nil, "No disturbance is known to make it fail.")
+	}
+	patch := func() tea.Cmd {
+		return w.background(func() tea.Msg {
+			return rewrittenMsg{"The patch is in the case's file.", cases.Amend(c, d.Patch.Amendment)}
+		})
+	}
+	return []binding{
+		replay(cmdReplay, 0),
+		on(cmdPatch, patch).unless(d.Patch == nil, "The diagnosis has no patch.").
+			unless(c != nil && past.Hash != c.Hash, "The case has changed since the patch was tried."),
+		replay(cmdCheckFix, checks),
+		on(cmdHarder, func() tea.Cmd { return w.stress(c, harder*flake.DefaultAttempts) }),
+	}
+}
+
+func (w *workbench) stress(c *cases.Case, attempts int) tea.Cmd {
+	options := flake.Options{Attempts: attempts, Shake: true, Seed: flake.NewSeed()}
 	cmd := w.start([]cases.Selected{{Case: c, Named: true}}, runner.Options{Disturbs: true, Experiment: flake.Experiment(w.project.root(), options)})
 	if cmd != nil {
 		w.page, w.flakes.want = w.flakes, c.ID

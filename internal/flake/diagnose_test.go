@@ -2,11 +2,14 @@ package flake
 
 import (
 	"cmp"
+	"errors"
 	"math/rand/v2"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/event"
@@ -27,13 +30,19 @@ var (
 
 // fakeLab makes attempts that do as a function of their number and their disturbance says.
 type fakeLab struct {
-	behave   func(n int, d event.Disturbance) made
-	input    string
+	behave func(n int, d event.Disturbance) made
+	input  string
+	// folder is where its processes' file is.
+	folder   string
 	attempts int
 }
 
 func (l *fakeLab) Others() []string { return []string{"first", "litters", "third"} }
 func (l *fakeLab) Stopped() bool    { return false }
+
+func (l *fakeLab) TryAmended(cases.Amendment, *event.Disturbance) ([]runner.Trial, error) {
+	return nil, errors.New("there is no file")
+}
 
 func (l *fakeLab) Try(d *event.Disturbance) []runner.Trial {
 	l.attempts++
@@ -53,14 +62,37 @@ func (l *fakeLab) Try(d *event.Disturbance) []runner.Trial {
 			Number: 2, AtUS: 3 + m.took.Microseconds(), Verdict: outcome.Verdict, Logs: []event.Log{{Text: m.output}},
 		},
 		event.Activity{Queries: 1, Exit: m.exit},
+		event.Calls{Calls: callsUnder(d, l.folder)},
 		event.AttemptFinished{Outcome: outcome},
 	}}}
 }
 
-func diagnosisOf(t *testing.T, l *fakeLab) *event.Diagnosis {
+// callsUnder makes up the calls of two processes that share a file, if calls are watched.
+func callsUnder(d *event.Disturbance, folder string) []event.Call {
+	if d == nil || d.Shake != event.HoldCall {
+		return nil
+	}
+	calls := []event.Call{
+		{Site: "status", Process: "status", Verb: event.Removes, Object: "lock", Shared: "/lock", Pid: 1, Thread: 1},
+		{Site: "add", Process: "add", Verb: event.Creates, Object: "lock", Shared: "/lock", Pid: 2, Thread: 2},
+	}
+	for i, c := range calls {
+		calls[i].Shared = folder + c.Shared
+		if c.Site == d.Site {
+			calls[i].HeldUS = d.Delay().Microseconds()
+		}
+	}
+	return calls
+}
+
+func diagnosisOf(t *testing.T, l *fakeLab, known ...string) *event.Diagnosis {
 	t.Helper()
-	return newStress(l, runs.At(t.TempDir(), "run"),
-		Options{Attempts: DefaultAttempts, Shake: true, Seed: 1}).experiment()
+	c := &cases.Case{Steps: []cases.Step{
+		{Action: cases.Signal{Signal: syscall.SIGTERM}}, {Action: cases.Expect{Text: cases.Literal("saved 3")}},
+	}}
+	s := newStress(l, c, runs.At(t.TempDir(), "run"), Options{Attempts: DefaultAttempts, Shake: true, Seed: 1})
+	s.known = known
+	return s.experiment()
 }
 
 // sometimes goes wrong in about one attempt in three, in no cycle and whatever the disturbance.
@@ -112,7 +144,21 @@ func TestCauses(t *testing.T) {
 		{event.OutputOrder, sometimes(made{output: "alpha\nbravo"}, reordered)},
 		{event.TightDeadline, slow},
 		{event.VolatileContent, sometimes(good, made{reason: event.Mismatch, output: "saved 4 notes"})},
+		{event.Race, failsWhen(heldAt("status"))},
+		{event.Race, sometimes(good, made{reason: event.Exited, exit: "141"})},
+		{
+			event.Clock,
+			failsWhen(func(d event.Disturbance) bool { return d.Shake == event.ClockPhase && d.DelayMS > 900 }),
+		},
+		{event.Wrapping, sometimes(good, made{reason: event.Mismatch, output: "in /tmp/1234 it saved\n3 notes"})},
+		{event.SharedState, sometimes(good, made{reason: event.Exited, exit: "1", output: "Address already in use"})},
 		{event.UnknownCause, sometimes(good, bad)},
+		// An error is no harmless variation, and a signal that the case sent is no crash.
+		{event.UnknownCause, sometimes(good, made{reason: event.Mismatch, output: "failed 3 notes"})},
+		{event.UnknownCause, sometimes(good, made{reason: event.Exited, exit: "SIGTERM"})},
+		// A hold that only outlasts a deadline is no race, and a wait that harms at any moment is no clock.
+		{event.UnknownCause, failsWhen(func(d event.Disturbance) bool { return heldAt("status")(d) && !d.Patient })},
+		{event.UnknownCause, failsWhen(func(d event.Disturbance) bool { return d.Shake == event.ClockPhase })},
 	} {
 		d := diagnosisOf(t, &fakeLab{behave: test.behave})
 		if d.Cause != test.cause {
@@ -138,5 +184,58 @@ func TestEveryInputIsShaken(t *testing.T) {
 		if d := diagnosisOf(t, &fakeLab{behave: delayedBy(event.KeyGap), input: kind}); d.Cause != want {
 			t.Errorf("after a %s step the cause is %s, want %s", kind, d.Cause, want)
 		}
+	}
+}
+
+func heldAt(site string) func(event.Disturbance) bool {
+	return func(d event.Disturbance) bool { return d.Site == site && d.DelayMS >= 10 }
+}
+
+func TestARaceIsToldInTheProgramsTerms(t *testing.T) {
+	d := diagnosisOf(t, &fakeLab{behave: failsWhen(heldAt("status"))})
+	if want := "it fails when `add` creates lock before `status` removes lock"; !slices.Contains(d.Evidence, want) {
+		t.Errorf("the evidence is %q", d.Evidence)
+	}
+	if d.Replay != "hold:40ms:status" {
+		t.Errorf("the replay is %q", d.Replay)
+	}
+}
+
+func TestTheSearchAimsAtStoredFailures(t *testing.T) {
+	d := diagnosisOf(t, &fakeLab{behave: func(_ int, d event.Disturbance) made {
+		return map[string]made{"add": bad, "status": {reason: event.Exited, exit: "2"}, "": good}[d.Site]
+	}}, "exited at step 2 (2)")
+	if d.Smallest == nil || d.Smallest.Site != "status" {
+		t.Errorf("it found %v: %q", d.Smallest, d.Evidence)
+	}
+}
+
+func TestCopiesThatShareNothingAreNoSharedState(t *testing.T) {
+	l := &fakeLab{behave: failsWhen(func(d event.Disturbance) bool { return d.Copies > 1 }), folder: "/work000001"}
+	if d := diagnosisOf(t, l); d.Cause != event.UnknownCause {
+		t.Errorf("the cause is %s: %q", d.Cause, d.Evidence)
+	}
+}
+
+func TestOnlyAMessageTellsOfATimeout(t *testing.T) {
+	for text, want := range map[string]bool{
+		"Error: timed out after 70ms": true, "subprocess.TimeoutExpired: Command": true, "fetch: timeout": true,
+		"    return fut.result(timeout)": false, "timeout = 5": false,
+	} {
+		if got := timeoutWords.MatchString(text); got != want {
+			t.Errorf("of %q it is %v", text, got)
+		}
+	}
+}
+
+func TestAHoldThatCuresIsEvidence(t *testing.T) {
+	d := diagnosisOf(t, &fakeLab{behave: func(n int, d event.Disturbance) made {
+		if d.Site == "add" || n%11 == 1 {
+			return good
+		}
+		return bad
+	}})
+	if d.Cause != event.Race {
+		t.Errorf("the cause is %s: %q", d.Cause, d.Evidence)
 	}
 }

@@ -13,15 +13,20 @@ import (
 // The delays that shaking spreads its attempts over, in milliseconds.
 const shortestDelay, longestDelay = 5, 400
 
+// mostOthers bounds the other cases that a stress run runs.
+const mostOthers = 64
+
 // condition is one way of shaking, and what came of it.
 type condition struct {
 	way shake.Way
 	// skipped says why the way could not affect the case, if so.
 	skipped string
+	// left counts the calls that there was no time to hold.
+	left int
 	// tried are the planned attempts, from which its rate comes.
 	tried sample
-	// harms or helps is a disturbance that was shown to make the case fail, or pass, and
-	// confirming holds the fresh attempts that showed it.
+	// harms and helps are disturbances that were shown to make the case fail, and pass. confirming holds
+	// the fresh attempts that showed it, for harms if there are both.
 	harms, helps *event.Disturbance
 	confirming   sample
 }
@@ -38,36 +43,73 @@ func (s *stress) tryEachWay() {
 		}
 		c := &condition{way: way}
 		s.shaken = append(s.shaken, c)
-		if !s.has(way.Needs) {
+		switch {
+		case !s.meets(way):
 			c.skipped = string(way.Needs)
-			continue
+		case way.Form == shake.AtCall:
+			s.searchCalls(c)
+		case way.Form == shake.Phased:
+			s.searchClock(c)
+		default:
+			s.tryPlan(c)
 		}
-		for _, d := range s.plan(way) {
-			if !s.done() {
-				c.tried = append(c.tried, s.try(&d)...)
-			}
-		}
-		s.confirm(c)
 	}
 }
 
-// has reports whether the undisturbed attempts showed what a way needs.
-func (s *stress) has(need shake.Need) bool {
+// noteObvious keeps what the control shows, if that is a cause that no hold or clock could be behind.
+func (s *stress) noteObvious() {
+	if len(s.control.failures()) == 0 || len(s.control.passes()) == 0 {
+		return
+	}
+	if d := s.explain(nil); d.Cause == event.TightDeadline || d.Cause == event.Wrapping || d.Patch != nil {
+		s.obvious = d
+	}
+}
+
+// restoreState looks for a case that undoes what another one has left behind, so that this stress run
+// does not spoil the next run.
+func (s *stress) restoreState() {
+	i := slices.IndexFunc(s.shaken, func(c *condition) bool { return c.way.Form == shake.AfterCases && c.harms != nil })
+	if i < 0 || len(s.tryAside(nil).failures()) == 0 || len(s.tryAside(nil).failures()) == 0 {
+		return
+	}
+	others := s.lab.Others()
+	for _, id := range others[:min(len(others), mostOthers)] {
+		if len(s.tryAside(&event.Disturbance{Shake: event.After, After: []string{id}}).passes()) > 0 {
+			s.remarks = append(s.remarks, "what was left behind lasts, until "+id+" runs; assay has run that")
+			return
+		}
+	}
+	s.remarks = append(s.remarks, "what was left behind is still there, so the case will fail until you remove it")
+}
+
+func (s *stress) tryPlan(c *condition) {
+	for _, d := range s.plan(c.way) {
+		if !s.done() {
+			c.tried = append(c.tried, s.try(&d)...)
+		}
+	}
+	s.confirm(c)
+}
+
+// meets reports whether the attempts so far have shown what a way needs.
+func (s *stress) meets(way shake.Way) bool {
 	var terminals []event.Activity
 	var steps []runs.Step
 	for _, a := range s.control {
 		terminals = append(terminals, a.Activities...)
 		steps = append(steps, a.Steps...)
 	}
-	switch need {
+	switch way.Needs {
 	case shake.Queries:
 		return slices.ContainsFunc(terminals, func(t event.Activity) bool { return t.Queries > 0 })
 	case shake.Input:
 		return slices.ContainsFunc(steps, func(step runs.Step) bool { return cases.Step{Kind: step.Kind}.IsInput() })
-	case shake.Terminal:
-		return len(terminals) > 0
 	case shake.OtherCases:
 		return len(s.lab.Others()) > 0
+	case shake.Mystery:
+		found := s.decisive()
+		return s.obvious == nil && len(s.control.passes()) > 0 && (found == nil || found.way.Rank >= way.Rank)
 	case shake.Nothing:
 	}
 	return true
@@ -76,7 +118,7 @@ func (s *stress) has(need shake.Need) bool {
 // plan lists a way's disturbances. Delays are spread evenly on a logarithmic scale, and the
 // last is the longest.
 func (s *stress) plan(way shake.Way) []event.Disturbance {
-	const fewest, copies, mostOthers = 8, 3, 64
+	const fewest, copies = 8, 3
 	n := max(s.Attempts/4, fewest)
 	var plan []event.Disturbance
 	name := event.Shake(way.Name)
@@ -90,6 +132,7 @@ func (s *stress) plan(way shake.Way) []event.Disturbance {
 		for batch := range slices.Chunk(others, (len(others)+n-1)/n) {
 			plan = append(plan, event.Disturbance{Shake: name, After: batch})
 		}
+	case shake.Phased, shake.AtCall: // their searches choose as they go
 	case shake.Delayed:
 		for i := range n {
 			share := (float64(i) + s.random.Float64()) / float64(n)
@@ -111,6 +154,9 @@ func (s *stress) confirm(c *condition) {
 	rate := func(x sample) float64 { return float64(len(x.failures())) / float64(max(len(x), 1)) }
 	switch failures, passes := c.tried.failures(), c.tried.passes(); {
 	case rate(c.tried) > rate(s.control):
+		if sought := failures.where(s.isSought); len(sought) > 0 {
+			failures = sought
+		}
 		d := failures[len(failures)-1].Disturbance
 		if c.way.Form == shake.AfterCases { // what it leaves behind may fail all that follow
 			d = failures[0].Disturbance
@@ -171,12 +217,17 @@ func (s *stress) shrink(c *condition) *event.Disturbance {
 		d = s.fewestCases(d)
 	case shake.Delayed:
 		d = s.shortestDelay(d)
+	case shake.AtCall:
+		d = s.shortestHold(d)
+	case shake.Phased: // one moment is no less than another
 	}
 	return &d
 }
 
-func (s *stress) failsTwice(d event.Disturbance) bool {
-	for range 2 {
+func (s *stress) failsTwice(d event.Disturbance) bool { return s.failsRunning(d, 2) }
+
+func (s *stress) failsRunning(d event.Disturbance, times int) bool {
+	for range times {
 		if len(s.try(&d).failures()) == 0 {
 			return false
 		}

@@ -3,9 +3,11 @@
 package flake
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/event"
@@ -31,16 +33,26 @@ func NewSeed() uint32 { return rand.Uint32N(1 << 20) }
 
 // Experiment returns the experiment for runner.Options, for the project at root.
 func Experiment(root string, options Options) func(*runner.Lab) *event.Diagnosis {
-	return func(l *runner.Lab) *event.Diagnosis { return newStress(l, runs.At(root, l.Run), options).experiment() }
+	return func(l *runner.Lab) *event.Diagnosis {
+		s := newStress(l, l.Case, runs.At(root, l.Run), options)
+		s.root = root
+		if options.Shake {
+			s.known = storedFailures(root, l.Case.ID)
+		}
+		return s.experiment()
+	}
 }
 
-func newStress(l lab, run runs.Run, options Options) *stress {
-	return &stress{Options: options, lab: l, run: run, random: rand.New(rand.NewPCG(uint64(options.Seed), 1))}
+func newStress(l lab, c *cases.Case, run runs.Run, options Options) *stress {
+	return &stress{
+		Options: options, lab: l, c: c, run: run, random: rand.New(rand.NewPCG(uint64(options.Seed), 1)),
+	}
 }
 
 // lab makes attempts; see [runner.Lab].
 type lab interface {
 	Try(*event.Disturbance) []runner.Trial
+	TryAmended(cases.Amendment, *event.Disturbance) ([]runner.Trial, error)
 	Others() []string
 	Stopped() bool
 }
@@ -49,12 +61,23 @@ type lab interface {
 type stress struct {
 	Options
 	lab    lab
+	c      *cases.Case
+	root   string
 	run    runs.Run
 	random *rand.Rand
 
+	// known are the signatures of the case's stored failures.
+	known []string
+
 	control sample
+	// obvious is a diagnosis that the control gives by itself, and that no slow search could better.
+	obvious *event.Diagnosis
+	// watched is a pass whose system calls were watched.
+	watched *runs.Attempt
+	// remarks are for the diagnosis, whatever its cause.
+	remarks []string
 	shaken  []*condition
-	// all holds every attempt, but for those with longer deadlines.
+	// all holds every attempt, but for those with longer deadlines and those that were only watched.
 	all sample
 }
 
@@ -73,16 +96,21 @@ func (s sample) failures() sample {
 }
 
 func (s *stress) try(d *event.Disturbance) sample {
-	var made sample
+	made := s.tryAside(d)
+	if d == nil || !d.Patient {
+		s.all = append(s.all, made...)
+	}
+	return made
+}
+
+// tryAside makes attempts that do not count among the case's passes and failures.
+func (s *stress) tryAside(d *event.Disturbance) (made sample) {
 	for _, trial := range s.lab.Try(d) {
 		a := &runs.Attempt{}
 		for _, e := range trial.Events {
 			a.Add(e)
 		}
 		made = append(made, a)
-	}
-	if d == nil || !d.Patient {
-		s.all = append(s.all, made...)
 	}
 	return made
 }
@@ -99,19 +127,29 @@ func (s *stress) experiment() *event.Diagnosis {
 		}
 	}
 	if s.Shake && s.Replay == nil && len(s.control.where(func(a *runs.Attempt) bool { return len(a.Steps) > 0 })) > 0 {
+		s.noteObvious()
 		s.tryEachWay()
 	}
 	if len(s.all) == 0 {
 		return nil
 	}
 	d := s.diagnose()
+	s.restoreState()
+	d.Evidence = append(d.Evidence, s.remarks...)
 	d.Seed = s.Seed
+	if d.Smallest != nil {
+		d.Replay = d.Smallest.String()
+	}
 	d.Clusters = clusters(s.all.failures())
 	d.Conditions = []event.Condition{{Shake: event.Undisturbed, Attempts: len(s.control), Failures: len(s.control.failures())}}
 	if s.Replay != nil {
 		d.Conditions[0].Shake = s.Replay.Shake
 	}
 	for _, c := range s.shaken {
+		if c.left > 0 {
+			d.Evidence = append(d.Evidence,
+				fmt.Sprintf("there was no time to hold %d more of its system calls", c.left))
+		}
 		d.Conditions = append(d.Conditions, event.Condition{
 			Shake: c.shake(), Attempts: len(c.tried), Failures: len(c.tried.failures()),
 			Matters: c.matters(), Skipped: c.skipped,

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/internal/timeline"
@@ -27,18 +28,27 @@ func exits(a *runs.Attempt) []string {
 	return all
 }
 
-// crashes finds a bad end that no pass had.
+// crashes finds a bad end that no pass had. Where a race leads to it, the race says more.
 func (q *inquiry) crashes() string {
+	if q.shownBy(event.HoldCall) {
+		return ""
+	}
 	for _, exit := range exits(q.failures[0]) {
 		if exit == "" || exit == "0" || len(q.passes) == 0 || slices.ContainsFunc(q.passes, func(a *runs.Attempt) bool { return slices.Contains(exits(a), exit) }) {
+			continue
+		}
+		if q.caused(exit) || isBrokenPipe(exit) {
 			continue
 		}
 		how := "exited with code " + exit
 		if strings.HasPrefix(exit, "SIG") {
 			how = "was killed by " + exit
 		}
-		q.say("in %d of %d attempts the program %s, and in no pass", len(q.all.where(func(a *runs.Attempt) bool { return slices.Contains(exits(a), exit) })), len(q.all), how)
-		if lines := linesOf(q.failed[0].Output); len(lines) > 0 {
+		so := q.all.failures().where(func(a *runs.Attempt) bool { return slices.Contains(exits(a), exit) })
+		q.say("in %d of %d attempts it failed, and the program %s", len(so), len(q.all), how)
+		if line := q.errorShown(); line != "" {
+			q.say("failures show: %q", line)
+		} else if lines := linesOf(q.failed[0].Output); len(lines) > 0 {
 			q.say("the last that it wrote: %q", lines[len(lines)-1])
 		}
 		return "Mend the program: no change to the case will. Its last output is in `assay show`, " +
@@ -58,10 +68,13 @@ func linesOf(text string) []string {
 	return lines
 }
 
+// ownNames matches the parts of a path that assay makes up anew for each run and attempt.
+var ownNames = regexp.MustCompile(`assay-[0-9a-f]{8}|\b(?:work|home)\d{6}\b`)
+
 // judged returns the lines that an attempt showed when the step in question ended.
 func (q *inquiry) judged(t *timeline.Timeline) []string {
 	_, last := t.InStep(q.step)
-	return linesOf(t.Moments[last].Frame.String())
+	return linesOf(ownNames.ReplaceAllLiteralString(t.Moments[last].Frame.String(), "…"))
 }
 
 var word = regexp.MustCompile(`[\pL\pN_]+`)
@@ -103,8 +116,8 @@ func (q *inquiry) outOfOrder() string {
 	for _, items := range []itemizer{writtenLines, q.judged, writtenShapes, q.judgedWords} {
 		if first, second, found := q.reordered(items); found {
 			q.say("passes have %q before %q, and failures the other way round", first, second)
-			return "The program does not keep one order. Check each part with its own `text` condition, " +
-				"which takes any order, or have the program sort its output."
+			return "The program does not keep one order. If the order has a meaning, mend the program. " +
+				"If it has none, sort the output, or check each part with its own `text` condition."
 		}
 	}
 	return ""
@@ -200,8 +213,10 @@ func (q *inquiry) tooSlow() string {
 		}
 		return ""
 	}
+	longer := max((3 * took).Round(time.Second), time.Second)
+	q.amendment = &cases.Amendment{Step: q.step, Timeout: longer}
 	return fmt.Sprintf("Give step %d timeout: %s, or make the program quicker. A longer deadline costs a pass nothing.",
-		q.step, max((3*took).Round(time.Second), time.Second))
+		q.step, longer)
 }
 
 // varies finds a line that the passes agree on, and that failures have with other words or
@@ -209,6 +224,9 @@ func (q *inquiry) tooSlow() string {
 func (q *inquiry) varies() string {
 	answered := []event.Reason{event.Mismatch, event.Exited, event.BaselineDiffers, event.CommandMismatch}
 	if len(q.passed) == 0 || !slices.Contains(answered, q.failures[0].Reason) {
+		return ""
+	}
+	if q.errorShown() != "" {
 		return ""
 	}
 	pass := q.judged(q.passed[0])

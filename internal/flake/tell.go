@@ -30,6 +30,9 @@ func Tell(t story.Teller, d *event.Diagnosis) []string {
 	if d.Smallest != nil {
 		lines = append(lines, t.Field("smallest", d.Smallest.Describe())...)
 	}
+	if d.Patch != nil {
+		lines = append(lines, tellPatch(t, d.Patch)...)
+	}
 	if d.Parting != "" {
 		lines = append(lines, t.Field("they part", fmt.Sprintf("attempts %d and %d, at %s", d.Pass, d.Fail, d.Parting))...)
 	}
@@ -38,6 +41,24 @@ func Tell(t story.Teller, d *event.Diagnosis) []string {
 		clusters = append(clusters, fmt.Sprintf("%d %s", c.Count, c.Signature))
 	}
 	return append(append(lines, t.Field("failures", strings.Join(clusters, "\n"))...), TellRates(t, d.Conditions)...)
+}
+
+// tellPatch gives the rates, and the changed lines.
+func tellPatch(t story.Teller, p *event.Patch) []string {
+	const header = 2
+	lines := t.Field("patch", fmt.Sprintf("%d of %d attempts failed before it, and %d of %d with it",
+		p.Before.Failures, p.Before.Attempts, p.After.Failures, p.After.Attempts))
+	for _, line := range strings.Split(p.Diff, "\n")[header:] {
+		switch {
+		case strings.HasPrefix(line, "+"):
+			lines = append(lines, t.Indent+ink.Fit("", 10)+ink.Good(line))
+		case strings.HasPrefix(line, "-"):
+			lines = append(lines, t.Indent+ink.Fit("", 10)+ink.Bad(line))
+		case strings.HasPrefix(line, " "):
+			lines = append(lines, t.Indent+ink.Fit("", 10)+ink.Faint(line))
+		}
+	}
+	return lines
 }
 
 // TellRates lists each condition's failure rate.

@@ -16,6 +16,8 @@ type Attempt struct {
 	event.Outcome
 	Steps      []Step           `json:"steps"`
 	Activities []event.Activity `json:"activities,omitempty"`
+	// Calls are there only if its system calls were watched.
+	Calls []event.Call `json:"calls,omitempty"`
 }
 
 // Step is one step of an attempt, with the screen after it.
@@ -50,6 +52,8 @@ func refOf(e event.Event) event.Ref {
 	case event.Operation:
 		return e.Ref
 	case event.Activity:
+		return e.Ref
+	case event.Calls:
 		return e.Ref
 	case event.AttemptFinished:
 		return e.Ref
@@ -88,6 +92,8 @@ func (a *Attempt) Add(e event.Event) {
 		}
 	case event.Activity:
 		a.Activities = append(a.Activities, e)
+	case event.Calls:
+		a.Calls = e.Calls
 	case event.AttemptFinished:
 		a.Outcome = e.Outcome
 	}

@@ -134,7 +134,7 @@ func (p Parting) Describe(failure *Timeline) string {
 	m := failure.Moments[p.Moment]
 	where := fmt.Sprintf("step %d, %dms in", max(m.Step, 1), m.At.Milliseconds())
 	if p.Row < 0 {
-		return where + ": the failure ends; it shows nothing new, numbers that also vary in passes aside"
+		return where + ": the failure ends, and has shown no line that the passes lack"
 	}
 	return fmt.Sprintf("%s: row %d of the failure shows %q", where, p.Row+1, p.Text)
 }

@@ -59,6 +59,8 @@ func ParseLine(line []byte) (Event, error) {
 		return parseAs[Moved](line)
 	case Activity{}.Type():
 		return parseAs[Activity](line)
+	case Calls{}.Type():
+		return parseAs[Calls](line)
 	case Operation{}.Type():
 		return parseAs[Operation](line)
 	case Held{}.Type():

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/base/shake"
 )
 
@@ -22,6 +23,10 @@ const (
 	SlowRead Shake = "slow-read"
 	// LateReply answers the terminal's queries after the delay.
 	LateReply Shake = "late-reply"
+	// ClockPhase starts the target when the system's clock is the delay into a second.
+	ClockPhase Shake = "clock"
+	// HoldCall holds one system call for the delay.
+	HoldCall Shake = "hold"
 	// Beside runs copies of the case at the same time.
 	Beside Shake = "beside"
 	// After runs other cases first.
@@ -48,6 +53,8 @@ type Disturbance struct {
 	// Copies counts the attempts that run at once.
 	Copies int      `json:"copies,omitempty"`
 	After  []string `json:"after,omitempty"`
+	// Site is the call to hold; see [Call]. Without one, calls are only watched.
+	Site string `json:"site,omitempty"`
 	// Patient lengthens every deadline, to see whether more time is all that was lacking.
 	Patient bool `json:"patient,omitempty"`
 }
@@ -56,11 +63,14 @@ type Disturbance struct {
 func (d Disturbance) Delay() time.Duration { return time.Duration(d.DelayMS) * time.Millisecond }
 
 func (d Disturbance) amount() shake.Amount {
-	return shake.Amount{Delay: d.Delay(), Seed: d.Seed, Copies: d.Copies, After: d.After}
+	return shake.Amount{Delay: d.Delay(), Seed: d.Seed, Copies: d.Copies, After: d.After, Site: d.Site}
 }
 
 // String returns what [ParseDisturbance] reads: "key-gap:57ms:12", "beside:2" or "after:ID,ID".
 func (d Disturbance) String() string {
+	if d.Shake == HoldCall && d.Site == "" {
+		return string(HoldCall)
+	}
 	if way, ok := shake.Find(string(d.Shake)); ok {
 		return way.Name + ":" + way.Spell(d.amount())
 	}
@@ -85,6 +95,7 @@ func ParseDisturbance(text string) (Disturbance, error) {
 	a, sound := way.Parse(rest)
 	d := Disturbance{
 		Shake: Shake(name), DelayMS: a.Delay.Milliseconds(), Seed: a.Seed, Copies: a.Copies, After: a.After,
+		Site: a.Site,
 	}
 	if !known || !sound {
 		return d, fmt.Errorf("%q is not a disturbance; write one such as %s", text, shake.Examples())
@@ -106,6 +117,9 @@ const (
 	SharedState     Cause = "shared-state"
 	ReplyTiming     Cause = "reply-timing"
 	InputTiming     Cause = "input-timing"
+	Race            Cause = "race"
+	Clock           Cause = "clock"
+	Wrapping        Cause = "wrapping"
 	UnknownCause    Cause = "unknown"
 )
 
@@ -120,11 +134,24 @@ type Diagnosis struct {
 	Clusters   []Cluster   `json:"clusters,omitempty"`
 	// Smallest is the least disturbance that was found to fail, if one is the cause.
 	Smallest *Disturbance `json:"smallest,omitempty"`
+	// Replay is Smallest as the value of --replay.
+	Replay string `json:"replay,omitempty"`
+	// Patch is a change to the case that was tried, and made it pass.
+	Patch *Patch `json:"patch,omitempty"`
 	// Pass and Fail are the numbers of two attempts to compare, and Parting says where
 	// those part.
 	Pass    int    `json:"pass,omitempty"`
 	Fail    int    `json:"fail,omitempty"`
 	Parting string `json:"parting,omitempty"`
+}
+
+// Patch is a remedy that was tried on a copy of the case, under the disturbance that made it fail if one did.
+type Patch struct {
+	Amendment cases.Amendment `json:"amendment"`
+	// Diff is the change to the case's file, as a unified diff.
+	Diff   string    `json:"diff"`
+	Before Condition `json:"before"`
+	After  Condition `json:"after"`
 }
 
 // Condition is the failure rate under one way of shaking.

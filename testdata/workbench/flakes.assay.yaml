@@ -2,7 +2,7 @@ id: flakes/demo
 scenario: Two keys lead from the demo's flaky case to its cause and remedy
 trigger: {run: [assay, demo], size: 100x30}
 steps:
-  - expect: 13 cases
+  - expect: 14 cases
   - press: "4"
   - expect: Press t to find the cause
   - press: t
@@ -16,6 +16,22 @@ steps:
   - type: mirrors race
   - press: enter
   - expect: Quarantined until
+---
+id: flakes/race
+scenario: The demo's race is found, shown in lanes, and replayed at will
+requires: {os: [linux]}
+trigger: {run: [assay, demo], size: 110x30}
+steps:
+  - expect: 14 cases
+  - type: "/trouble/race\n"
+  - press: [G, t]
+  - expect: {regex: 'cause +race', timeout: 120s}
+  - press: C
+  - expect: Compare trouble/race
+  - press: [v, v]
+  - expect: {regex: 'A `.*--export` (writes to|creates)'}
+  - press: [esc, y]
+  - expect: FAIL  1 fail
 ---
 id: flakes/timeline
 steps:

@@ -32,7 +32,7 @@ func (a *app) runCommand() *cobra.Command {
 	var s selection
 	var j job
 	var watching bool
-	var build string
+	var build, replay string
 	cmd := &cobra.Command{
 		Use:   "run [PATH…]",
 		Short: "Run cases",
@@ -48,6 +48,9 @@ func (a *app) runCommand() *cobra.Command {
 			if j.options.Cover != "" {
 				j.options.Cover = a.path(j.options.Cover)
 			}
+			if watching && replay != "" {
+				return usagef("--replay goes without --watch; to keep it, write it into the case as replay")
+			}
 			if watching {
 				return a.watch(paths, s, j, build)
 			} else if build != "" {
@@ -59,6 +62,11 @@ func (a *app) runCommand() *cobra.Command {
 			s.own, s.notices = a.ownFiles(&j.reports), &j.options.Notices
 			if j.project, j.selected, err = a.selectCases(paths, s); err != nil {
 				return err
+			}
+			if replay != "" {
+				if j.options.Replay, err = parseReplay(replay, j.project, false); err != nil {
+					return usageError{err}
+				}
 			}
 			var conditions []string
 			if s.shard != "" {
@@ -80,6 +88,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.IntVarP(&j.options.Workers, "jobs", "j", 0, "run `N` cases at once (default: one per processor)")
 	flags.IntVar(&j.options.Repeat, "repeat", 0, "run each case `N` times; the verdicts must agree")
 	flags.IntVar(&j.options.Retries, "retries", 0, "try a case that does not pass up to `N` more times; a late pass is flaky")
+	flags.StringVar(&replay, "replay", "", "disturb every attempt by `DISTURBANCE`, as a diagnosis prints it")
 	flags.BoolVar(&s.failed, "failed", false, "only cases that last did not pass, or that an interrupt left unrun")
 	flags.BoolVar(&j.options.Strict, "strict", false, "count cases whose requires are unmet, as blocked")
 	flags.StringVar(&j.options.Cover, "cover", "", "collect the coverage of Go programs in `DIR`")

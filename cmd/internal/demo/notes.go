@@ -43,6 +43,7 @@ func Notes(args []string) error {
 	path := flags.String("db", "notes.json", "the file that holds the notes")
 	list := flags.Bool("list", false, "print the notes and exit")
 	backup := flags.Bool("backup", false, "pretend to copy the notes to two mirrors, and exit")
+	export := flags.Bool("export", false, "write the notes to export.txt, say how large that is, and exit")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -57,6 +58,9 @@ func Notes(args []string) error {
 	if *backup {
 		backUp()
 		return nil
+	}
+	if *export {
+		return n.export()
 	}
 	if *list {
 		for _, item := range n.items {
@@ -78,6 +82,27 @@ func backUp() {
 		})
 	}
 	uploads.Wait()
+}
+
+// export has a race, on purpose. It writes in the background, and gives that a moment instead of waiting for it.
+func (n *notes) export() error {
+	const name, moment = "export.txt", 10 * time.Millisecond
+	written := make(chan error)
+	go func() {
+		text := "Notes\n"
+		for _, item := range n.items {
+			text += item.line() + "\n" //nolint:modernize // there are few
+		}
+		time.Sleep(rand.N(moment)) // as a slow disk would take
+		written <- os.WriteFile(name, []byte(text), 0o644)
+	}()
+	time.Sleep(moment)
+	if data, _ := os.ReadFile(name); len(data) > 0 {
+		fmt.Println("Exported", ink.Count(len(data), "byte"))
+	} else {
+		fmt.Println("Export failed: nothing was written")
+	}
+	return <-written
 }
 
 func (n note) line() string {

@@ -1,6 +1,7 @@
 package shake
 
 import (
+	"context"
 	"sync"
 	"time"
 )
@@ -18,6 +19,8 @@ type Hooks struct {
 	ReplyDelay time.Duration
 
 	pause pause
+	// phase, if set, is how far into a second the target is to start.
+	phase time.Duration
 }
 
 // pause stops all of an attempt's processes, some time after a step begins.
@@ -52,6 +55,19 @@ func (s *Shaker) Deadline(timeout time.Duration) time.Duration {
 		return max(4*timeout, timeout+2*time.Second)
 	}
 	return timeout
+}
+
+// BeforeTrigger waits for the moment at which the target is to start.
+func (s *Shaker) BeforeTrigger(ctx context.Context) {
+	phase := s.Hooks().phase
+	if phase == 0 {
+		return
+	}
+	now := time.Duration(time.Now().Nanosecond())
+	select {
+	case <-time.After((phase - now + time.Second) % time.Second):
+	case <-ctx.Done():
+	}
 }
 
 // BeforeStep is told of each step, counting from 1. freeze stops the attempt's processes until the

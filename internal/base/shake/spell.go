@@ -3,6 +3,7 @@ package shake
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -19,6 +20,10 @@ func (w Way) Spell(a Amount) string {
 			ids[i] = strings.NewReplacer("%", "%25", ",", "%2C").Replace(id)
 		}
 		return strings.Join(ids, ",")
+	case Phased:
+		return fmt.Sprintf("%dms", a.Delay.Milliseconds())
+	case AtCall:
+		return fmt.Sprintf("%dms:%s", a.Delay.Milliseconds(), a.Site)
 	case Delayed:
 	}
 	return fmt.Sprintf("%dms:%d", a.Delay.Milliseconds(), a.Seed)
@@ -33,10 +38,20 @@ func (w Way) Parse(text string) (Amount, bool) {
 		return Amount{Copies: copies}, copies >= 2 && copies <= mostCopies
 	case AfterCases:
 		return parseCases(text)
+	case Phased:
+		a, ok := parseDelay(text)
+		return Amount{Delay: a.Delay}, ok && a.Delay <= time.Second
+	case AtCall:
+		length, site, _ := strings.Cut(text, ":")
+		a, ok := parseDelay(length)
+		return Amount{Delay: a.Delay, Site: site}, ok && siteForm.MatchString(site)
 	case Delayed:
 	}
 	return parseDelay(text)
 }
+
+// siteForm is PROCESS|CALL#N.
+var siteForm = regexp.MustCompile(`^.*\|.+#[1-9]\d*$`)
 
 func parseCases(text string) (a Amount, ok bool) {
 	for escaped := range strings.SplitSeq(text, ",") {

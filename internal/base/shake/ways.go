@@ -28,7 +28,7 @@ type Way struct {
 	// Stalls says that enough of it makes any case fail.
 	Stalls bool
 
-	// hooks is nil for a way that acts between attempts, and not within one.
+	// hooks is nil for a way that does not act through the targets.
 	hooks func(Amount, Size) Hooks
 }
 
@@ -43,6 +43,10 @@ const (
 	Copied
 	// AfterCases uses After.
 	AfterCases
+	// Phased uses Delay, as a time within a second.
+	Phased
+	// AtCall uses Delay and Site.
+	AtCall
 )
 
 // Amount is how much of a way there is.
@@ -51,6 +55,7 @@ type Amount struct {
 	Seed   uint32
 	Copies int
 	After  []string
+	Site   string
 }
 
 func (a Amount) random() *rand.Rand { return rand.New(rand.NewPCG(uint64(a.Seed), 0)) }
@@ -63,8 +68,10 @@ const (
 	Nothing    Need = ""
 	Queries    Need = "no queries"
 	Input      Need = "no input"
-	Terminal   Need = "no terminal"
 	OtherCases Need = "no other cases"
+	// Mystery is for a way that takes long. It is tried only on a case that can pass, and whose failures no
+	// way of a lower rank has explained.
+	Mystery Need = "nothing left to explain"
 )
 
 // Ways lists them in the order in which they are tried. Those that can leave something behind come last.
@@ -80,21 +87,35 @@ var Ways = []Way{
 		hooks:    keyGaps,
 	},
 	{
-		Name: "slow-read", Example: "20ms", Needs: Terminal, Rank: 2, Stalls: true,
+		Name: "slow-read", Example: "20ms", Rank: 4, MayHelp: true, Stalls: true,
 		Describe: func(a Amount) string { return fmt.Sprintf("output read in pieces, up to %s late", a.Delay) },
 		hooks:    slowReads,
 	},
 	{
-		Name: "pause", Example: "100ms", Rank: 2, Stalls: true,
+		Name: "pause", Example: "100ms", Rank: 4, MayHelp: true, Stalls: true,
 		Describe: func(a Amount) string { return fmt.Sprintf("a pause of %s", a.Delay) },
 		hooks:    onePause,
 	},
 	{
-		Name: "beside", Form: Copied, Example: "2", Rank: 1,
+		Name: "clock", Form: Phased, Example: "950ms", Needs: Mystery, Rank: 1,
+		Describe: func(a Amount) string { return fmt.Sprintf("a start %s into a second", a.Delay) },
+		hooks:    func(a Amount, _ Size) Hooks { return Hooks{phase: a.Delay} },
+	},
+	{
+		Name: "hold", Form: AtCall, Example: "80ms:SITE", Needs: Mystery, Rank: 2,
+		Describe: func(a Amount) string {
+			if a.Site == "" {
+				return "its system calls watched"
+			}
+			return fmt.Sprintf("a hold of %s at %s", a.Delay, a.Site)
+		},
+	},
+	{
+		Name: "beside", Form: Copied, Example: "2", Rank: 3,
 		Describe: func(a Amount) string { return fmt.Sprintf("%d copies at once", a.Copies) },
 	},
 	{
-		Name: "after", Form: AfterCases, Example: "ID", Needs: OtherCases, Rank: 1,
+		Name: "after", Form: AfterCases, Example: "ID", Needs: OtherCases, Rank: 3,
 		Describe: func(a Amount) string { return "running after " + strings.Join(a.After, ", ") },
 	},
 }

@@ -44,6 +44,11 @@ func (l *look) waitOf(pid int, dir string) (Wait, error) {
 	for i := range c.args {
 		c.args[i], _ = strconv.ParseUint(words[i+1], 0, 64)
 	}
+	if c.mayBeHeld() {
+		if where, _ := l.read(dir + "/wchan"); bytes.Contains(where, []byte("seccomp")) {
+			return Wait{}, errMoved // it goes on as soon as its watcher lets it
+		}
+	}
 	var w Wait
 	var files []watched
 	switch c.number {
@@ -72,6 +77,24 @@ func (l *look) waitOf(pid int, dir string) (Wait, error) {
 }
 
 func (c call) fd(arg int) int { return int(int32(c.args[arg])) }
+
+// mayBeHeld reports whether a seccomp listener could be what a thread waits for. It leaves out the calls in
+// which idle threads spend most of their time, so that a look at those costs no more.
+func (c call) mayBeHeld() bool {
+	switch c.number {
+	case unix.SYS_READ, unix.SYS_FUTEX, unix.SYS_WAIT4:
+		return false
+	case sysPoll:
+		return int32(c.args[2]) > 0
+	case sysEpollWait, unix.SYS_EPOLL_PWAIT:
+		return int32(c.args[3]) > 0
+	case unix.SYS_PPOLL:
+		return c.args[2] != 0
+	case sysSelect, unix.SYS_PSELECT6:
+		return c.args[4] != 0
+	}
+	return true
+}
 
 // receives reports whether the call obeys a socket's limit on receiving.
 func (c call) receives() bool {

@@ -39,7 +39,7 @@ func (execBackend) Acquire(_ context.Context, spec backend.Spec) (backend.Target
 		return backend.Target{}, err
 	}
 	d := &pipeDevice{emulator: emulator, tap: spec.Tap, changed: make(chan struct{}), closing: make(chan struct{})}
-	if d.command, err = pipes.Start(spec.Processes, spec.Command, d.take); err != nil {
+	if d.command, err = pipes.Start(spec.Processes, spec.Command, pipes.Paced(d.take, spec.Pace)); err != nil {
 		emulator.Close()
 		return backend.Target{}, err
 	}

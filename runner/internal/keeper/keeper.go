@@ -30,6 +30,9 @@ var ErrLost = errors.New("assay's process keeper ended unexpectedly")
 
 // Keeper is our end of one keeper. One goroutine at a time may make requests.
 type Keeper struct {
+	// Wrap, if set, changes each command before it is started.
+	Wrap func(ptydriver.Command) ptydriver.Command
+
 	cmd     *exec.Cmd
 	socket  *os.File
 	replies chan reply
@@ -163,6 +166,9 @@ func (k *Keeper) Spawn(cmd ptydriver.Command, stdin, stdout, stderr *os.File) (p
 }
 
 func (k *Keeper) start(message string, cmd ptydriver.Command, files ...*os.File) (ptydriver.Process, error) {
+	if k.Wrap != nil {
+		cmd = k.Wrap(cmd)
+	}
 	words := append([]string{message, cmd.Path, cmd.Dir, strconv.Itoa(len(cmd.Args))}, cmd.Args...)
 	words = append(words, cmd.Env...)
 	for _, word := range words {

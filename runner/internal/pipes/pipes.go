@@ -190,3 +190,20 @@ func (s *stream) pump() {
 		})
 	}
 }
+
+// Paced returns a sink that waits as pace says before it takes each piece. The program then finds its
+// pipe full, as with a slow reader.
+func Paced(sink func([]byte), pace func() (wait time.Duration, most int)) func([]byte) {
+	if pace == nil {
+		return sink
+	}
+	return func(p []byte) {
+		for len(p) > 0 {
+			wait, most := pace()
+			time.Sleep(wait)
+			n := min(len(p), most)
+			sink(p[:n])
+			p = p[n:]
+		}
+	}
+}

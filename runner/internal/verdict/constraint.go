@@ -22,6 +22,7 @@ const (
 	GuidedByPixels  Constraint = "Some steps were guided by what was made out in pixels, which proves nothing by itself"
 	OnlyLasted      Constraint = "A condition was judged by lasting to its deadline, " +
 		"on a program that was not reading the terminal"
+	NeverHeld      Constraint = "The call that was to be held was never made, so the attempt was not disturbed"
 	CellMaskUnused Constraint = "A mask of rows or columns hid nothing, as the program has no screen"
 	AreaMaskUnused Constraint = "A mask of an area hid nothing in the snapshot of a tree"
 

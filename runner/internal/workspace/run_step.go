@@ -31,7 +31,8 @@ func (p *Printed) Logs() []event.Log {
 // snapshots to CompareOutput.
 func (w *Workspace) CheckCommand(ctx context.Context, run cases.Run, timeout time.Duration) (*Printed, *verdict.Halt) {
 	p := &Printed{}
-	exit, err := w.execute(ctx, run, timeout, checks(run.Stdout) || checks(run.Stderr), p.stdout.Add, p.stderr.Add)
+	exit, err := w.execute(ctx, run, timeout, checks(run.Stdout) || checks(run.Stderr),
+		pipes.Paced(p.stdout.Add, w.shaker.Hooks().Pace), pipes.Paced(p.stderr.Add, w.shaker.Hooks().Pace))
 	want := ptydriver.Exit(run.Exit)
 	expected := fmt.Sprintf("exit %s from: %s", want, run.Command)
 	var h *verdict.Halt

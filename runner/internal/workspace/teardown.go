@@ -61,6 +61,9 @@ func (w *Workspace) RunCleanup(ctx context.Context) {
 
 // Close frees the pipes, ports and folders.
 func (w *Workspace) Close() {
+	if w.watcher != nil {
+		w.watcher.Close()
+	}
 	for _, c := range w.commands {
 		_ = c.Close() // only pipes that we made
 	}

@@ -12,7 +12,9 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/base/shake"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/callhold"
 	"github.com/assay/assay/runner/internal/evidence"
 	"github.com/assay/assay/runner/internal/fill"
 	"github.com/assay/assay/runner/internal/keeper"
@@ -39,15 +41,20 @@ type Workspace struct {
 
 	c        *cases.Case
 	record   *evidence.Record
+	shaker   *shake.Shaker
 	services []*service.Service
 	commands []*pipes.Command
 	proxy    *proxy.Proxy
+	// watcher is nil unless there is a hold.
+	watcher *callhold.Watcher
 	// prepared says that commands can run, and so that cleanup must.
 	prepared bool
 }
 
 // New returns an empty workspace for an attempt.
-func New(record *evidence.Record) *Workspace { return &Workspace{c: record.Case, record: record} }
+func New(record *evidence.Record, shaker *shake.Shaker) *Workspace {
+	return &Workspace{c: record.Case, record: record, shaker: shaker}
+}
 
 // Plan is what a workspace takes from its run.
 type Plan struct {
@@ -80,6 +87,11 @@ func (w *Workspace) Prepare(ctx context.Context, plan Plan) *verdict.Halt {
 	for _, task := range w.c.Setup {
 		if h := w.runTask(ctx, task, "setup"); h != nil {
 			return h
+		}
+	}
+	if w.shaker.Way.Form == shake.AtCall {
+		if err := w.watchCalls(); err != nil {
+			return verdict.Of(err, event.SystemRefused)
 		}
 	}
 	for _, s := range w.services {
@@ -148,6 +160,7 @@ func serviceLog(s *service.Service) []event.Log {
 
 // Report adds what the services and the proxy saw to the result, and to its halt if it has one.
 func (w *Workspace) Report(h *verdict.Halt) {
+	w.reportCalls()
 	var logs []event.Log
 	for _, s := range w.services {
 		if trouble := s.Trouble(); trouble != "" && !h.Because(event.ServiceFailed) {

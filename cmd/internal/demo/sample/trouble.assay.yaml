@@ -33,3 +33,11 @@ trigger:
   run: [./notes, --backup]
 steps:
   - expect: {regex: 'east: stored\s+west: stored', exit: 0}
+---
+# This one has a race, and seldom fails. Press t on it to make it fail at will.
+id: trouble/race
+scenario: An export says how much it wrote
+trigger:
+  run: [./notes, --export]
+steps:
+  - expect: {text: Exported 6 bytes, exit: 0}
