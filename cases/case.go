@@ -175,6 +175,8 @@ func (s Sandbox) Passes(name string) bool {
 type Variable struct {
 	Name  string
 	Value Text
+	// Unset takes a variable out of the environment.
+	Unset bool
 }
 
 // File is a file to lay down.
@@ -223,6 +225,9 @@ type Trigger struct {
 	Adapter    string
 	AdapterPos Pos
 	Emulator   string
+	// Light is theme: light, and Clusters is widths: clusters. Rewrap is nil unless it is given.
+	Light, Clusters bool
+	Rewrap          *bool
 	// Cwd, if set, replaces the fresh working folder. Relative, it starts from
 	// CwdBase.
 	Cwd     Text

@@ -80,8 +80,8 @@ var sandboxFields = []field[Sandbox]{
 	custom(Key{"pass_env", "list", "Variables to let through from the caller. A name may end in `*`."}, func(d *decoder, n *node, s *Sandbox) {
 		s.PassEnv = append(s.PassEnv, words(d, n)...)
 	}),
-	custom(Key{"env", "map", "Variables for everything that the case runs."}, func(d *decoder, n *node, s *Sandbox) {
-		s.Env = append(s.Env, d.variables(n)...)
+	custom(Key{"env", "map", "Variables for everything that the case runs. `null` unsets one."}, func(d *decoder, n *node, s *Sandbox) {
+		s.Env = append(s.Env, d.environment(n)...)
 	}),
 }
 
@@ -99,6 +99,14 @@ var triggerTable = table[Case]{
 		}),
 		bind("size", "COLSxROWS", "The terminal's size. The default is 80x24.", (*decoder).size, func(c *Case) *Size { return &c.Trigger.Size }),
 		bind("emulator", "cvt or vt10x", "The default is cvt; vt10x stands for an older terminal.", oneOf("emulator", "cvt", "vt10x"), func(c *Case) *string { return &c.Trigger.Emulator }),
+		custom(Key{"theme", "dark or light", "How the terminal answers when asked for its colours. The default is dark."},
+			func(d *decoder, n *node, c *Case) { c.Trigger.Light = oneOf("theme", "dark", "light")(d, n) == "light" }),
+		custom(Key{"widths", "codepoints or clusters", "With clusters, an emoji sequence takes two cells, as under mode 2027. The default is codepoints."},
+			func(d *decoder, n *node, c *Case) {
+				c.Trigger.Clusters = oneOf("way to measure", "codepoints", "clusters")(d, n) == "clusters"
+			}),
+		bind("rewrap", "true or false", "Whether a resize wraps the main screen anew, or cuts its lines. The default is true.",
+			pointerTo((*decoder).boolean), func(c *Case) **bool { return &c.Trigger.Rewrap }),
 		custom(Key{"cwd", "folder", "Runs the case there, and not in the fresh folder, which still gets the files. It is relative to the file."}, func(d *decoder, n *node, c *Case) {
 			c.Trigger.Cwd, c.Trigger.CwdBase = d.text(n), filepath.Dir(n.pos.File)
 		}),
@@ -259,4 +267,15 @@ func (d *decoder) disturbance(n *node) string {
 		_, sound := way.Parse(amount)
 		return s, known && sound && way.Form != shake.AfterCases
 	})
+}
+
+// environment reads variables, of which null unsets one. A name with nothing after it is empty.
+func (d *decoder) environment(n *node) []Variable {
+	vars := d.variables(n)
+	for i, v := range vars {
+		if value := n.get(v.Name); value != nil && value.null() && !value.empty() {
+			vars[i] = Variable{Name: v.Name, Unset: true}
+		}
+	}
+	return vars
 }

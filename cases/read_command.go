@@ -12,7 +12,7 @@ var taskTable = table[Task]{what: "a setup, cleanup or build command", fields: [
 
 var serviceTable = table[Service]{what: "a service", fields: []field[Service]{
 	bind("run", "command", "The program. It gets a free port as `$PORT`; others find that as `${{ services.NAME.port }}`, and the proxy observer in front of it as `proxy_port`.", (*decoder).command, func(s *Service) *Command { return &s.Command }),
-	bind("env", "map", "More variables for it.", (*decoder).variables, func(s *Service) *[]Variable { return &s.Env }),
+	bind("env", "map", "More variables for it.", (*decoder).environment, func(s *Service) *[]Variable { return &s.Env }),
 	custom(Key{"ready", "text or map", "When it can be used. Text is `output`. The default is when its port accepts a connection."}, func(d *decoder, n *node, s *Service) {
 		if n.kind == scalarNode {
 			s.Ready.Output = d.text(n)

@@ -55,7 +55,7 @@ func (d *decoder) controls(doc *node, c *Case, known map[string]binding) {
 }
 
 func (d *decoder) addBreakage(n *node, c *Case) {
-	env := d.variables(n.get("env"))
+	env := d.environment(n.get("env"))
 	c.Sandbox.Env = append(c.Sandbox.Env, env...)
 	for i := range c.Services {
 		c.Services[i].Env = append(c.Services[i].Env, env...)

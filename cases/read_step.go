@@ -23,7 +23,7 @@ var stepTable = table[Step]{
 	),
 	instead: map[string]string{
 		"sleep": noSleep, "wait": noSleep, "pause": noSleep, "delay": noSleep, "wait_for": "write expect", "assert": "write expect",
-		"send": "write type for text, or press for keys", "key": "write press", "keys": "write press", "screenshot": "write snapshot",
+		"key": "write press", "keys": "write press", "screenshot": "write snapshot",
 		"navigate": "write goto", "visit": "write goto", "uncheck": "write check: {label: …, checked: false}", "dialog": "a dialog is part of the page: expect its text, and click OK or Cancel",
 		"text": "put it under expect", "regex": "put it under expect", "absent": "put it under expect", "output": "put it under expect",
 		"exit": "write expect: {exit: 0}", "hold": "put it under expect, beside text", "row": "put it under expect, beside text",

@@ -35,7 +35,8 @@ func holds() map[string]string {
 		"tools": "*" + toolTable.what, "flows": "*" + flowTable.what, "setup": taskTable.what,
 		"cleanup": taskTable.what, "build": taskTable.what, "ready": readyTable.what, "model": modelTable.what,
 		"budget": budgetTable.what, "steps": step, "stop": step, "reset": step, "mask": maskTable.what,
-		"region": regionTable.what, "cursor": cellTable.what, "area": areaTable.what, "oracles": oracleTable.what,
+		"region": regionTable.what, expectTable.what + ".cursor": cellTable.what,
+		"area": areaTable.what, "oracles": oracleTable.what,
 		"controls": controlsTable.what, "known_bad": controlTable.what, "defaults": caseTable.what,
 		"from": target, "of": target, "snapshot": snapshotTable.what, "use": useTable.what,
 		"request": requestTable.what, "tolerance": toleranceTable.what, "stdout": matchTable.what,
@@ -54,6 +55,7 @@ var choices = map[string][]string{
 	"status": {"live", "draft", "flaky", "blocked"}, "priority": {"P0", "P1", "P2", "P3"}, "emulator": {"cvt", "vt10x"}, "provider": {"anthropic", "openai", "command"},
 	"adapter": {"exec", "pty", "tmux", "dom", "cdp", "bidi", "attach", "desktop", "vnc", "adb"}, "role": roles, "mode": modeNames, "needs": needNames,
 	"observe": observerNames, "button": {"left", "middle", "right"}, "direction": {"up", "down", "left", "right"}, "kind": {"tree", "image"},
+	"theme": {"dark", "light"}, "widths": {"codepoints", "clusters"}, "cursor_shape": cursorShapes,
 	"press": {"enter", "esc", "tab", "up", "down", "left", "right", "backspace", "ctrl+c"},
 }
 

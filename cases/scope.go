@@ -49,6 +49,9 @@ var triggerScopes = map[string]scope{
 
 	"size":     {onProgram | onStarted, "a terminal that the case starts", ""},
 	"emulator": {onTerminals, "a terminal", ""},
+	"theme":    {onProgram | onStarted, "a terminal that the case starts", ""},
+	"widths":   {onProgram | onStarted, "a terminal that the case starts", ""},
+	"rewrap":   {onProgram | onStarted, "a terminal that the case starts", ""},
 	"horizon":  {onTerminals, "a terminal", ""},
 	"settle":   {onTerminals | onSurfaces, "a terminal or a page", ""},
 	"stop":     {onProgram, "the case's own program on a terminal", "put those steps under steps"},

@@ -29,6 +29,17 @@ type Expect struct {
 	// "#rrggbb".
 	FG, BG string
 	Attrs  []Toggle
+	// Underline is the name of a shape, and UnderlineColor is as FG is.
+	Underline, UnderlineColor string
+	Link                      *Text
+	// Scrollback and Stream say where Text, Regex and Absent look, if not on the screen alone.
+	Scrollback, Stream bool
+
+	Clipboard   *Text
+	Bell        *bool
+	CursorShape string
+	// Graphic is the start of an image's name.
+	Graphic Text
 
 	Output   Text
 	Cursor   Cell
@@ -77,8 +88,10 @@ type Toggle struct {
 }
 
 var (
-	attributes = []string{"bold", "faint", "italic", "underline", "inverse", "strike"}
-	modeNames  = []string{
+	attributes      = []string{"bold", "faint", "italic", "underline", "inverse", "strike"}
+	underlineShapes = []string{"single", "double", "curly", "dotted", "dashed"}
+	cursorShapes    = []string{"block", "underline", "bar"}
+	modeNames       = []string{
 		"alt_screen", "cursor_visible", "app_cursor_keys", "bracketed_paste", "mouse", "focus", "kitty_keys",
 		"echo", "raw",
 	}
@@ -89,17 +102,25 @@ var expectTable = table[Expect]{
 	fields: slices.Concat([]field[Expect]{
 		bind("text", "text", "The screen shows it.", (*decoder).text, func(e *Expect) *Text { return &e.Text }),
 		bind("absent", "text or list", "The screen shows none of these.", someOf((*decoder).text), func(e *Expect) *[]Text { return &e.Absent }),
-		bind("output", "text", "The stream, without escapes, has it after the previous `output` match.", (*decoder).text, func(e *Expect) *Text { return &e.Output }),
+		bind("output", "text", "The stream, without escapes, has it after the previous `output` match.", (*decoder).output, func(e *Expect) *Text { return &e.Output }),
 		bind("title", "text", "The window title is exactly this.", pointerTo((*decoder).maybeText), func(e *Expect) **Text { return &e.Title }),
 		bind("regex", "pattern", "The screen matches. Named groups of the last match are captured as `vars`.", (*decoder).capturing, func(e *Expect) *Pattern { return &e.Regex }),
 		bind("row", "number", "Narrows `text`, `regex` and `absent` to a row. The last is -1.", (*decoder).rowRegion, func(e *Expect) *Region { return &e.Region }).
 			setIf(func(e *Expect) bool { return e.Region.isRow() }),
 		bind("region", "map", "Narrows them to a block of cells.", (*decoder).region, func(e *Expect) *Region { return &e.Region }).
 			setIf(func(e *Expect) bool { return e.Region != Region{} && !e.Region.isRow() }),
+		bind("scrollback", "true", "`text`, `regex` and `absent` look at the lines that have scrolled away too.", (*decoder).boolean, func(e *Expect) *bool { return &e.Scrollback }),
+		bind("stream", "true", "They look at all the output so far, without escapes, in place of the screen.", (*decoder).boolean, func(e *Expect) *bool { return &e.Stream }),
 		bind("count", "number", "`text`, `regex` or the element is there exactly this often. With 0, it must be absent.", pointerTo(between(0, maxSide*maxSide)), func(e *Expect) **int { return &e.Count }),
 		bind("fg", "colour", "The matched text has this colour: `green`, `bright-red`, `default`, 0 to 255, or `\"#rrggbb\"`.", (*decoder).color, func(e *Expect) *string { return &e.FG }),
 		bind("bg", "colour", "It has this background.", (*decoder).color, func(e *Expect) *string { return &e.BG }),
 	}, attributeFields(), []field[Expect]{
+		bind("underline_color", "colour", "The matched text has an underline of this colour.", (*decoder).color, func(e *Expect) *string { return &e.UnderlineColor }),
+		bind("link", "address", "The matched text is an OSC 8 link to exactly this. With `''`, it is no link.", pointerTo((*decoder).maybeText), func(e *Expect) **Text { return &e.Link }),
+		bind("graphic", "text", "The screen, or the `row` or `region`, has an image whose name starts so: `sixel`, `kitty:3f2a9c01b7de`.", (*decoder).text, func(e *Expect) *Text { return &e.Graphic }),
+		bind("clipboard", "text", "OSC 52 last set the clipboard to exactly this.", pointerTo((*decoder).maybeText), func(e *Expect) **Text { return &e.Clipboard }),
+		bind("bell", "true or false", "The bell has rung since the last input, or has not.", pointerTo((*decoder).boolean), func(e *Expect) **bool { return &e.Bell }),
+		bind("cursor_shape", "block, underline or bar", "The cursor has this shape.", oneOf("shape", cursorShapes...), func(e *Expect) *string { return &e.CursorShape }),
 		bind("cursor", "cell", "The cursor is on this row, in this column, or both.", (*decoder).cursor, func(e *Expect) *Cell { return &e.Cursor }),
 		bind("mode", "name, list or map to true or false", "The terminal is in these modes: `"+strings.Join(modeNames, "`, `")+"`.", (*decoder).modes, func(e *Expect) *[]Toggle { return &e.Modes }),
 		bind("exit", "code or signal", "The program ended so: `0`, `SIGTERM`. A signal also answers to 128 plus its number.", pointerTo((*decoder).exit), func(e *Expect) **Exit { return &e.Exit }),
@@ -115,6 +136,8 @@ var expectTable = table[Expect]{
 		"color":   "write fg", "colour": "write fg", "line": "write row", "exit_code": "write exit",
 		"code":   "write exit",
 		"stdout": "write output", "reverse": "write inverse", "dim": "write faint", "sleep": noSleep, "wait": noSleep,
+		"href": "write link", "beep": "write bell", "history": "write scrollback",
+		"underline_colour": "write underline_color",
 	},
 }
 
@@ -123,11 +146,32 @@ func attributeFields() []field[Expect] {
 	for _, name := range attributes {
 		key := Key{name, "true or false", "The matched text has this attribute, or lacks it."}
 		read := func(d *decoder, n *node, e *Expect) { e.Attrs = append(e.Attrs, Toggle{Name: name, On: d.boolean(n)}) }
-		fields = append(fields, custom(key, read).setIf(func(e *Expect) bool {
+		isSet := func(e *Expect) bool {
 			return slices.ContainsFunc(e.Attrs, func(t Toggle) bool { return t.Name == name })
-		}))
+		}
+		if name == "underline" {
+			key = Key{name, "true, false or shape", "The same; a shape is `" + strings.Join(underlineShapes, "`, `") + "`."}
+			read = (*decoder).underline
+		}
+		fields = append(fields, custom(key, read).setIf(isSet))
 	}
 	return fields
+}
+
+func (d *decoder) underline(n *node, e *Expect) {
+	shaped := len(n.value) > len("false") || slices.Contains(underlineShapes, n.value)
+	if shaped && !strings.Contains(n.value, "${{") {
+		e.Underline = oneOf("shape", underlineShapes...)(d, n)
+	}
+	e.Attrs = append(e.Attrs, Toggle{Name: "underline", On: e.Underline != "" || d.boolean(n)})
+}
+
+func (d *decoder) output(n *node) Text {
+	if n.kind == mapNode {
+		d.fail(n, "write regex, absent or count beside stream: true", "output takes only text")
+		return Text{}
+	}
+	return d.text(n)
 }
 
 var pageExpectFields = slices.Concat(within(elementFields, func(e *PageExpect) *Target { return &e.Element }), []field[PageExpect]{
@@ -163,17 +207,22 @@ func (d *decoder) expect(n *node) Expect {
 	return e
 }
 
+// lookKeys are about how matched text is drawn.
+var lookKeys = slices.Concat([]string{"fg", "bg", "underline_color", "link"}, attributes)
+
 // danglingKey notes a key of a condition that qualifies something which the condition lacks.
 func (d *decoder) danglingKey(n, at *node) bool {
 	key := at.value
 	ofElement := slices.Contains([]string{"value", "checked", "enabled", "focused", "nth"}, key)
-	ofText := key == "fg" || key == "bg" || slices.Contains(attributes, key) || key == "count" && !n.has(elementKeys...)
+	ofText := slices.Contains(lookKeys, key) || key == "count" && !n.has(elementKeys...)
 	switch {
 	case ofElement && !n.has(elementKeys...):
 		d.fail(at, "add role, label or css", "%s has no element to apply to", key)
 	case ofText && !n.has("text", "regex"):
 		d.fail(at, "add text or regex", "%s has nothing to apply to", key)
-	case (key == "row" || key == "region") && !n.has("text", "regex", "absent"):
+	case (key == "scrollback" || key == "stream") && !n.has("text", "regex", "absent"):
+		d.fail(at, "add text, regex or absent", "%s has nothing to apply to", key)
+	case (key == "row" || key == "region") && !n.has("text", "regex", "absent", "graphic"):
 		d.fail(at, "add text, regex or absent", "%s has nothing to narrow", key)
 	default:
 		return false
@@ -188,6 +237,10 @@ func (d *decoder) clashingKey(n, at *node) {
 		d.fail(at, "keep one of them", "nth picks one element, so there is nothing to count")
 	case key == "row" && n.has("region"):
 		d.fail(at, "keep one of them", "row and region both narrow the search")
+	case (key == "scrollback" || key == "stream") && n.has("row", "region", "graphic"):
+		d.fail(at, "keep one of them", "%s looks beyond the screen, where there are no rows or regions", key)
+	case key == "stream" && (n.has("scrollback") || n.has(lookKeys...)):
+		d.fail(at, "leave stream out", "the stream is plain text, with no scrollback and no styles")
 	case key == "idle" && n.has("exit", "restored"):
 		d.fail(at, "make them two steps", "a program cannot both wait for input and have ended")
 	}

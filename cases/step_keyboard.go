@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/assay/assay/cases/key"
@@ -26,6 +27,12 @@ var keyboardSteps = []stepKind{
 		quoted: true,
 		reader: reads(func(d *decoder, n *node) Paste { return Paste{Text: d.text(n)} }),
 	},
+	{
+		Key:    Key{"send", "text or list of bytes", "Sends raw input in one piece: `\"\\e[200~\"`, or `[0x1b, 0xff]`."},
+		role:   givesInput,
+		quoted: true,
+		reader: reads((*decoder).send),
+	},
 }
 
 // Type types text.
@@ -34,12 +41,30 @@ type Type struct{ Text Text }
 // Paste pastes text.
 type Paste struct{ Text Text }
 
+// Send sends bytes as they are.
+type Send struct{ Text Text }
+
 // Press presses keys in turn.
 type Press struct{ Keys []key.Key }
 
 func (Type) action()  {}
 func (Paste) action() {}
 func (Press) action() {}
+func (Send) action()  {}
+
+func (d *decoder) send(n *node) Send {
+	if n.kind != listNode || len(n.items) == 0 {
+		return Send{Text: d.text(n)}
+	}
+	var data []byte
+	for _, item := range n.items {
+		data = append(data, parse(d, item, "a byte", "write 0 to 255, or 0x00 to 0xff", func(s string) (byte, bool) {
+			b, err := strconv.ParseUint(s, 0, 8)
+			return byte(b), err == nil
+		}))
+	}
+	return Send{Text: Literal(string(data))}
+}
 
 func (d *decoder) key(n *node) key.Key {
 	name, ok := d.constant(n, "a key")

@@ -152,7 +152,7 @@ func (d *decoder) checkIgnore(n *node, c *Changes) {
 func (o *Oracle) inTable(name Text) {
 	put := func(r *Record) {
 		if !slices.ContainsFunc(*r, func(v Variable) bool { return v.Name == TableField }) {
-			*r = append(*r, Variable{TableField, name})
+			*r = append(*r, Variable{Name: TableField, Value: name})
 		}
 	}
 	changes := cmp.Or(o.Changes, &Changes{})
@@ -218,15 +218,15 @@ func (d *decoder) record(n *node) (r Record) {
 				add(strings.TrimPrefix(name+"."+p.key.value, "."), p.value)
 			}
 		case listNode:
-			r = append(r, Variable{name + ".length", Literal(strconv.Itoa(len(n.items)))})
+			r = append(r, Variable{Name: name + ".length", Value: Literal(strconv.Itoa(len(n.items)))})
 			for i, item := range n.items {
 				add(name+"."+strconv.Itoa(i), item)
 			}
 		default:
 			if n.null() && !n.empty() {
-				r = append(r, Variable{name, Literal(Null)})
+				r = append(r, Variable{Name: name, Value: Literal(Null)})
 			} else {
-				r = append(r, Variable{name, d.maybeText(n)})
+				r = append(r, Variable{Name: name, Value: d.maybeText(n)})
 			}
 		}
 	}

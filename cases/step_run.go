@@ -50,7 +50,7 @@ type Match struct {
 
 var runTable = table[Run]{what: "a run step", fields: []field[Run]{
 	bind("command", "command", "What to run.", (*decoder).command, func(r *Run) *Command { return &r.Command }),
-	bind("env", "map", "More variables for it.", (*decoder).variables, func(r *Run) *[]Variable { return &r.Env }),
+	bind("env", "map", "More variables for it.", (*decoder).environment, func(r *Run) *[]Variable { return &r.Env }),
 	bind("stdin", "text", "Its standard input. The default is none.", (*decoder).maybeText, func(r *Run) *Text { return &r.Stdin }),
 	bind("exit", "code or signal", "How it must end. The default is 0.", (*decoder).exit, func(r *Run) *Exit { return &r.Exit }),
 	bind("stdout", "text, list or map", "What its standard output must contain; `\"\"` means that it is empty.", (*decoder).match, func(r *Run) *Match { return &r.Stdout }),

@@ -19,6 +19,8 @@ type Snapshot struct {
 	Name   string
 	Region Region
 	Masks  []Mask
+	// Scrollback adds the lines that have scrolled away. NoStyles and NoCursor leave those out.
+	Scrollback, NoStyles, NoCursor bool
 	// Image asks for a page's pixels in place of its tree.
 	Image     bool
 	Tolerance Tolerance
@@ -56,6 +58,9 @@ var snapshotTable = table[Snapshot]{what: "a snapshot", fields: []field[Snapshot
 	bind("name", "text", "Names its baseline, with the case's id. It may also stand alone, without this map.", (*decoder).snapshotName, func(s *Snapshot) *string { return &s.Name }),
 	bind("region", "map", "Keeps only this part of the screen.", (*decoder).region, func(s *Snapshot) *Region { return &s.Region }),
 	bind("mask", "list of masks", "What to hide. Regions count from the screen's corner.", listOf((*decoder).mask), func(s *Snapshot) *[]Mask { return &s.Masks }),
+	bind("scrollback", "true", "Also keeps the lines that have scrolled off the screen.", (*decoder).boolean, func(s *Snapshot) *bool { return &s.Scrollback }),
+	bind("styles", "false", "Leaves out colours and attributes.", (*decoder).negated, func(s *Snapshot) *bool { return &s.NoStyles }),
+	bind("cursor", "false", "Leaves out the cursor.", (*decoder).negated, func(s *Snapshot) *bool { return &s.NoCursor }),
 	custom(Key{"kind", "tree or image", "What to keep of a page. The default is its tree, and of a machine its image."}, func(d *decoder, n *node, s *Snapshot) {
 		s.Image = oneOf("kind", "tree", "image")(d, n) == "image"
 	}),
@@ -80,11 +85,22 @@ func (d *decoder) snapshot(n *node) Snapshot {
 	if kind := n.get("kind"); kind != nil && !s.Image && !d.onPage && !d.lenient {
 		d.fail(kind, "leave kind out", "a terminal has no tree; its snapshot is its screen")
 	}
+	if d.onPage && n.has(screenKeys...) {
+		d.fail(n, "leave out "+strings.Join(screenKeys, ", "), "a page has no scrollback, styles or cursor")
+	}
+	if s.Scrollback && n.has("region") {
+		d.fail(n.get("region"), "keep one of them", "a region is a part of the screen, and scrollback goes beyond it")
+	}
 	if !s.Image && d.onPage && slices.ContainsFunc(s.Masks, Mask.hidesArea) {
 		d.fail(n.get("mask"), "add kind: image, or mask an element", "only an image has an area to mask")
 	}
 	return s
 }
+
+// screenKeys are those of a snapshot that only a terminal's screen has a use for.
+var screenKeys = []string{"scrollback", "styles", "cursor"}
+
+func (d *decoder) negated(n *node) bool { return !d.boolean(n) }
 
 func (m Mask) hidesArea() bool { return m.Area != Area{} }
 
@@ -111,6 +127,9 @@ func (d *decoder) streamSnapshot(n *node) *Snapshot {
 	if s.Region != (Region{}) || slices.ContainsFunc(s.Masks, func(m Mask) bool { return m.Region != Region{} }) {
 		d.fail(n, "mask it with a regex", "a command's output has no rows and columns")
 	}
+	if n.has(screenKeys...) {
+		d.fail(n, "", "a command's output has no scrollback, styles or cursor")
+	}
 	ofPage := func(m Mask) bool { return m.Element.IsElement() || m.hidesArea() }
 	if n.has("kind", "of", "area", "tolerance") || slices.ContainsFunc(s.Masks, ofPage) {
 		d.fail(n, "", "a command's output has no elements or pixels")
@@ -129,11 +148,13 @@ func (d *decoder) element(n *node) Target {
 }
 
 func (d *decoder) snapshotName(n *node) string {
-	name := parse(d, n, "a snapshot's name", "leave out control characters, *, ?, @ and :", func(s string) (string, bool) {
-		return s, s != "" && !strings.ContainsAny(s, "*?@:") && !strings.ContainsFunc(s, unicode.IsControl)
-	})
+	name := parse(d, n, "a snapshot's name", "leave out control characters, *, ?, @ and :",
+		func(s string) (string, bool) {
+			return s, s != "" && !strings.ContainsAny(s, "*?@:") && !strings.ContainsFunc(s, unicode.IsControl)
+		})
 	if first, taken := d.snapshots[name]; taken && name != "" {
-		d.fail(n, "give each its own name; in a flow, put a parameter in it", "the case already has a snapshot named %q, %s", name, onLine(first, n.pos))
+		d.fail(n, "give each its own name; in a flow, put a parameter in it",
+			"the case already has a snapshot named %q, %s", name, onLine(first, n.pos))
 	} else if d.snapshots == nil {
 		d.snapshots = map[string]Pos{name: n.pos}
 	} else {

@@ -24,6 +24,19 @@ var terminalSteps = []stepKind{
 		reader: reads(func(d *decoder, n *node) Signal { return Signal{Signal: d.signal(n)} }),
 	},
 	{
+		Key:    Key{"focus", "true or false", "The terminal's window gains the focus, or loses it."},
+		role:   givesInput,
+		reader: reads(func(d *decoder, n *node) Focus { return Focus{Gained: d.boolean(n)} }),
+	},
+	{
+		Key:  Key{"hangup", "true", "Closes the terminal, as closing its window does. The exit can still be checked."},
+		role: givesInput,
+		reader: reads(func(d *decoder, n *node) HangUp {
+			d.yes(n)
+			return HangUp{}
+		}),
+	},
+	{
 		Key:    Key{"start", "map", "Starts another program on a terminal of its own, and turns to it."},
 		role:   changesTarget,
 		reader: reads((*decoder).start),
@@ -46,6 +59,12 @@ type Resize struct {
 // Signal sends a signal.
 type Signal struct{ Signal syscall.Signal }
 
+// Focus gives the terminal the focus, or takes it away.
+type Focus struct{ Gained bool }
+
+// HangUp closes the terminal.
+type HangUp struct{}
+
 // Start starts a program on a terminal of its own, and turns to it.
 type Start struct {
 	Command Command
@@ -60,6 +79,8 @@ type Switch struct{ To string }
 
 func (Resize) action() {}
 func (Signal) action() {}
+func (Focus) action()  {}
+func (HangUp) action() {}
 func (Start) action()  {}
 func (Switch) action() {}
 
@@ -86,7 +107,7 @@ var startTable = table[Start]{what: "a start step", fields: []field[Start]{
 	bind("run", "command", "The program.", (*decoder).command, func(s *Start) *Command { return &s.Command }),
 	bind("as", "name", "Names its terminal, for `switch`.", (*decoder).name, func(s *Start) *string { return &s.As }),
 	bind("size", "COLSxROWS", "The default is the trigger's.", (*decoder).size, func(s *Start) *Size { return &s.Size }),
-	bind("env", "map", "More variables for it.", (*decoder).variables, func(s *Start) *[]Variable { return &s.Env }),
+	bind("env", "map", "More variables for it.", (*decoder).environment, func(s *Start) *[]Variable { return &s.Env }),
 }, instead: map[string]string{"command": "write run", "name": "write as"}}
 
 func (d *decoder) start(n *node) Start {

@@ -75,8 +75,11 @@ func (d Diff) Signature() string {
 	return hex.EncodeToString(sum.Sum(nil)[:12])
 }
 
-// Compare says how after differs from before.
+// Compare says how after differs from before. If either is of format version 1, only what that holds counts.
 func Compare(before, after *Snapshot) Diff {
+	if before.firstFormat || after.firstFormat {
+		before, after = before.inFirstFormat(), after.inFirstFormat()
+	}
 	var d Diff
 	whole := func(where, what string) {
 		d.Changes = append(d.Changes, Change{Where: where, What: what, Pair: -1, gist: where + what})
@@ -95,8 +98,15 @@ func Compare(before, after *Snapshot) Diff {
 	}
 	d.Pairs = align(was, now, after.kind == Screen)
 	d.describeRows(noun, was, now)
+	if len(before.covers)+len(after.covers) > 0 {
+		d.describeCovers(noun, before, after)
+	}
 	if before.kind == Screen && after.kind == Screen {
 		d.describeCursor(before.frame, after.frame)
+		was, now := before.frame.Modes, after.frame.Modes
+		if was.CursorShape() != now.CursorShape() && !was.Has(screen.CursorHidden) && !now.Has(screen.CursorHidden) {
+			whole("cursor", "its shape, from "+was.CursorShape()+" to "+now.CursorShape())
+		}
 	}
 	return d
 }

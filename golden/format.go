@@ -12,7 +12,7 @@ import (
 
 // A baseline is text that reads well in a pull request:
 //
-//	assay baseline 1
+//	assay baseline 2
 //	case    notes/save
 //	name    saved
 //	kind    screen
@@ -20,14 +20,18 @@ import (
 //	cursor  row 2, column 1
 //
 //	1|Saved at ╳╳╳╳╳
-//	2|
+//	2|in ╳╳╳╳╳╳╳╳╳/notes
 //
 //	row 1, 1-5: bold green
+//	row 2 masks: home
 //	end
 //
 // A line that could not be written as it is has Go's quotes in place of the bar.
 
-const lastLine = "end"
+const (
+	lastLine      = "end"
+	cursorLeftOut = "left out"
+)
 
 // Encode returns the file that holds a snapshot under a name.
 func Encode(ref Ref, s *Snapshot) []byte {
@@ -45,7 +49,12 @@ func Encode(ref Ref, s *Snapshot) []byte {
 		}
 		b.WriteByte('\n')
 	default:
-		fields = append(fields, field{"size", s.frame.Size.String()}, field{"cursor", cursorWords(s.frame)})
+		cursor := cursorWords(s.frame)
+		if s.noCursor {
+			cursor = cursorLeftOut
+		}
+		fields = append(fields, field{"size", s.frame.Size.String()}, field{"cursor", cursor})
+		fields = append(fields, s.terminalFields()...)
 		digits := len(strconv.Itoa(s.frame.Size.Rows))
 		for y, line := range s.frame.Lines() {
 			fmt.Fprintf(&b, "%*d%s", digits, y+1, encodeLine(line))
@@ -55,7 +64,26 @@ func Encode(ref Ref, s *Snapshot) []byte {
 			fmt.Fprintf(&b, "row %d, %d-%d: %s\n", run.Row+1, run.Col+1, run.Col+run.Len, run.Style)
 		}
 	}
-	return []byte(header("baseline", fields...) + b.String() + lastLine + "\n")
+	s.covers.encode(&b)
+	version := baselineVersion
+	if s.firstFormat {
+		version = 1
+	}
+	return []byte(header("baseline", version, fields...) + b.String() + lastLine + "\n")
+}
+
+// terminalFields say how the terminal or the snapshot differed from the usual.
+func (s *Snapshot) terminalFields() (fields []field) {
+	if s.frame.Modes.Has(cursorShapes) {
+		fields = append(fields, field{"shape", s.frame.Modes.CursorShape()})
+	}
+	if s.frame.Modes.Has(screen.Clustered) {
+		fields = append(fields, field{"widths", "clusters"})
+	}
+	if s.cutsLines {
+		fields = append(fields, field{"resize", "cuts lines"})
+	}
+	return fields
 }
 
 // joinedRuns lets a style run on across blanks on which it does not show.
@@ -101,7 +129,7 @@ func IsBaseline(data []byte) bool {
 func Decode(data []byte) (*Snapshot, Ref, error) { return decode(normalize(data)) }
 
 func decode(text string) (*Snapshot, Ref, error) {
-	fields, body, err := parseHeader("baseline", text)
+	fields, body, err := parseHeader("baseline", baselineVersion, text)
 	if err != nil {
 		return nil, Ref{}, err
 	}
@@ -110,7 +138,11 @@ func decode(text string) (*Snapshot, Ref, error) {
 	if lines[len(lines)-1] != lastLine {
 		return nil, ref, fmt.Errorf("it is cut short, or goes on after its last line, %q", lastLine)
 	}
-	rows, runs, err := decodeBody(lines[:len(lines)-1], strings.Count(text, "\n")-len(lines)+1)
+	s.firstFormat = strings.HasPrefix(text, "assay baseline 1\n")
+	s.cutsLines = fields["resize"] != ""
+	s.noCursor = fields["cursor"] == cursorLeftOut
+	s.covers = covers{}
+	rows, runs, err := decodeBody(s.covers, lines[:len(lines)-1], strings.Count(text, "\n")-len(lines)+1)
 	switch {
 	case err != nil:
 	case s.kind == Screen:
@@ -130,13 +162,14 @@ func decode(text string) (*Snapshot, Ref, error) {
 	return s, ref, nil
 }
 
-// decodeBody reads rows up to an empty line, and then styles.
-func decodeBody(lines []string, firstLine int) (rows []string, runs []screen.Run, err error) {
+// decodeBody reads rows up to an empty line, and then styles and the names of masks.
+func decodeBody(names covers, lines []string, firstLine int) (rows []string, runs []screen.Run, err error) {
 	inStyles := false
 	for i, line := range lines {
 		switch {
 		case line == "":
 			inStyles = true
+		case inStyles && names.decode(line):
 		case inStyles:
 			var run screen.Run
 			run, err = decodeRun(line)
@@ -171,19 +204,20 @@ func decodeFrame(fields map[string]string, rows []string, runs []screen.Run) (*s
 	if len(rows) != size.Rows {
 		return nil, fmt.Errorf("it has %d rows, and its size is %s", len(rows), size)
 	}
-	f, err := screen.Compose(size, rows, runs)
+	f, err := screen.ComposeWith(size, rows, runs, screen.Options{Clusters: fields["widths"] != ""})
 	if err != nil {
 		return nil, err
 	}
 	keepSeen(f)
-	if fields["cursor"] == "hidden" {
-		f.Modes.Flags = screen.CursorHidden
+	if fields["cursor"] == "hidden" || fields["cursor"] == cursorLeftOut {
+		f.Modes.Flags |= screen.CursorHidden
 		return f, nil
 	}
 	var row, col int
 	if _, err := fmt.Sscanf(fields["cursor"], "row %d, column %d", &row, &col); err != nil || row < 1 || row > size.Rows || col < 1 || col > size.Cols {
 		return nil, errors.New("its cursor is neither hidden nor on the screen")
 	}
+	f.Modes.Flags |= map[string]screen.Flags{"bar": screen.BarCursor, "underline": screen.UnderlineCursor}[fields["shape"]]
 	f.Cursor = screen.Point{Row: row - 1, Col: col - 1}
 	return f, nil
 }

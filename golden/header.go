@@ -11,8 +11,13 @@ import (
 	"unicode/utf8"
 )
 
-// formatVersion is that of baselines, approvals and queued candidates.
-const formatVersion = 1
+const (
+	// formatVersion is that of approvals and queued candidates.
+	formatVersion = 1
+	// baselineVersion is that of new baselines. Version 1 has no links, underline shapes or images, and does
+	// not name its automatic masks.
+	baselineVersion = 2
+)
 
 // ErrNewer is wrapped by the error for a file that a later assay wrote.
 var ErrNewer = errors.New("written by a newer assay; upgrade to use it")
@@ -48,9 +53,9 @@ func needsQuotes(text string) bool {
 type field struct{ key, value string }
 
 // header writes a file's first line, the fields that have a value, and an empty line.
-func header(what string, fields ...field) string {
+func header(what string, version int, fields ...field) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "assay %s %d\n", what, formatVersion)
+	fmt.Fprintf(&b, "assay %s %d\n", what, version)
 	for _, f := range fields {
 		if f.value == "" {
 			continue
@@ -64,7 +69,7 @@ func header(what string, fields ...field) string {
 }
 
 // parseHeader reads normalized text, and returns what follows the header.
-func parseHeader(what, text string) (fields map[string]string, body string, err error) {
+func parseHeader(what string, newest int, text string) (fields map[string]string, body string, err error) {
 	head, body, _ := strings.Cut(text, "\n\n")
 	lines := strings.Split(strings.TrimSuffix(head, "\n"), "\n")
 	number, ok := strings.CutPrefix(lines[0], "assay "+what+" ")
@@ -73,8 +78,8 @@ func parseHeader(what, text string) (fields map[string]string, body string, err 
 	case strings.Contains("\n"+text, "\n<<<<<<<"):
 		return nil, "", errors.New("it has a merge conflict")
 	case !ok || err != nil || version < 1:
-		return nil, "", fmt.Errorf("it does not start with \"assay %s %d\"", what, formatVersion)
-	case version > formatVersion:
+		return nil, "", fmt.Errorf("it does not start with \"assay %s %d\"", what, newest)
+	case version > newest:
 		return nil, "", fmt.Errorf("format %d was %w", version, ErrNewer)
 	}
 	fields = map[string]string{}

@@ -47,7 +47,7 @@ func Scan(dir string) (refs []Ref, strays []string, err error) {
 // nameOf reads a baseline's name from its file, or else from its history.
 func (f *folder) nameOf(stem string) (Ref, bool) {
 	named := func(text string) (Ref, bool) {
-		fields, _, _ := parseHeader("baseline", text)
+		fields, _, _ := parseHeader("baseline", baselineVersion, text)
 		ref := Ref{Case: fields["case"], Name: fields["name"]}
 		return ref, ref.stem() == stem
 	}

@@ -40,6 +40,11 @@ type Snapshot struct {
 	frame   *screen.Frame
 	text    string
 	picture *picture
+	covers  covers
+	// firstFormat says that it was read from a file of format version 1.
+	firstFormat bool
+	noCursor    bool
+	cutsLines   bool
 }
 
 func (s *Snapshot) isText() bool { return s.kind == Text || s.kind == Tree }
@@ -54,7 +59,7 @@ const (
 	MaskGlyph = "╳"
 )
 
-// Mask hides what varies from run to run. One of its fields is set.
+// Mask hides what varies from run to run. One of its first three fields is set.
 type Mask struct {
 	// Region hides a block of a screen. It does nothing to a text.
 	Region *screen.Rect
@@ -62,6 +67,9 @@ type Mask struct {
 	Pattern *regexp.Regexp
 	// Word hides a text wherever it is not part of a longer word or number.
 	Word string
+	// Name says what an automatic mask's Word is, such as "home". A snapshot keeps it, so that one automatic
+	// mask does not match another.
+	Name string
 }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
@@ -91,19 +99,25 @@ func (m Mask) cells(f *screen.Frame) []screen.Point {
 			cells = append(cells, match.Cells...)
 		}
 	default:
-		for _, match := range f.Find(m.Word, screen.Rect{}) {
-			if len(match.Cells) == 0 {
-				continue
-			}
-			before, after := match.Cells[0], match.Cells[len(match.Cells)-1]
-			before.Col--
-			after.Col++
-			if standsAlone(f.At(before).Text, m.Word, f.At(after).Text) {
-				cells = append(cells, match.Cells...)
-			}
-		}
+		cells = slices.Concat(m.words(f)...)
 	}
 	return cells
+}
+
+// words returns the cells of each place where the mask's Word stands alone.
+func (m Mask) words(f *screen.Frame) (places [][]screen.Point) {
+	for _, match := range f.Find(m.Word, screen.Rect{}) {
+		if len(match.Cells) == 0 {
+			continue
+		}
+		before, after := match.Cells[0], match.Cells[len(match.Cells)-1]
+		before.Col--
+		after.Col++
+		if standsAlone(f.At(before).Text, m.Word, f.At(after).Text) {
+			places = append(places, match.Cells)
+		}
+	}
+	return places
 }
 
 // Hide returns a frame with the masks' cells hidden, each in its own place. Only a
@@ -133,6 +147,8 @@ func withHalves(f *screen.Frame, cells []screen.Point) []screen.Point {
 	return cells
 }
 
+const cursorShapes = screen.BarCursor | screen.UnderlineCursor
+
 // OfScreen makes a snapshot of a region of a frame; the zero region is all of it.
 // It keeps only what a person can see.
 func OfScreen(f *screen.Frame, region screen.Rect, masks []Mask) *Snapshot {
@@ -141,12 +157,16 @@ func OfScreen(f *screen.Frame, region screen.Rect, masks []Mask) *Snapshot {
 		literal = append(literal, m.Cells...)
 	}
 	f = f.Edit(literal, func(c screen.Cell) screen.Cell { return screen.Cell{Text: string(utf8.RuneError), Style: c.Style} })
-	f = Hide(f, masks).Crop(region) // a copy, so its cells are ours to change
+	names := coversOfScreen(f, region, masks)
+	f = restyled(Hide(f, masks).Crop(region), linkMasker(masks)) // a copy, so its cells are ours to change
 	keepSeen(f)
-	if f.Title, f.Modes = "", (screen.Modes{Flags: f.Modes.Flags & screen.CursorHidden}); f.Modes.Has(screen.CursorHidden) {
+	f.Title = ""
+	f.Modes = screen.Modes{Flags: f.Modes.Flags & (screen.CursorHidden | screen.Clustered | cursorShapes)}
+	if f.Modes.Has(screen.CursorHidden) {
 		f.Cursor = screen.Point{}
+		f.Modes.Flags &^= cursorShapes
 	}
-	return &Snapshot{kind: Screen, frame: f}
+	return &Snapshot{kind: Screen, frame: f, covers: names}
 }
 
 // keepSeen drops from a frame, in place, what a person cannot see.
@@ -168,12 +188,15 @@ func keepSeen(f *screen.Frame) {
 
 // OfText makes a snapshot of a command's output.
 func OfText(text string, masks []Mask) *Snapshot {
-	return &Snapshot{kind: Text, text: hideText(strings.ReplaceAll(text, masked, string(utf8.RuneError)), masks)}
+	text = strings.ReplaceAll(text, masked, string(utf8.RuneError))
+	return &Snapshot{kind: Text, text: hideText(text, masks), covers: coversOfText(text, masks)}
 }
 
 // OfTree makes a snapshot of a page's tree.
 func OfTree(outline string, masks []Mask) *Snapshot {
-	return &Snapshot{kind: Tree, text: OfText(outline, masks).text}
+	s := OfText(outline, masks)
+	s.kind = Tree
+	return s
 }
 
 func hideText(text string, masks []Mask) string {
@@ -219,10 +242,13 @@ func (m Mask) spans(text string) [][]int {
 // With returns the snapshot with more masks applied. Regions count from the
 // snapshot's own corner. An image stays as it is.
 func (s *Snapshot) With(masks []Mask) *Snapshot {
-	if s.kind != Screen {
-		return &Snapshot{kind: s.kind, text: hideText(s.text, masks), picture: s.picture}
+	out := *s
+	if s.kind == Screen {
+		out.frame = restyled(Hide(s.frame, masks), linkMasker(masks))
+	} else {
+		out.text = hideText(s.text, masks)
 	}
-	return &Snapshot{kind: Screen, frame: Hide(s.frame, masks)}
+	return &out
 }
 
 // Vacuous reports whether the masks hide all that there is to see.

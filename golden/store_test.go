@@ -122,7 +122,7 @@ func TestWhatCountsAsAnEdit(t *testing.T) {
 		"cut short":               {replace("end\n", ""), false, golden.Damaged},
 		"emptied":                 {func([]byte) []byte { return nil }, false, golden.Damaged},
 		"a merge conflict":        {replace("|two", "<<<<<<< a\n|two"), false, golden.Damaged},
-		"a newer format":          {replace("baseline 1", "baseline 2"), false, golden.Damaged},
+		"a newer format":          {replace("baseline 2", "baseline 3"), false, golden.Damaged},
 		"the history was changed": {replace("|two", "|six"), true, golden.Damaged},
 	} {
 		root := t.TempDir()

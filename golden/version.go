@@ -101,7 +101,7 @@ func (v *Version) encode() string {
 	if v.Restores > 0 {
 		restores = strconv.Itoa(v.Restores)
 	}
-	return normalize([]byte(header("approval",
+	return normalize([]byte(header("approval", formatVersion,
 		field{"action", string(v.Action)}, field{"from", restores}, field{"by", v.By}, field{"time", v.Time.Format(time.RFC3339Nano)},
 		field{"reason", v.Reason}, field{"run", v.Run}, field{"how", how},
 	) + v.content))
@@ -117,7 +117,7 @@ func (f *folder) readVersion(file versionFile) Version {
 		return damaged(err)
 	}
 	text := normalize(data)
-	fields, content, err := parseHeader("approval", text)
+	fields, content, err := parseHeader("approval", formatVersion, text)
 	if err != nil {
 		return damaged(err)
 	}

@@ -18,8 +18,9 @@ type Check struct {
 	Denies bool
 }
 
-// allChecks returns Checks, after the parts of the condition that are checks too.
-func (c *Condition) allChecks() []Check {
+// allChecks returns Checks, after the parts of the condition that are checks too. bells is how often the
+// bell had rung before the last step of input.
+func (c *Condition) allChecks(bells int) []Check {
 	var checks []Check
 	if c.CursorRow != nil || c.CursorCol != nil {
 		checks = append(checks, cursorCheck(c.CursorRow, c.CursorCol))
@@ -27,7 +28,28 @@ func (c *Condition) allChecks() []Check {
 	if c.Title != nil {
 		checks = append(checks, titleCheck(*c.Title))
 	}
+	if c.Bell != nil {
+		checks = append(checks, bellCheck(*c.Bell, bells))
+	}
 	return append(checks, c.Checks...)
+}
+
+func bellCheck(wanted bool, before int) Check {
+	return Check{
+		Wanted: map[bool]string{true: "the bell to ring", false: "no bell"}[wanted],
+		Denies: !wanted,
+		Unmet: func(f *screen.Frame) string {
+			switch rung := f.Bells - before; {
+			case (rung > 0) == wanted:
+				return ""
+			case rung > 0:
+				return "it rang " + times(rung)
+			case before > 0:
+				return "it rang only before the last input"
+			}
+			return "it has not rung"
+		},
+	}
 }
 
 func cursorCheck(row, col *int) Check {

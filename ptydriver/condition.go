@@ -20,6 +20,8 @@ type Condition struct {
 	Absent []string
 	// Within narrows those three to a region.
 	Within screen.Rect
+	// In says where those three look, if not on the screen alone.
+	In Source
 	// Count is exactly how many times Text and Regex must be there.
 	Count *int
 	// Look is the style that Text and Regex must have.
@@ -32,6 +34,8 @@ type Condition struct {
 	CursorRow, CursorCol *int
 	Title                *string
 	Modes                []ModeIs
+	// Bell is whether the bell must have rung since the last step of input began.
+	Bell *bool
 	// Checks are further requirements, for what the other parts cannot say.
 	Checks []Check
 
@@ -53,16 +57,38 @@ type Condition struct {
 	Mask func(*screen.Frame) *screen.Frame
 }
 
+// Source is where text is looked for.
+type Source uint8
+
+// The sources.
+const (
+	TheScreen Source = iota
+	// WithScrollback is the screen, and the lines that have scrolled off it.
+	WithScrollback
+	// TheStream is all that the program has written, without escapes.
+	TheStream
+)
+
 // Look is a requirement on a style. The zero Look accepts any.
 type Look struct {
 	FG, BG *screen.Color
 	// With and Without are the attributes that must be on, and off.
 	With, Without screen.Attrs
+	// Line and LineColor ask for an underline of that shape, and of that colour.
+	Line      *screen.LineShape
+	LineColor *screen.Color
+	// Link is the address of a link. An empty one asks that there be none.
+	Link *string
 }
 
+func isOrUnset[T comparable](want *T, have T) bool { return want == nil || *want == have }
+
 func (l Look) accepts(s screen.Style) bool {
-	return (l.FG == nil || *l.FG == s.FG) && (l.BG == nil || *l.BG == s.BG) &&
-		s.Attrs&l.With == l.With && s.Attrs&l.Without == 0
+	if l.Line != nil || l.LineColor != nil {
+		l.With |= screen.Underline
+	}
+	return isOrUnset(l.FG, s.FG) && isOrUnset(l.BG, s.BG) && s.Attrs&l.With == l.With && s.Attrs&l.Without == 0 &&
+		isOrUnset(l.Line, s.Line) && isOrUnset(l.LineColor, s.LineColor) && isOrUnset(l.Link, s.Link)
 }
 
 func (l Look) String() string {
@@ -75,6 +101,17 @@ func (l Look) String() string {
 	}
 	if l.BG != nil {
 		words = append(words, "on "+l.BG.String())
+	}
+	if l.Line != nil {
+		words = append(words, "with a "+l.Line.String()+" underline")
+	}
+	if l.LineColor != nil {
+		words = append(words, "underlined in "+l.LineColor.String())
+	}
+	if l.Link != nil && *l.Link == "" {
+		words = append(words, "with no link")
+	} else if l.Link != nil {
+		words = append(words, "linked to "+strconv.Quote(*l.Link))
 	}
 	return strings.Join(words, " ")
 }
@@ -169,9 +206,9 @@ func (c *Condition) words() map[part][]string {
 	add(partRestored, c.Restored != nil && *c.Restored, "the terminal restored")
 	add(partRestored, c.Restored != nil && !*c.Restored, "the terminal not restored")
 	add(partText, c.Text != "", "text "+strconv.Quote(c.Text)+c.qualifiers())
-	add(partAbsent, len(c.Absent) > 0, "no "+anyOf(c.Absent)+describeRegion(c.Within))
+	add(partAbsent, len(c.Absent) > 0, "no "+anyOf(c.Absent)+c.place())
 	add(partOutput, c.Output != "", "output "+strconv.Quote(c.Output))
-	for _, check := range c.allChecks() {
+	for _, check := range c.allChecks(0) {
 		add(partChecks, true, check.Wanted)
 	}
 	add(partModes, len(c.Modes) > 0, describeModes(c.Modes))
@@ -206,7 +243,14 @@ func (c *Condition) qualifiers() string {
 	if c.Count != nil {
 		s += " " + times(*c.Count)
 	}
-	return s + describeRegion(c.Within)
+	return s + c.place()
+}
+
+func (c *Condition) place() string {
+	return map[Source]string{
+		TheScreen: describeRegion(c.Within), WithScrollback: " on the screen or in the scrollback",
+		TheStream: " in the output",
+	}[c.In]
 }
 
 func times(n int) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -138,6 +139,9 @@ func (x *expectation) miss(cause Cause, observed string) *Miss {
 	} else if m.Conclusive() && x.finding.lost {
 		m.Cause = OutputLost
 		m.Observed = observed + ", and wrote too much for all of it to be searched"
+	}
+	if queries := x.seen.Unanswered; len(queries) > 0 && x.seen.Exit == nil && cause != OffScreen {
+		m.Observed += "; it got no answer to " + strings.Join(queries, ", or to ")
 	}
 	return m
 }

@@ -43,6 +43,8 @@ type Observation struct {
 	Dropped int
 	// Doubt, if set, is why something that the program wrote may be missing. It weakens an absence.
 	Doubt Caveat
+	// Unanswered names the queries that the program sent to the terminal, and that got no answer.
+	Unanswered []string
 	// Exit is set once the program has ended and its output has been drawn.
 	Exit *Exit
 }
@@ -122,8 +124,15 @@ func (e Exit) Is(want Exit) bool {
 // MaxOutput is how much of a stream a device keeps, at the least.
 const MaxOutput = 8 << 20
 
+// roomForOutput is enough for a stream until it is trimmed.
+const roomForOutput = 2*MaxOutput + 1<<20
+
 // Take adds the text that an emulator has read, and trims.
 func (o *Observation) Take(from *screen.Emulator) {
+	const flood = 256 << 10
+	if len(o.Output) > flood && cap(o.Output) < MaxOutput { // append would copy it some twenty times
+		o.Output = append(make([]byte, 0, roomForOutput), o.Output...)
+	}
 	o.Output = from.TakeText(o.Output)
 	o.Doubt = ""
 	if from.InString() {
@@ -136,7 +145,7 @@ func (o *Observation) Take(from *screen.Emulator) {
 // observations keep theirs.
 func (o *Observation) Trim() {
 	if over := len(o.Output) - MaxOutput; over > MaxOutput {
-		kept := make([]byte, MaxOutput, 2*MaxOutput+(1<<20))
+		kept := make([]byte, MaxOutput, roomForOutput)
 		copy(kept, o.Output[over:])
 		o.Output = kept
 		o.Dropped += over

@@ -106,6 +106,9 @@ func (x *expectation) run(ctx context.Context) (Evidence, error) {
 		return Evidence{}, x.miss(OffScreen,
 			"that is outside the "+x.seen.Frame.Size.String()+" screen, so the check could not fail")
 	}
+	if x.session.hungUp && (x.judge.readsScreen() || x.judge.Restored != nil || x.judge.Idle) {
+		return Evidence{}, x.miss(OffScreen, "the terminal has been closed, so only the exit can be checked")
+	}
 	x.seen = Observation{}
 	for {
 		x.look()

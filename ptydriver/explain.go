@@ -34,10 +34,43 @@ func (j *judge) explain(m *Miss, f finding) {
 			m.Row = nearestRow(seen.Frame, j.Output)
 		}
 	default:
-		if seen.Frame != nil {
-			j.explainScreen(m, f.unmet)
+		j.explainView(m, f.unmet)
+	}
+}
+
+// explainView looks where the condition did. The miss keeps the screen alone, so a row of the scrollback is quoted.
+func (j *judge) explainView(m *Miss, unmet part) {
+	seen := m.Seen
+	m.Seen = j.view(seen)
+	if frame := m.Seen.Frame; frame != nil {
+		j.explainScreen(m, unmet)
+		above := frame.Size.Rows - seen.Frame.Size.Rows
+		if m.Row >= 0 && m.Row < above {
+			m.Detail = strings.TrimPrefix(m.Detail+"; ", "; ") +
+				fmt.Sprintf("row %d above the screen has %q", above-m.Row, frame.Rows[m.Row].String())
+		}
+		m.Row = max(m.Row-above, -1)
+	} else if j.In == TheStream {
+		m.Detail = j.explainStream(m.Seen.Output, unmet)
+	}
+	m.Seen = seen
+}
+
+func (j *judge) explainStream(output []byte, unmet part) string {
+	switch {
+	case unmet == partText && j.Count != nil:
+		return "it is there " + times(bytes.Count(output, []byte(j.Text)))
+	case unmet == partRegex && j.Count != nil:
+		return "it is there " + times(len(j.Regex.FindAllIndex(output, -1)))
+	case unmet == partAbsent:
+		text := []byte(j.presentIn(Observation{Output: output}))
+		for line := range bytes.Lines(output) {
+			if len(text) > 0 && bytes.Contains(line, text) {
+				return fmt.Sprintf("it wrote %.200q", bytes.TrimSpace(line))
+			}
 		}
 	}
+	return ""
 }
 
 func (j *judge) explainScreen(m *Miss, unmet part) {
@@ -49,7 +82,7 @@ func (j *judge) explainScreen(m *Miss, unmet part) {
 		literal, _ := j.Regex.LiteralPrefix()
 		j.explainSearch(m, frame.FindPattern(j.pattern, j.Within), frame.FindPattern(j.pattern, screen.Rect{}), literal)
 	case partAbsent:
-		m.Row = rowOf(findWithAnyTabs(frame, j.present(m.Seen), j.Within))
+		m.Row = rowOf(findWithAnyTabs(frame, j.presentIn(m.Seen), j.Within))
 	default:
 	}
 }
@@ -64,13 +97,19 @@ func (j *judge) explainSearch(m *Miss, inside, anywhere []screen.Match, text str
 	case len(drawn) > 0:
 		style, _ := j.wrongStyle(m.Seen, drawn[0])
 		m.Row = rowOf(drawn)
-		m.Detail = "it is there, but " + style.String()
+		m.Detail = fmt.Sprintf("it is there, but %.200s", style)
+		if j.Look.Line != nil && style.Attrs&screen.Underline != 0 {
+			m.Detail += ", and the underline is " + style.Line.String()
+		}
 	case len(inside) > 0:
 		m.Row = rowOf(inside)
 		m.Detail = "it is there only as the terminal's echo of what was typed"
 	case len(anywhere) > 0:
 		m.Row = rowOf(anywhere)
 		m.Detail = "it is on the screen, but elsewhere"
+	case j.Regex == nil && j.In == TheScreen && len(m.Seen.Frame.WithScrollback().Find(text, screen.Rect{})) > 0:
+		m.Row = nearestRow(m.Seen.Frame, text)
+		m.Detail = "it has scrolled away; add scrollback: true to look there too"
 	case j.Regex == nil && bytes.Contains(m.Seen.Output, []byte(text)):
 		m.Row = nearestRow(m.Seen.Frame, text)
 		m.Detail = "the program wrote it, but it is not on the screen now; an output condition reads the stream"

@@ -18,6 +18,8 @@ type fate struct {
 	exposed bool
 	// stopSent says that the case has asked the program to stop, and not yet to go on.
 	stopSent bool
+	// hungUp says that the case has closed the terminal.
+	hungUp bool
 }
 
 // signalKeys has what each key usually raises. A program in raw mode often raises it on itself.

@@ -32,7 +32,8 @@ type Host interface {
 }
 
 // hostedDevice is a program on a host's terminal. Its cells are the host's. An emulator of our
-// own follows the stream for what a host does not tell: text, echo and the other modes.
+// own follows the stream for what a host does not tell: text, echo, links, the bell, the clipboard and the
+// other modes.
 type hostedDevice struct {
 	host    Host
 	slave   *os.File
@@ -60,7 +61,7 @@ type hostedDevice struct {
 // owns the host, also if there is an error.
 func OpenHosted(cfg Config, host Host) (_ Device, err error) {
 	d := &hostedDevice{host: host, tap: cfg.Tap, closing: make(chan struct{}), stale: make(chan struct{}, 1), changed: make(chan struct{}), captured: -1}
-	if d.shadow, err = screen.New(screen.CVT, cfg.Size); err != nil {
+	if d.shadow, err = screen.NewWith(screen.CVT, cfg.Size, cfg.Emulation); err != nil {
 		return nil, errors.Join(err, host.Close())
 	}
 	d.seen.Frame = screen.NewFrame(cfg.Size)
@@ -163,40 +164,18 @@ func (d *hostedDevice) publish(theirs *screen.Frame, known screen.Flags) {
 	ours := d.shadow.Frame()
 	next := *d.seen.Frame
 	if !ours.Modes.Has(screen.Synchronized) {
-		next = *withEcho(theirs, ours)
+		next = *withEcho(withLinks(theirs, ours), ours)
 	}
-	next.Modes = screen.Modes{Flags: theirs.Modes.Flags&known | ours.Modes.Flags&^known}
-	if old := d.seen.Frame; !old.SameCells(&next) || old.Cursor != next.Cursor || old.Title != next.Title || old.Modes != next.Modes {
+	unseen := next.Modes.Flags & screen.LinkUnseen
+	next.Modes = screen.Modes{Flags: theirs.Modes.Flags&known | ours.Modes.Flags&^known | unseen}
+	next.Clipboard = ours.Clipboard
+	next.Bells = ours.Bells
+	if old := d.seen.Frame; !old.SameCells(&next) || !old.SameState(&next) {
 		d.seen.Frame = &next
 	}
 	d.captured = d.traffic
 	d.seen.Take(d.shadow)
 	d.announce()
-}
-
-// withEcho marks in the host's frame what ours knows to be echo. Where the two have a run of it
-// in different places, it is marked wherever it is.
-func withEcho(theirs, ours *screen.Frame) *screen.Frame {
-	var cells []screen.Point
-	for y, row := range ours.Rows {
-		for x := 0; x < len(row.Cells); x++ {
-			var run []screen.Point
-			from, inPlace := x, true
-			for ; row.At(x).Echo; x++ {
-				at := screen.Point{Row: y, Col: x}
-				run = append(run, at)
-				inPlace = inPlace && theirs.At(at).Text == row.At(x).Text
-			}
-			if inPlace {
-				cells = append(cells, run...)
-				continue
-			}
-			for _, match := range theirs.Find(screen.Row{Cells: row.Cells[from:x]}.String(), screen.Rect{}) {
-				cells = append(cells, match.Cells...)
-			}
-		}
-	}
-	return theirs.MarkEcho(cells)
 }
 
 func (d *hostedDevice) announce() {

@@ -102,6 +102,21 @@ func (s *Session) Paste(ctx context.Context, text string) error {
 	return s.send(ctx, seen, text)
 }
 
+// Send sends bytes as they are, in one piece.
+func (s *Session) Send(ctx context.Context, input string) error {
+	defer s.endStep()
+	seen, err := s.ready(ctx, nil)
+	if err != nil {
+		return err
+	}
+	for char, sig := range signalKeys {
+		if strings.Contains(input, char) {
+			s.noteSignal(sig)
+		}
+	}
+	return s.send(ctx, seen, input)
+}
+
 // Resize changes the terminal's size and tells the program.
 func (s *Session) Resize(ctx context.Context, size screen.Size) error {
 	defer s.endStep()
@@ -142,6 +157,7 @@ func (s *Session) beginInput(seen Observation) {
 	if !s.midStep {
 		s.tracker.DismissOutsiders()
 		s.tracker.Input()
+		s.bellsBefore = bellsOf(seen)
 	}
 	s.lastInput = lastInput{before: seen, inputAt: time.Now()}
 	s.midStep = true

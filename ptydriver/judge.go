@@ -21,10 +21,35 @@ type judge struct {
 	// searched is how far the stream is known not to hold Output.
 	searched int
 	lost     bool
+	// tall is short with its scrollback.
+	short, tall *screen.Frame
+}
+
+// view returns an observation as Text, Regex and Absent are to see it.
+func (j *judge) view(seen Observation) Observation {
+	switch {
+	case j.In == TheStream:
+		seen.Frame = nil
+	case j.In == WithScrollback && seen.Frame != nil:
+		if seen.Frame != j.short {
+			j.short = seen.Frame
+			j.tall = seen.Frame.WithScrollback()
+		}
+		seen.Frame = j.tall
+	}
+	return seen
+}
+
+// partlyLost reports whether some of what is searched was not kept, or cannot be seen.
+func (j *judge) partlyLost(seen Observation) bool {
+	if seen.Frame == nil || j.In == TheStream {
+		return seen.Dropped > 0 || seen.Doubt == EscapeOpen && j.claimsAbsence()
+	}
+	return j.In == WithScrollback && seen.Frame.Scrollback.Dropped()
 }
 
 func newJudge(c Condition, s *Session) judge {
-	return judge{Condition: c, session: s, pattern: withDrawnTabs(c.Regex), checks: c.allChecks()}
+	return judge{Condition: c, session: s, pattern: withDrawnTabs(c.Regex), checks: c.allChecks(s.bellsBefore)}
 }
 
 // finding is the result of weighing one observation.
@@ -68,11 +93,13 @@ func (j *judge) restingPart(before Observation) *Condition {
 		part := newJudge(c, j.session)
 		return part.showsSomething() && part.shows(before, &finding{}, true) == partNone
 	}
-	part := Condition{Absent: j.Absent, Within: j.Within, Count: j.Count, Look: j.Look, Checks: denials(j.checks)}
-	if j.Count != nil || wasTrue(Condition{Text: j.Text, Within: j.Within, Look: j.Look}) {
+	part := Condition{
+		Absent: j.Absent, Within: j.Within, In: j.In, Count: j.Count, Look: j.Look, Checks: denials(j.checks),
+	}
+	if j.Count != nil || wasTrue(Condition{Text: j.Text, Within: j.Within, In: j.In, Look: j.Look}) {
 		part.Text = j.Text
 	}
-	if j.Count != nil || wasTrue(Condition{Regex: j.Regex, Within: j.Within, Look: j.Look}) {
+	if j.Count != nil || wasTrue(Condition{Regex: j.Regex, Within: j.Within, In: j.In, Look: j.Look}) {
 		part.Regex = j.Regex
 	}
 	if wasTrue(j.Condition) {
@@ -106,12 +133,12 @@ func (j *judge) evaluate(seen Observation) finding {
 		f.unmet = partOutput
 		f.lost = j.lost
 	}
-	if seen.Frame == nil && (seen.Dropped > 0 || seen.Doubt == EscapeOpen && j.claimsAbsence()) {
-		if f.unmet == partNone && j.claimsAbsence() {
+	if j.partlyLost(seen) {
+		if f.unmet == partNone && (len(j.Absent) > 0 || j.Count != nil) {
 			f.unmet = partAbsent
 			f.lost = true
 		}
-		f.lost = f.lost || f.unmet == partText || f.unmet == partRegex
+		f.lost = f.lost || (f.unmet == partText || f.unmet == partRegex) && !j.tooMany(j.view(seen))
 	}
 	return f
 }
@@ -119,10 +146,10 @@ func (j *judge) evaluate(seen Observation) finding {
 // shows returns the first unmet part of those that showsSomething counts. The line discipline of an
 // earlier observation is not known, so there its modes count as met.
 func (j *judge) shows(seen Observation, f *finding, earlier bool) part {
-	if j.Text != "" && !j.showsText(seen) {
+	if j.Text != "" && !j.showsText(j.view(seen)) {
 		return partText
 	}
-	if j.Regex != nil && !j.showsRegex(seen, f) {
+	if j.Regex != nil && !j.showsRegex(j.view(seen), f) {
 		return partRegex
 	}
 	if _, found := firstUnmet(j.checks, seen.Frame); found != "" {
@@ -137,6 +164,13 @@ func (j *judge) shows(seen Observation, f *finding, earlier bool) part {
 		return partModes
 	}
 	return partNone
+}
+
+// tooMany reports whether there are more matches than Count, which no lost text could make right.
+func (j *judge) tooMany(seen Observation) bool {
+	over := func(matches []screen.Match) bool { return len(j.accepted(seen, matches)) > *j.Count }
+	return j.Count != nil &&
+		(j.Text != "" && over(j.findText(seen, j.Text, findOnScreen)) || j.Regex != nil && over(j.findRegex(seen)))
 }
 
 func (j *judge) wantsNone() bool { return j.Count != nil && *j.Count == 0 }
@@ -210,10 +244,19 @@ func (j *judge) unmetModes(want []ModeIs, seen Observation) []ModeIs {
 	return slices.DeleteFunc(slices.Clone(want), func(m ModeIs) bool { return m.is(modesOf(seen), line) })
 }
 
-// present returns the first of the Absent texts that is there.
+// present returns the first of the Absent texts that is there. Text can be on the screen and not in the
+// stream, as when the cursor moves between its words.
 func (j *judge) present(seen Observation) string {
+	found := j.presentIn(j.view(seen))
+	if found == "" && j.In == TheStream && seen.Frame != nil {
+		return j.presentIn(seen)
+	}
+	return found
+}
+
+func (j *judge) presentIn(view Observation) string {
 	for _, text := range j.Absent {
-		if len(j.findText(seen, text, findWithAnyTabs)) > 0 {
+		if len(j.findText(view, text, findWithAnyTabs)) > 0 {
 			return text
 		}
 	}

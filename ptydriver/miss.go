@@ -95,3 +95,10 @@ func modesOf(seen Observation) screen.Modes {
 	}
 	return seen.Frame.Modes
 }
+
+func bellsOf(seen Observation) int {
+	if seen.Frame == nil {
+		return 0
+	}
+	return seen.Frame.Bells
+}

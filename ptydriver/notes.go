@@ -45,7 +45,7 @@ func (w *watch) noteLongWait() {
 // noteOwnEcho says so if all that matched is the program's own copy of what was typed.
 func (x *expectation) noteOwnEcho() {
 	frame, text := x.seen.Frame, x.judge.Text
-	if frame == nil || text == "" {
+	if frame == nil || text == "" || x.judge.In != TheScreen {
 		return
 	}
 	for line := range strings.Lines(x.session.typed) {
@@ -69,7 +69,7 @@ func (x *expectation) noteOwnEcho() {
 // noteScrolledAway says so if an absent text was written, and a screenful of lines has followed it.
 func (x *expectation) noteScrolledAway() {
 	frame := x.seen.Frame
-	if frame == nil || frame.Modes.Has(screen.AltScreen) {
+	if frame == nil || frame.Modes.Has(screen.AltScreen) || x.judge.In != TheScreen {
 		return
 	}
 	for _, text := range x.judge.Absent {
@@ -81,7 +81,8 @@ func (x *expectation) noteScrolledAway() {
 		for line := range bytes.Lines(x.seen.Output[at:]) {
 			rows += 1 + (len(line)-1)/(frame.Size.Cols+1)
 			if rows >= frame.Size.Rows {
-				x.session.note("%q is not on the screen, but the program wrote it and it has scrolled away", text)
+				x.session.note("%q is not on the screen, but the program wrote it and it has scrolled away; "+
+					"add scrollback: true to look there too", text)
 				break
 			}
 		}

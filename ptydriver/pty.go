@@ -21,6 +21,8 @@ type Config struct {
 	// Size is 80x24 if left out.
 	Size   screen.Size
 	Engine screen.Engine
+	// Emulation says what kind of terminal the engine stands for.
+	Emulation screen.Options
 	// Launcher starts the program and ends it. Without one the program is a
 	// child of this process, and Close ends its process group.
 	Launcher Launcher
@@ -55,8 +57,10 @@ type ptyDevice struct {
 	running           sync.WaitGroup
 	closing           chan struct{}
 
-	mu       sync.Mutex
-	closed   bool
+	mu     sync.Mutex
+	closed bool
+	// hungUp says that the master is closed. The program can still be probed and signalled.
+	hungUp   bool
 	emulator *screen.Emulator
 	seen     Observation
 	changed  chan struct{} // nil while nobody waits
@@ -79,7 +83,7 @@ func Open(cfg Config) (Device, error) {
 	if cfg.Size == (screen.Size{}) {
 		cfg.Size = screen.Size{Cols: 80, Rows: 24}
 	}
-	emulator, err := screen.New(cfg.Engine, cfg.Size)
+	emulator, err := screen.NewWith(cfg.Engine, cfg.Size, cfg.Emulation)
 	if err != nil {
 		return nil, err
 	}
@@ -182,7 +186,7 @@ func (d *ptyDevice) Probe() Activity {
 		look = lookAfterExit
 	}
 	d.flush()
-	unread := len(d.outbox) > 0 || readable(d.slaveFD)
+	unread := !d.hungUp && (len(d.outbox) > 0 || readable(d.slaveFD))
 	traffic := d.traffic
 
 	d.mu.Unlock()
@@ -221,7 +225,7 @@ func readable(fd int) bool {
 }
 
 // termios reads the modes through the master, which outlasts a hang-up.
-func (d *ptyDevice) termios() *unix.Termios { return termiosOf(d.masterFD, d.closed) }
+func (d *ptyDevice) termios() *unix.Termios { return termiosOf(d.masterFD, d.hungUp) }
 
 func termiosOf(fd int, closed bool) *unix.Termios {
 	if !closed {
@@ -244,7 +248,7 @@ func (d *ptyDevice) Resize(size screen.Size) error {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.closed {
+	if d.hungUp {
 		return ErrClosed
 	}
 	d.drain() // what was written for the old size is drawn at it
@@ -265,22 +269,43 @@ func (d *ptyDevice) Signal(sig syscall.Signal) error {
 	if d.closed || d.seen.Exit != nil {
 		return ErrClosed
 	}
-	group, err := unix.IoctlGetInt(d.masterFD, unix.TIOCGPGRP)
-	if err != nil || group <= 1 {
-		group = d.target.Pid
+	group := d.target.Pid
+	if !d.hungUp {
+		if front, err := unix.IoctlGetInt(d.masterFD, unix.TIOCGPGRP); err == nil && front > 1 {
+			group = front
+		}
 	}
 	return unix.Kill(-group, sig)
 }
 
-// Close hangs the terminal up.
+// HangUp closes the terminal, as closing its window does.
+func (d *ptyDevice) HangUp() error {
+	d.mu.Lock()
+	closeMaster := d.stopTraffic()
+	d.mu.Unlock()
+	return closeMaster()
+}
+
+// stopTraffic draws the last output. What it returns waits for the pump, so it must be called without the lock.
+func (d *ptyDevice) stopTraffic() (closeMaster func() error) {
+	if d.hungUp {
+		return func() error { return nil }
+	}
+	d.pace = nil
+	d.drain()
+	d.hungUp = true
+	d.outbox = nil
+	return d.master.Close
+}
+
+// Close hangs the terminal up, and releases it.
 func (d *ptyDevice) Close() error {
 	d.mu.Lock()
 	if d.closed {
 		d.mu.Unlock()
 		return nil
 	}
-	d.pace = nil
-	d.drain()
+	closeMaster := d.stopTraffic()
 	d.closed = true
 	d.emulator.Close()
 	readBuffers.Put(d.buffer)
@@ -288,7 +313,7 @@ func (d *ptyDevice) Close() error {
 	d.mu.Unlock()
 
 	close(d.closing)
-	err := errors.Join(d.master.Close(), d.slave.Close())
+	err := errors.Join(closeMaster(), d.slave.Close())
 	d.running.Wait()
 	if p, ours := d.process.(*child); ours {
 		p.end()

@@ -93,7 +93,7 @@ func (d *ptyDevice) readPaced() (more bool) {
 func (d *ptyDevice) drain() (more bool) { return d.pace == nil && d.read(readSize) }
 
 func (d *ptyDevice) read(most int) (more bool) {
-	if d.closed {
+	if d.hungUp {
 		return false
 	}
 	size := 0
@@ -105,19 +105,22 @@ func (d *ptyDevice) read(most int) (more bool) {
 		if n <= 0 {
 			break
 		}
+		// The kernel holds only a few kilobytes. Drawing each piece at once lets the program write meanwhile.
+		d.line.draw(d.buffer[size:size+n], d.emulator)
 		size += n
 	}
 	d.lastRead = size
 	if size > 0 {
-		d.draw(d.buffer[:size])
+		d.publish(d.buffer[:size])
 	}
 	return size == most
 }
 
-func (d *ptyDevice) draw(p []byte) {
+// publish tells of output that has been drawn.
+func (d *ptyDevice) publish(p []byte) {
 	d.traffic++
-	d.line.draw(p, d.emulator)
 	d.seen.Take(d.emulator)
+	d.seen.Unanswered = d.emulator.Unanswered()
 	if d.tap != nil {
 		d.tap.Output(p, d.emulator.Frame)
 	}
@@ -157,7 +160,7 @@ func (d *ptyDevice) reply(replies []byte) {
 
 // flush writes as much of the outbox as the terminal has room for.
 func (d *ptyDevice) flush() {
-	for len(d.outbox) > 0 && !d.closed {
+	for len(d.outbox) > 0 && !d.hungUp {
 		n, err := unix.Write(d.masterFD, d.outbox)
 		if err == unix.EINTR {
 			continue
@@ -173,7 +176,7 @@ func (d *ptyDevice) flush() {
 func (d *ptyDevice) Send(ctx context.Context, input []byte) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.closed {
+	if d.hungUp {
 		return ErrClosed
 	}
 	modes := d.termios()
@@ -186,7 +189,7 @@ func (d *ptyDevice) Send(ctx context.Context, input []byte) error {
 	}
 	d.outbox = append(d.outbox, input...)
 	for d.flush(); len(d.outbox) > 0; d.flush() {
-		if d.closed || d.seen.Exit != nil {
+		if d.hungUp || d.seen.Exit != nil {
 			return ErrClosed
 		}
 		if err := ctx.Err(); err != nil {

@@ -70,6 +70,9 @@ func (s *Session) ready(ctx context.Context, next *key.Key) (Observation, error)
 		input := encodeKey(*next, modesOf(s.device.Observe()))
 		return len(input) == 1 && strings.Contains(s.device.Line().Signals, input)
 	}
+	if s.hungUp {
+		return s.device.Observe(), newMiss(Unreachable, s.device.Observe(), "the terminal has been closed")
+	}
 	if err := s.leaveGap(ctx); err != nil {
 		return s.device.Observe(), err
 	}

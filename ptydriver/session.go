@@ -44,7 +44,9 @@ type Session struct {
 	fate
 	// outputFrom is where in the stream the next output match may start.
 	outputFrom int
-	caveats    []Caveat
+	// bellsBefore is how often the bell had rung when the last step of input began.
+	bellsBefore int
+	caveats     []Caveat
 }
 
 // lastInput is what a session knows of the last input, or of the start if there has been none.
@@ -93,6 +95,7 @@ func (s *Session) NoteInput() {
 	s.probe()
 	seen := s.device.Observe()
 	s.tracker.Input()
+	s.bellsBefore = bellsOf(seen)
 	s.lastInput = lastInput{before: seen, inputAt: time.Now(), indirect: true, lineChecked: s.lineChecked}
 	if seen.Exit == nil {
 		s.exposed = true

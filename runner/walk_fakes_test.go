@@ -59,7 +59,7 @@ func (b spyBackend) Acquire(ctx context.Context, spec backend.Spec) (backend.Tar
 		t.addf("%+v", spec.Page)
 		return backend.Target{Surface: spySurface{t}}, nil
 	}
-	t.addf("%v %s", spec.Size, spec.Engine)
+	t.addf("%v %s %v", spec.Size, spec.Engine, spec.Emulation)
 	var target backend.Target
 	var err error
 	if session.Pane == "" {
@@ -73,12 +73,17 @@ func (b spyBackend) Acquire(ctx context.Context, spec backend.Spec) (backend.Tar
 }
 
 // walkScript turns the mouse on, shows some text, and reads until it gets an empty line.
-const walkScript = `stty -icanon -echo 2>/dev/null; printf '\033[?1003h\033[?1006hOne Two 42'; ` +
+const walkScript = `stty -icanon -echo 2>/dev/null; printf '\033[?1003;1004h\033[?1006hOne Two 42'; ` +
 	`while read -r line && [ -n "$line" ]; do :; done`
 
 type spyDevice struct {
 	ptydriver.Device
 	*trace
+}
+
+func (d spyDevice) HangUp() error {
+	d.addf("hang up")
+	return nil
 }
 
 func (d spyDevice) Send(ctx context.Context, input []byte) error {

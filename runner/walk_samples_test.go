@@ -65,6 +65,9 @@ var triggerSamples = map[string]sample{
 	"grace":    {with: "grace: 21ms", testedBy: "teardown_test.go"},
 	"size":     {with: "size: 50x9"},
 	"emulator": {with: "emulator: vt10x"},
+	"theme":    {with: "theme: light"},
+	"widths":   {with: "widths: clusters"},
+	"rewrap":   {with: "rewrap: false"},
 	"stop":     {with: "stop: enter"},
 	"viewport": {with: "viewport: 99x99"},
 	"locale":   {with: "locale: de"},
@@ -103,6 +106,9 @@ var stepSamples = map[string]sample{
 	"check":    {with: "check: {label: Box, checked: false}, " + soon},
 	"resize":   {with: "resize: 50x9"},
 	"signal":   {with: "signal: USR1"},
+	"send":     {with: "send: a"},
+	"focus":    {with: "focus: false"},
+	"hangup":   {with: "hangup: true"},
 	"start":    {with: "start: {run: [cat], as: b}"},
 	"switch":   {without: startB, with: startB + "}, {switch: main", then: "type: a"},
 	"run":      {with: "run: 'false'"},
@@ -126,23 +132,26 @@ func narrows(holds, key string) sample {
 
 func conditionSamples() map[string]sample {
 	all := map[string]sample{
-		"text":    narrows("regex: One", "text: Three"),
-		"idle":    narrows("text: One", "idle: true").testedIn("the traps"),
-		"settled": narrows("text: One", "settled: true").testedIn("the traps"),
-		"hold":    narrows("text: One", "hold: 10ms").testedIn("the traps"),
-		"timeout": {without: "expect: One", with: "expect: {text: One, timeout: 9s}"},
-		"nth":     narrows("role: button", "nth: 3"),
-		"value":   narrows("label: Field", "value: a"),
-		"checked": narrows("label: Box", "checked: false"),
-		"enabled": narrows("label: Box", "enabled: false"),
-		"focused": narrows("label: Box", "focused: true"),
+		"text":       narrows("regex: One", "text: Three"),
+		"idle":       narrows("text: One", "idle: true").testedIn("the traps"),
+		"settled":    narrows("text: One", "settled: true").testedIn("the traps"),
+		"hold":       narrows("text: One", "hold: 10ms").testedIn("the traps"),
+		"timeout":    {without: "expect: One", with: "expect: {text: One, timeout: 9s}"},
+		"scrollback": narrows("text: One", "scrollback: true").testedIn("the emulation traps"),
+		"stream":     narrows("text: One", "stream: true").testedIn("the emulation traps"),
+		"nth":        narrows("role: button", "nth: 3"),
+		"value":      narrows("label: Field", "value: a"),
+		"checked":    narrows("label: Box", "checked: false"),
+		"enabled":    narrows("label: Box", "enabled: false"),
+		"focused":    narrows("label: Box", "focused: true"),
 	}
 	for _, key := range []string{
 		"absent: Two", "output: Three", "title: a", "regex: Three", "row: 9", "region: {row: 9}", "count: 9",
 		"fg: red", "bg: red", "bold: true", "faint: true", "italic: true", "underline: true", "inverse: true",
 		"strike: true", "cursor: {row: 9}", "mode: alt_screen", "exit: 3", "restored: true", "role: slider",
 		"name: Three", "label: Three", "css: .three", "image: noise.png", "url: /a", "request: /a", "console: a",
-		"console_errors: 1",
+		"console_errors: 1", "underline_color: red", "link: a", "graphic: sixel", "clipboard: a", "bell: true",
+		"cursor_shape: bar",
 	} {
 		name, _, _ := strings.Cut(key, ":")
 		all[name] = misses(key)
@@ -189,14 +198,17 @@ func ofImage(without, with string) sample {
 }
 
 var snapshotSamples = map[string]sample{
-	"name":      {without: "snapshot: {name: a}", with: "snapshot: {name: b}"},
-	"region":    ofSnapshot("", "region: {cols: 3}"),
-	"mask":      ofSnapshot("", "mask: ['42']"),
-	"kind":      ofSnapshot("kind: image", "kind: tree"),
-	"of":        ofSnapshot("", "of: {name: One}"),
-	"area":      ofImage("", "area: {width: 9, height: 9}"),
-	"tolerance": ofImage("", "tolerance: 1%"),
-	"timeout":   ofSnapshot("", "timeout: 9s"),
+	"name":       {without: "snapshot: {name: a}", with: "snapshot: {name: b}"},
+	"region":     ofSnapshot("", "region: {cols: 3}"),
+	"mask":       ofSnapshot("", "mask: ['42']"),
+	"scrollback": ofSnapshot("", "scrollback: true").testedIn("baseline_terminal.txtar"),
+	"styles":     ofSnapshot("", "styles: false").testedIn("baseline_terminal.txtar"),
+	"cursor":     ofSnapshot("", "cursor: false"),
+	"kind":       ofSnapshot("kind: image", "kind: tree"),
+	"of":         ofSnapshot("", "of: {name: One}"),
+	"area":       ofImage("", "area: {width: 9, height: 9}"),
+	"tolerance":  ofImage("", "tolerance: 1%"),
+	"timeout":    ofSnapshot("", "timeout: 9s"),
 }
 
 func masked(mask string) sample { return ofSnapshot("", "mask: [{"+mask+"}]") }

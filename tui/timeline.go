@@ -89,7 +89,7 @@ func (p *timelinePage) seek(at int) {
 
 func (p *timelinePage) move(dx, dy int) {
 	if p.panning {
-		p.view.Move(dx*panStep, dy, widget.FrameLines(p.shown.Moments[p.at].Frame), p.boxes()[0].Inside())
+		p.view.MoveOn(p.shown.Moments[p.at].Frame, dx*panStep, dy, p.boxes()[0].Inside())
 		return
 	}
 	p.stop()
@@ -216,7 +216,7 @@ func (p *timelinePage) draw(area widget.Box) []string {
 func (p *timelinePage) remark() string {
 	switch f := p.shown.Failure; {
 	case p.panning:
-		return ink.Faint("h, j, k and l pan the screen; tab goes back to the frames")
+		return ink.Faint("h, j, k and l pan the screen and its scrollback; tab goes back to the frames")
 	case p.aspect == asLanes:
 		return ink.Faint("Each mark is a system call, in the order of their effect; v goes to the screens")
 	case len(p.shown.Gaps) > 0:
@@ -261,7 +261,7 @@ func (p *timelinePage) drawScreen(t *take, m timeline.Moment, marked []screen.Po
 		}
 		lines = story.Teller{Width: inside.W}.Phases(summary)
 	default:
-		lines, pane.Position = p.view.Draw(widget.FrameLines(frame), inside)
+		lines, pane.Position = p.view.DrawFrame(frame, inside)
 	}
 	return pane.Draw(box, lines)
 }

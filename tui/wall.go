@@ -108,7 +108,9 @@ func (w *wall) move(dx, dy int) {
 	if !w.panned {
 		w.view, w.panned = t.follow(w.zoomWindow()), true
 	}
-	w.view.Move(dx*panStep, dy, t.lines(), w.zoomWindow())
+	if t.frame != nil {
+		w.view.MoveOn(t.frame, dx*panStep, dy, w.zoomWindow())
+	}
 }
 
 func (w *wall) bindings() []binding {
@@ -127,13 +129,6 @@ func (w *wall) point(x, y, wheel int) {
 			w.selected = first + i
 		}
 	}
-}
-
-func (t tile) lines() []string {
-	if t.frame == nil {
-		return nil
-	}
-	return widget.FrameLines(t.frame)
 }
 
 // follow returns the view that has the cursor in it, if it is visible.
@@ -158,14 +153,25 @@ func (t tile) status() string {
 	return ink.Plain(s.progress())
 }
 
+// fills reports whether the screen has something on the window's last row.
+func (t tile) fills(view widget.View, window widget.Box) bool {
+	if t.frame == nil || view.Y < 0 {
+		return view.Y < 0
+	}
+	rows := t.frame.Rows
+	return len(rows) >= window.H && rows[min(view.Y+window.H, len(rows))-1].String() != ""
+}
+
 // body is what a tile shows in a window: its screen or picture, and under that its latest phases.
 func (w *wall) body(t tile, view widget.View, window widget.Box, pictures *gallery) (lines []string, more string) {
 	const roomForPhases = 4
 	strip := story.Strip(t.seat.phases, window.W)
-	if window.H < roomForPhases || t.frame != nil && len(t.frame.Rows) >= window.H && t.frame.Rows[min(view.Y+window.H, len(t.frame.Rows))-1].String() != "" {
+	if window.H < roomForPhases || t.fills(view, window) {
 		strip = "" // the target's own last row comes first
 	}
-	lines, more = view.Draw(t.lines(), window)
+	if t.frame != nil {
+		lines, more = view.DrawFrame(t.frame, window)
+	}
 	if picture := pictures.lines(t.seat.picture, window.W, window.H-1); w.pictures && picture != nil {
 		lines, more = picture, ""
 	}

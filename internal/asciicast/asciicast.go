@@ -32,14 +32,17 @@ type Event struct {
 
 // Cast is a recording.
 type Cast struct {
-	Size   screen.Size
-	Events []Event
+	Size screen.Size
+	// Emulation is how assay's terminal was set up. Other recordings, and those of format version 1, have none.
+	Emulation screen.Options
+	Events    []Event
 }
 
 type header struct {
 	Version       int
 	Width, Height int
 	Term          *screen.Size
+	Emulation     screen.Options
 }
 
 // ErrNotCast says that the data does not start as a recording does.
@@ -52,7 +55,7 @@ func Parse(data []byte) (*Cast, error) {
 	if json.Unmarshal(first, &h) != nil || h.Version == 0 || h.Width == 0 && h.Term == nil {
 		return nil, ErrNotCast
 	}
-	cast := &Cast{Size: screen.Size{Cols: h.Width, Rows: h.Height}}
+	cast := &Cast{Size: screen.Size{Cols: h.Width, Rows: h.Height}, Emulation: h.Emulation}
 	if h.Term != nil {
 		cast.Size = *h.Term
 	}

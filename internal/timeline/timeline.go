@@ -69,7 +69,7 @@ func Replay(run runs.Run, attempt *runs.Attempt) *Timeline {
 		if recording.Truncated {
 			t.Gaps = append(t.Gaps, fmt.Sprintf("the recording of %s was cut short", recording.Terminal))
 		}
-		emulator, _ := screen.New(screen.CVT, cast.Size) // Parse has checked the size
+		emulator, _ := screen.NewWith(screen.CVT, cast.Size, cast.Emulation) // Parse has checked the size
 		defer emulator.Close()
 		emulators[recording.Terminal] = emulator
 		for _, e := range cast.Events {

@@ -1,12 +1,10 @@
 package screen
 
 import (
-	"bytes"
 	"strings"
 )
 
-// This file routes control characters and sequences: on to the grid where both
-// libraries get them right, and to a correction where they do not.
+// This file routes control characters and sequences.
 
 func (e *Emulator) control(b byte) {
 	e.stale = true
@@ -15,11 +13,14 @@ func (e *Emulator) control(b byte) {
 	case '\r':
 		e.carriageReturn()
 	case '\b':
-		e.atEdge = false
-		e.sendBytes(b)
+		e.moveTo(Point{Row: e.at.Row, Col: e.at.Col - 1})
+	case bel:
+		if !e.echo {
+			e.bells++
+		}
 	case '\t':
 		e.text = append(e.text, b)
-		e.sendBytes(b)
+		e.tab(1, 1)
 	case '\n', '\v', '\f':
 		e.text = append(e.text, '\n')
 		e.lineFeed()
@@ -60,15 +61,14 @@ func (e *Emulator) plainEscape(final byte) {
 		e.carriageReturn()
 		e.lineFeed()
 	case 'H':
-		e.sendBytes(esc, 'H')
+		e.tabs[e.at.Col] = e.tabs[e.at.Col] || !e.atEdge
 	case 'M':
 		e.reverseIndex()
 	case 'Z':
 		e.reportAttributes()
 	case 'c':
-		e.switchScreen(false, false)
-		e.batch.direct().write([]byte("\x1bc\x1b[2J"))
-		e.resetState()
+		e.reset()
+		e.eraseScrollback()
 	case 'n', 'o':
 		e.charsets.active = 2 + final - 'n'
 	}
@@ -76,6 +76,7 @@ func (e *Emulator) plainEscape(final byte) {
 
 func (e *Emulator) csi(seq *sequence) {
 	e.stale = true
+	replied := len(e.replies)
 	switch {
 	case seq.prefix == 0 && seq.intermediate == 0:
 		e.plainCSI(seq)
@@ -84,9 +85,9 @@ func (e *Emulator) csi(seq *sequence) {
 	case seq.intermediate == '$' && seq.final == 'p':
 		e.reportMode(seq)
 	case seq.intermediate == ' ' && seq.final == 'q':
-		const lastBlock = 2
-		e.modes.set(thinCursor, seq.arg(0, 0) > lastBlock)
+		e.modes.setCursorShape(seq.arg(0, 0))
 	case seq.intermediate != 0:
+		e.query(seq)
 	case seq.final == 'u':
 		e.kittyKeyboard(seq)
 	case seq.prefix == '?' && strings.IndexByte("hlsr", seq.final) >= 0:
@@ -105,21 +106,24 @@ func (e *Emulator) csi(seq *sequence) {
 		e.query(seq)
 	}
 	e.last = 0
+	if len(e.replies) == replied && seq.asks() {
+		e.leaveUnanswered(seq.String())
+	}
 }
 
 func (e *Emulator) plainCSI(seq *sequence) {
 	n := seq.count(0)
 	switch seq.final {
 	case 'm':
-		e.style = e.style.apply(seq, &e.undrawn)
+		e.style = e.style.apply(seq, &e.overline)
 	case 'A', 'B', 'C', 'D', 'E', 'F', 'G', 'H', '`', 'a', 'd', 'e', 'f':
 		e.move(seq)
-	case 'I', 'Z':
-		if !e.atEdge {
-			e.send(seq.final, min(n, e.size.Cols))
-		}
+	case 'I':
+		e.tab(n, 1)
+	case 'Z':
+		e.tab(n, -1)
 	case 'g':
-		e.send('g', seq.arg(0, 0))
+		e.clearTabs(seq.arg(0, 0))
 	case 'J':
 		e.eraseDisplay(seq.arg(0, 0))
 	case 'K':
@@ -137,18 +141,10 @@ func (e *Emulator) plainCSI(seq *sequence) {
 			e.setANSIMode(seq.arg(i, 0), seq.final == 'h')
 		}
 	case 'r':
-		bottom := seq.arg(1, 0)
-		if bottom == 0 || bottom > e.size.Rows {
-			bottom = e.size.Rows
-		}
-		if n < bottom {
-			e.setRegion(n-1, bottom-1)
-			e.position(0, 0)
-		}
+		e.setMargins(seq, e.size.Rows, &e.top, &e.bottom)
 	case 's':
 		if e.modes.Has(sideMargins) {
-			e.send('s', n, seq.arg(1, 0))
-			e.position(0, 0)
+			e.setMargins(seq, e.size.Cols, &e.left, &e.right)
 		} else {
 			e.saveOrRestore(true)
 		}
@@ -160,24 +156,19 @@ func (e *Emulator) plainCSI(seq *sequence) {
 }
 
 func (e *Emulator) softReset() {
-	at := e.batch.cursor()
 	e.modes.set(CursorHidden|AppCursorKeys|AppKeypad|insertMode|originMode|noWrap, false)
-	e.undrawn = undrawn{}
+	e.overline = false
 	e.style = Style{}
 	e.charsets = charsets{}
 	e.page.saved = savedCursor{}
-	e.setRegion(0, e.size.Rows-1)
-	e.moveTo(at)
+	e.resetMargins()
+	e.atEdge = false
 }
 
 func (e *Emulator) alignmentPattern() {
-	e.setRegion(0, e.size.Rows-1)
-	e.usePen(pen{})
-	line := bytes.Repeat([]byte{'E'}, e.size.Cols)
-	for row := range e.size.Rows {
-		e.moveTo(Point{Row: row})
-		e.batch.direct().write(line)
+	e.resetMargins()
+	for _, l := range e.page.lines {
+		l.reset(e.size.Cols, cell{char: 'E'})
 	}
-	clear(e.page.wraps)
 	e.moveTo(Point{})
 }

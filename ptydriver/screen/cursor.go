@@ -2,7 +2,7 @@ package screen
 
 // savedCursor is what DECSC keeps.
 type savedCursor struct {
-	undrawn  undrawn
+	overline bool
 	at       Point
 	style    Style
 	charsets charsets
@@ -11,15 +11,15 @@ type savedCursor struct {
 
 func (e *Emulator) moveTo(p Point) {
 	e.atEdge = false
-	e.batch.moveTo(Point{Row: min(max(p.Row, 0), e.size.Rows-1), Col: min(max(p.Col, 0), e.size.Cols-1)})
+	e.at = Point{Row: min(max(p.Row, 0), e.size.Rows-1), Col: min(max(p.Col, 0), e.size.Cols-1)}
 }
 
 func (e *Emulator) carriageReturn() {
 	e.atEdge = false
-	if e.modes.Has(sideMargins) {
-		e.sendBytes('\r')
+	if e.at.Col >= e.left {
+		e.at.Col = e.left
 	} else {
-		e.batch.moveTo(Point{Row: e.batch.cursor().Row})
+		e.at.Col = 0
 	}
 }
 
@@ -32,7 +32,7 @@ func (e *Emulator) position(row, col int) {
 }
 
 func (e *Emulator) move(seq *sequence) {
-	at := e.batch.cursor()
+	at := e.at
 	n := seq.count(0)
 	switch seq.final {
 	case 'H', 'f':
@@ -65,48 +65,78 @@ func (e *Emulator) move(seq *sequence) {
 	e.moveTo(at)
 }
 
-func (e *Emulator) saveOrRestore(save bool) {
-	saved := &e.page.saved
-	if save {
-		*saved = savedCursor{
-			at: e.batch.cursor(), style: e.style, undrawn: e.undrawn, charsets: e.charsets,
-			origin: e.modes.Has(originMode),
-		}
-		return
+func (e *Emulator) resetMargins() {
+	e.top = 0
+	e.bottom = e.size.Rows - 1
+	e.left = 0
+	e.right = e.size.Cols - 1
+}
+
+// setMargins reads two margins, and keeps them if they leave some room.
+func (e *Emulator) setMargins(seq *sequence, length int, first, last *int) {
+	end := seq.arg(1, 0)
+	if end == 0 || end > length {
+		end = length
 	}
+	if start := seq.count(0); start < end {
+		*first = start - 1
+		*last = end - 1
+		e.position(0, 0)
+	}
+}
+
+func (e *Emulator) hasSideMargins() bool { return e.left > 0 || e.right < e.size.Cols-1 }
+
+// lineEnd is the column before which text wraps.
+func (e *Emulator) lineEnd() int {
+	if e.at.Col <= e.right {
+		return e.right + 1
+	}
+	return e.size.Cols
+}
+
+func (e *Emulator) cursorNow() savedCursor {
+	return savedCursor{
+		at: e.at, style: e.style, overline: e.overline, charsets: e.charsets, origin: e.modes.Has(originMode),
+	}
+}
+
+func (e *Emulator) restore(saved savedCursor) {
 	e.style = saved.style
-	e.undrawn = saved.undrawn
+	e.overline = saved.overline
 	e.charsets = saved.charsets
 	e.modes.set(originMode, saved.origin)
 	e.moveTo(saved.at)
 }
 
-// setRegion sets the scroll region, and leaves the cursor anywhere.
-func (e *Emulator) setRegion(top, bottom int) {
-	e.top = top
-	e.bottom = bottom
-	e.send('r', top+1, bottom+1)
+func (e *Emulator) saveOrRestore(save bool) {
+	if save {
+		e.page.saved = e.cursorNow()
+	} else {
+		e.restore(e.page.saved)
+	}
 }
 
 // switchScreen goes to or from the alternate screen. The cursor stays where it
-// is, unless withCursor has it saved on the way in and restored on the way out.
+// is, unless withCursor has it restored on the way out.
 func (e *Emulator) switchScreen(alt, withCursor bool) {
 	if alt != e.modes.Has(AltScreen) {
-		if alt && withCursor {
-			e.saveOrRestore(true)
-		}
 		e.page.keys = e.modes.KittyKeys
 		e.page, e.other = e.other, e.page
 		e.modes.KittyKeys = e.page.keys
 		e.modes.set(AltScreen, alt)
-		e.usePen(pen{})
-		e.batch.direct().swap(alt)
+		if withCursor { // such a program has no use for a saved cursor of each screen's own
+			e.page.saved = e.other.saved
+		}
 		if alt {
-			e.send('J', 2)
-			clear(e.page.wraps)
+			e.beforeAlt = e.cursorNow()
+			e.page.lines = newLines(e.size.Rows)
+			e.page.cols = e.size.Cols
+		} else {
+			e.resumeMain()
 		}
 	}
 	if !alt && withCursor {
-		e.saveOrRestore(false)
+		e.restore(e.beforeAlt)
 	}
 }

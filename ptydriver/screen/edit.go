@@ -1,154 +1,209 @@
 package screen
 
-// This file erases and scrolls. Neither library says where text wrapped, so
-// each operation also keeps page.wraps in step with the rows.
+import "slices"
 
-// lineFeed is an index that the program asked for, which makes the next row a
-// line of its own.
+// This file erases and scrolls.
+
+// blank is what erasing leaves. It takes the background colour and nothing else.
+func (e *Emulator) blank() cell { return cell{look: look(e.style.BG) << colorBits} }
+
+func (e *Emulator) line() *line { return e.page.lines[e.at.Row] }
+
+// lineFeed is an index that the program asked for, which makes the next row a line of its own.
 func (e *Emulator) lineFeed() {
-	e.page.wraps[e.batch.cursor().Row] = 0
+	e.line().wrap = 0
 	e.index()
 }
 
 func (e *Emulator) index() {
 	e.atEdge = false
-	at := e.batch.cursor()
-	if at.Row != e.bottom {
-		e.moveTo(Point{Row: at.Row + 1, Col: at.Col})
-		return
+	if e.at.Row == e.bottom {
+		e.scrollUp(1)
+	} else if e.at.Row < e.size.Rows-1 {
+		e.at.Row++
 	}
-	e.shiftWraps(e.top, 1)
-	if e.top == 0 && e.bottom == e.size.Rows-1 && !e.modes.Has(sideMargins) {
-		e.batch.scroll(e.style.BG)
-		return
-	}
-	e.useEraser()
-	e.sendBytes(esc, 'D')
 }
 
 func (e *Emulator) reverseIndex() {
 	e.atEdge = false
-	if e.batch.cursor().Row == e.top {
-		e.useEraser()
-		e.shiftWraps(e.top, -1)
+	if e.at.Row == e.top {
+		e.moveLines(e.top, -1)
+	} else if e.at.Row > 0 {
+		e.at.Row--
 	}
-	e.sendBytes(esc, 'M')
 }
 
-// shiftWraps follows the rows from first to the bottom margin as they move up
-// by n, or down if n is negative.
-func (e *Emulator) shiftWraps(first, n int) {
-	wraps := e.page.wraps[first : e.bottom+1]
-	if n > 0 {
-		clear(wraps[copy(wraps, wraps[min(n, len(wraps)):]):])
+// scrollUp scrolls the region. What leaves the top of the main screen goes to the scrollback.
+func (e *Emulator) scrollUp(n int) {
+	if e.top > 0 || e.modes.Has(AltScreen) || e.hasSideMargins() {
+		e.moveLines(e.top, n)
+		return
+	}
+	lines := e.page.lines[:e.bottom+1]
+	for range min(n, len(lines)) {
+		first := lines[0]
+		e.keep(first)
+		copy(lines, lines[1:])
+		first.reset(e.size.Cols, e.blank())
+		lines[len(lines)-1] = first
+	}
+}
+
+func (e *Emulator) keep(lines ...*line) {
+	for _, l := range lines {
+		e.scrollback.add(l, &e.extras)
+		e.scrolled = true
+	}
+}
+
+// moveLines moves the rows from first to the bottom margin up by n, or down if n is negative.
+func (e *Emulator) moveLines(first, n int) {
+	lines := e.page.lines[first : e.bottom+1]
+	down := n < 0
+	n = min(max(n, -n), len(lines))
+	if down {
+		slices.Reverse(lines)
+	}
+	if e.hasSideMargins() {
+		e.moveBlock(lines, n)
 	} else {
-		n = min(-n, len(wraps))
-		copy(wraps[n:], wraps)
-		clear(wraps[:n])
-		wraps[len(wraps)-1] = 0
+		for range n {
+			gone := lines[0]
+			copy(lines, lines[1:])
+			gone.reset(e.size.Cols, e.blank())
+			lines[len(lines)-1] = gone
+		}
+	}
+	if down {
+		slices.Reverse(lines)
+		lines[len(lines)-1].wrap = 0
 	}
 	e.unwrap(first - 1)
 }
 
+// moveBlock moves the cells between the side margins n lines towards the first.
+func (e *Emulator) moveBlock(lines []*line, n int) {
+	from, to := e.left, e.right+1
+	for i, l := range lines {
+		l.wrap = 0
+		if i+n >= len(lines) {
+			l.fill(from, to, e.blank())
+			continue
+		}
+		source := lines[i+n]
+		source.pad(to)
+		copy(l.open(from, to), source.open(from, to))
+	}
+}
+
+// unwrap ends a line at a row. Row -1 is the last of the scrollback.
 func (e *Emulator) unwrap(row int) {
 	if row >= 0 {
-		e.page.wraps[row] = 0
+		e.page.lines[row].wrap = 0
+	} else if !e.modes.Has(AltScreen) && e.scrollback.endLastLine() {
+		e.scrolled = true
 	}
 }
 
 // shiftLines inserts (L) or deletes (M) lines, or scrolls up (S) or down (T).
 func (e *Emulator) shiftLines(final byte, n int) {
-	first := e.top
 	if final == 'L' || final == 'M' {
-		first = e.batch.cursor().Row
-		if first < e.top || first > e.bottom {
+		e.atEdge = false
+		if e.at.Row < e.top || e.at.Row > e.bottom {
 			return
 		}
-		e.atEdge = false
+		e.at.Col = e.left
 	}
-	n = min(n, e.size.Rows)
-	e.useEraser()
-	e.send(final, n)
-	if final == 'L' || final == 'T' {
-		n = -n
+	e.unwrap(e.bottom)
+	switch final {
+	case 'L':
+		e.moveLines(e.at.Row, -n)
+	case 'M':
+		e.moveLines(e.at.Row, n)
+	case 'S':
+		e.scrollUp(n)
+	default:
+		e.moveLines(e.top, -n)
 	}
-	e.page.wraps[e.bottom] = 0
-	e.shiftWraps(first, n)
 }
 
 // shiftCells inserts (@) or deletes (P) cells at the cursor.
 func (e *Emulator) shiftCells(final byte, n int) {
-	at := e.batch.cursor()
-	n = min(n, e.size.Cols-at.Col)
-	e.atEdge = false
-	e.useEraser()
-	e.unwrap(at.Row)
+	end := e.lineEnd()
+	n = min(n, end-e.at.Col)
 	if final == 'P' {
 		n = -n
 	}
-	e.batch.direct().shift(n, Style{BG: e.style.BG})
+	e.atEdge = false
+	e.line().shift(e.at.Col, end, n, e.blank())
+	e.line().edited = true
+}
+
+// erase blanks some columns of a row.
+func (e *Emulator) erase(row, from, to int) {
+	l := e.page.lines[row]
+	l.fill(from, to, e.blank())
+	if to == e.size.Cols {
+		l.cut(to) // what a resize has hidden goes too
+	}
+	switch {
+	case from == 0 && to == e.size.Cols:
+		l.wrap = 0
+		e.unwrap(row - 1)
+	case to == e.size.Cols:
+		l.edited = true
+	case from == 0 && row > 0:
+		e.page.lines[row-1].edited = true
+	}
 }
 
 func (e *Emulator) eraseCells(n int) {
-	at := e.batch.cursor()
-	if n >= e.size.Cols-at.Col {
-		n = e.size.Cols - at.Col
-		e.unwrap(at.Row)
-	}
-	if at.Col == 0 {
-		e.unwrap(at.Row - 1)
-	}
 	e.atEdge = false
-	e.useEraser()
-	e.send('X', n)
+	e.erase(e.at.Row, e.at.Col, min(e.at.Col+n, e.size.Cols))
 }
 
+// The parts of a line or of the display that can be erased.
+const (
+	fromCursor = iota
+	toCursor
+	whole
+	savedLines
+)
+
 func (e *Emulator) eraseLine(part int) {
-	// Past a full row there is nothing to the right to erase.
-	if part > 2 || part == 0 && e.atEdge {
-		return
+	switch {
+	case part == fromCursor && !e.atEdge: // past a full row there is nothing to the right
+		e.erase(e.at.Row, e.at.Col, e.size.Cols)
+	case part == toCursor:
+		e.erase(e.at.Row, 0, e.at.Col+1)
+	case part == whole:
+		e.erase(e.at.Row, 0, e.size.Cols)
 	}
-	at := e.batch.cursor()
-	if part != 1 {
-		e.unwrap(at.Row)
-	}
-	if part != 0 || at.Col == 0 {
-		e.unwrap(at.Row - 1)
-	}
-	if part == 1 {
-		e.useEraser()
-		e.send('K', part)
-		return
-	}
-	if part == 2 {
-		at.Col = 0
-	}
-	e.batch.erase(at, e.style.BG)
 }
 
 func (e *Emulator) eraseDisplay(part int) {
-	at := e.batch.cursor()
-	atEdge := e.atEdge
-	from := 0
-	to := at.Row
+	var rows []*line
 	switch part {
-	case 0:
-		from = at.Row + 1
-		to = e.size.Rows
-	case 1:
-	case 2:
-		e.useEraser()
-		e.send('J', 2)
-		clear(e.page.wraps)
-		return
-	default: // 3 is the scrollback, which is not kept
-		return
+	case fromCursor:
+		e.line().wrap = 0
+		rows = e.page.lines[e.at.Row+1:]
+	case toCursor:
+		rows = e.page.lines[:e.at.Row]
+	case whole:
+		rows = e.page.lines
+	case savedLines:
+		e.eraseScrollback()
+	}
+	if len(rows) > 0 && rows[0] == e.page.lines[0] {
+		e.unwrap(-1)
+	}
+	for _, l := range rows {
+		l.reset(e.size.Cols, e.blank())
 	}
 	e.eraseLine(part)
-	for row := from; row < to; row++ {
-		e.moveTo(Point{Row: row})
-		e.eraseLine(2)
-	}
-	e.moveTo(at)
-	e.atEdge = atEdge
+}
+
+func (e *Emulator) eraseScrollback() {
+	e.scrollback = Scrollback{}
+	e.scrolled = true
 }

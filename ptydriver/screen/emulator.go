@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Engine names the terminal emulation library that keeps the cells.
+// Engine names the kind of terminal that is emulated.
 type Engine string
 
 const (
@@ -16,39 +16,24 @@ const (
 	VT10x Engine = "vt10x"
 )
 
-// grid is an emulation library seen from outside. It is given only ASCII text
-// and sequences that both libraries get right, with autowrap off; the
-// Emulator rewrites everything else in those terms.
-type grid interface {
-	write(p []byte)
-	// put draws a character outside ASCII, which fits on the row.
-	put(r rune, wide bool)
-	// amend replaces the text of the cell at a point. It may move the cursor.
-	amend(at Point, c Cell)
-	// shift moves the cells from the cursor on right by n, or left if n is
-	// negative, and fills the gap with blanks of the given style.
-	shift(n int, blank Style)
-	setPen(p pen)
-	cursor() Point
-	cell(at Point) Cell
-	// appendRow appends a row's cells, and may leave out trailing blanks.
-	appendRow(dst []Cell, row int) []Cell
-	// swap puts the main screen's cells aside, or brings them back.
-	swap(alt bool)
-	resize(size Size)
-	release()
-}
-
-// pen is what newly drawn cells get.
-type pen struct {
-	style Style
-	echo  bool
+// Options are the ways in which terminals differ. The zero Options is a dark terminal that measures each
+// code point by itself, cuts lines on a resize and draws no images.
+type Options struct {
+	// Light makes colour queries answer as a terminal with a light theme does.
+	Light bool `json:"light,omitempty"`
+	// Clusters measures each grapheme cluster as a whole, as under mode 2027.
+	Clusters bool `json:"clusters,omitempty"`
+	// Rewrap wraps the main screen anew on a resize.
+	Rewrap bool `json:"rewrap,omitempty"`
+	// Images gives each image its cells, and moves the cursor past it.
+	Images bool `json:"images,omitempty"`
 }
 
 // page is the state of which the main and the alternate screen each have their
 // own.
 type page struct {
-	wraps []int // Row.Wrap of each row
+	lines []*line
+	cols  int
 	saved savedCursor
 	kitty []uint8
 	keys  uint8 // Modes.KittyKeys while the other page is up
@@ -56,68 +41,82 @@ type page struct {
 
 // Emulator is a terminal without a display. It is not safe for concurrent use.
 type Emulator struct {
-	batch  *batch
-	plain  bool
-	parser parser
-	size   Size
+	options Options
+	plain   bool
+	parser  parser
+	size    Size
 
-	modes       Modes
-	savedModes  Modes
 	page, other page
-	top, bottom int // the scroll region, inclusive
-	style       Style
-	undrawn     undrawn
-	echo        bool
-	charsets    charsets
-	// atEdge says that the last column was just filled, so that the next
-	// character wraps.
+	extras      extras
+	scrollback  Scrollback
+	// scrolled says that the scrollback has changed since the last frame.
+	scrolled bool
+	drawing
+	transfers transfers
+
+	modes      Modes
+	savedModes Modes
+	title      string
+	titles     []string
+	clipboard  string
+	bells      int
+
+	replies    []byte
+	unanswered []string
+	text       []byte
+	shown      int // how much of text lies outside an open update
+
+	frame *Frame
+	stale bool
+	cells []Cell
+}
+
+// drawing is where the next character goes, and how it looks.
+type drawing struct {
+	at Point
+	// atEdge says that the last column was just filled, so that the next character wraps.
 	atEdge bool
-	last   rune // what REP repeats, if it comes next
-	title  string
-	titles []string
+	// top, bottom, left and right are the margins, inclusive.
+	top, bottom, left, right int
+	tabs                     []bool
 
-	replies []byte
-	text    []byte
-	shown   int // how much of text lies outside an open update
-
-	frame   *Frame
-	stale   bool
-	scratch []byte
-	cells   []Cell
+	style Style
+	// beforeAlt is the cursor as it was on the way to the alternate screen.
+	beforeAlt savedCursor
+	overline  bool // cells do not keep it, so it matters only if it is left on
+	link      string
+	echo      bool
+	charsets  charsets
+	last      rune // what REP repeats, if it comes next
 }
 
 // New returns an emulator with a blank screen. An empty engine is CVT.
-func New(engine Engine, size Size) (*Emulator, error) {
+func New(engine Engine, size Size) (*Emulator, error) { return NewWith(engine, size, Options{}) }
+
+// NewWith is New, with options.
+func NewWith(engine Engine, size Size, options Options) (*Emulator, error) {
 	if err := size.Validate(); err != nil {
 		return nil, err
 	}
-	e := &Emulator{size: size, frame: NewFrame(size)}
-	switch engine {
-	case CVT, "":
-		e.batch = newBatch(newCVT(size), size)
-	case VT10x:
-		e.batch = newBatch(newVT10x(size), size)
-		e.plain = true
-	default:
+	if engine != "" && engine != CVT && engine != VT10x {
 		return nil, fmt.Errorf("unknown emulator %q; there are %s and %s", engine, CVT, VT10x)
 	}
-	e.resetState()
+	e := &Emulator{options: options, plain: engine == VT10x, size: size, frame: NewFrame(size)}
+	e.reset()
+	e.frame.Modes = e.modes
 	return e, nil
 }
 
-// Close frees the emulator's memory for the next one. Afterwards only Frame
-// may be called.
-func (e *Emulator) Close() {
-	if e.batch != nil {
-		e.Frame()
-		e.batch.direct().release()
-		e.batch = nil
-	}
-}
+// Close frees the emulator's memory. Afterwards only Frame may be called.
+func (e *Emulator) Close() { *e = Emulator{frame: e.Frame()} }
 
 // Write draws a program's output. It never fails or blocks.
 func (e *Emulator) Write(p []byte) (int, error) {
+	const spare = 4096
 	e.parser.parse(p, e)
+	if len(e.extras.all) > 4*e.size.Cols*e.size.Rows+spare {
+		e.extras = e.extras.renumbered(slices.Concat(e.page.lines, e.other.lines))
+	}
 	return len(p), nil
 }
 
@@ -166,20 +165,26 @@ func (e *Emulator) Frame() *Frame {
 	}
 	e.stale = false
 	old := e.frame
-	next := Frame{Size: old.Size, Rows: old.Rows, Cursor: old.Cursor, Title: old.Title, Modes: e.modes}
+	next := *old
+	next.Modes = e.modes
 	next.Modes.set(Confined, e.top > 0 || e.bottom < e.size.Rows-1 || e.charsets.drawing[e.charsets.active])
 	next.Modes.set(otherKeysOn, e.modes.OtherKeys != 0) // a host's frame takes only flags from ours
-	next.Modes.set(styleOn, e.style != Style{} || e.undrawn != undrawn{})
+	next.Modes.set(styleOn, e.style != Style{} || e.overline)
+	next.Clipboard = e.clipboard
+	next.Bells = e.bells
 	changed := false
 	if !e.modes.Has(Synchronized) {
 		next.Size = e.size
-		next.Cursor = e.batch.cursor()
+		next.Cursor = e.at
 		next.Title = e.title
 		next.Rows, changed = e.rows(old)
+		if e.scrolled {
+			next.Scrollback = new(e.scrollback)
+			e.scrolled = false
+		}
 	}
-	if changed || next.Size != old.Size || next.Cursor != old.Cursor || next.Title != old.Title || next.Modes != old.Modes {
-		fresh := next
-		e.frame = &fresh
+	if changed || !next.SameState(old) {
+		e.frame = new(next)
 	}
 	return e.frame
 }
@@ -191,9 +196,16 @@ func (e *Emulator) rows(old *Frame) (rows []Row, changed bool) {
 		rows = make([]Row, e.size.Rows)
 		changed = true
 	}
-	for i := range rows {
-		e.cells = tidy(e.batch.direct().appendRow(e.cells[:0], i))
-		row := Row{Cells: e.cells, Wrap: e.page.wraps[i]}
+	for i, l := range e.page.lines {
+		if l.dirty {
+			e.cells = appendCells(e.cells[:0], l, &e.extras)
+			e.cells = tidy(e.cells[:min(len(e.cells), e.size.Cols)])
+			if !slices.Equal(e.cells, l.shown) {
+				l.shown = slices.Clone(e.cells)
+			}
+			l.dirty = false
+		}
+		row := Row{Cells: l.shown, Wrap: l.readWrap()}
 		if row.Equal(rows[i]) {
 			continue
 		}
@@ -201,81 +213,28 @@ func (e *Emulator) rows(old *Frame) (rows []Row, changed bool) {
 			rows = slices.Clone(rows)
 			changed = true
 		}
-		rows[i] = Row{Cells: slices.Clone(row.Cells), Wrap: row.Wrap}
+		rows[i] = row
 	}
 	return rows, changed
 }
 
-// Resize changes the size as xterm does: lines are cut and not rewrapped, and
-// the cursor's line stays on the screen.
-func (e *Emulator) Resize(size Size) error {
-	if err := size.Validate(); err != nil || size == e.size {
-		return err
+// appendCells appends a line's cells as a frame has them.
+func appendCells(dst []Cell, l *line, table *extras) []Cell {
+	for _, c := range l.flattened(table) {
+		dst = append(dst, c.expand(table.all[c.extra]))
 	}
-	at := e.batch.cursor()
-	e.setRegion(0, e.size.Rows-1)
-	if over := at.Row - size.Rows + 1; over > 0 {
-		e.usePen(pen{})
-		e.send('S', over)
-		e.shiftWraps(0, over)
-		at.Row -= over
-	}
-	if e.atEdge && size.Cols > e.size.Cols {
-		at.Col++
-	}
-	e.moveTo(Point{})
-	e.usePen(pen{})
-	e.batch.resize(size)
-	for _, p := range []*page{&e.page, &e.other} {
-		wraps := make([]int, size.Rows)
-		if size.Cols >= e.size.Cols {
-			copy(wraps, p.wraps)
-		}
-		p.wraps = wraps
-	}
-	e.size = size
-	e.top = 0
-	e.bottom = size.Rows - 1
-	e.stale = true
-	e.moveTo(at)
-	if e.modes.Has(inBandResize) {
-		e.reportSize()
-	}
-	return nil
+	return tidy(dst)
 }
 
-func (e *Emulator) resetState() {
-	e.modes, e.savedModes = Modes{}, Modes{}
-	e.page = page{wraps: make([]int, e.size.Rows)}
-	e.other = page{wraps: make([]int, e.size.Rows)}
-	e.top = 0
-	e.bottom = e.size.Rows - 1
-	e.style = Style{}
-	e.undrawn = undrawn{}
-	e.charsets = charsets{}
-	e.batch.pen, e.batch.held = pen{}, pen{}
-	e.atEdge = false
-	e.last = 0
-	e.batch.direct().write([]byte("\x1b[?7l"))
-}
-
-// send gives the grid one control sequence.
-func (e *Emulator) send(final byte, params ...int) {
-	e.batch.direct()
-	e.batch.send(final, params...)
-}
-
-func (e *Emulator) sendBytes(b ...byte) {
-	e.scratch = append(e.scratch[:0], b...)
-	e.batch.direct().write(e.scratch)
-}
-
-func (e *Emulator) usePen(p pen) { e.batch.pen = p }
-
-// useEraser readies the grid to make blanks, which take the background colour
-// and nothing else.
-func (e *Emulator) useEraser() {
-	if e.plain || e.batch.pen.style.BG != e.style.BG { // cvt drops the rest itself
-		e.usePen(pen{style: Style{BG: e.style.BG}})
-	}
+// reset makes the terminal as new, but for its title and what it has told of so far.
+func (e *Emulator) reset() {
+	e.modes = Modes{}
+	e.modes.set(Clustered, e.options.Clusters)
+	e.savedModes = Modes{}
+	e.page = page{lines: newLines(e.size.Rows), cols: e.size.Cols}
+	e.other = page{}
+	e.extras = newExtras()
+	e.transfers = transfers{}
+	e.drawing = drawing{echo: e.echo, tabs: defaultTabs(e.size.Cols)}
+	e.resetMargins()
 }

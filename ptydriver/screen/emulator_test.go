@@ -23,7 +23,7 @@ func open(t *testing.T, engine screen.Engine, size screen.Size, stream string) *
 	return e
 }
 
-func TestCorrections(t *testing.T) {
+func TestAwkwardStreams(t *testing.T) {
 	for name, c := range map[string]struct{ stream, want string }{
 		"next line":                     {"ab\x1bEcd", "ab\ncd"},
 		"mode 47":                       {"main\x1b[?47h\x1b[Halt\x1b[?47l", "main"},
@@ -151,13 +151,6 @@ func TestResizeKeepsTheCursorsLine(t *testing.T) {
 		if f := e.Frame(); f.String() != "3\n4567" || f.Cursor != (screen.Point{Row: 1, Col: 4}) {
 			t.Errorf("%s: %q with the cursor at %v", engine, f, f.Cursor)
 		}
-	}
-}
-
-func TestAReusedEmulatorIsAsNew(t *testing.T) {
-	draw(t, screen.CVT, screen.Size{Cols: 30, Rows: 9}, "\x1b[?69h\x1b[2;4s\x1b[2;3r\x1b[3g\x1b[?1049h\x1b[41mdirty")
-	if f := draw(t, screen.CVT, small, "a\tb\n\n\nc"); f.String() != "a       b\n\n\n         c" || len(f.Runs()) > 0 {
-		t.Errorf("%q, styles %v", f, f.Runs())
 	}
 }
 

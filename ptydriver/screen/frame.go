@@ -96,6 +96,7 @@ func (c Cell) Seen() Cell {
 		c.Style.Attrs &= Underline | Inverse | Strike
 		if c.Style.Attrs == 0 {
 			c.Style.FG = 0
+			c.Style.Link = ""
 		}
 	}
 	return c
@@ -119,7 +120,10 @@ func (r Row) At(col int) Cell {
 }
 
 // Equal reports whether two rows hold the same cells.
-func (r Row) Equal(o Row) bool { return r.Wrap == o.Wrap && slices.Equal(r.Cells, o.Cells) }
+func (r Row) Equal(o Row) bool {
+	shared := len(r.Cells) > 0 && len(r.Cells) == len(o.Cells) && &r.Cells[0] == &o.Cells[0]
+	return r.Wrap == o.Wrap && (shared || slices.Equal(r.Cells, o.Cells))
+}
 
 // String returns the row's text without trailing blanks.
 func (r Row) String() string {
@@ -139,6 +143,18 @@ type Frame struct {
 	Cursor Point
 	Title  string
 	Modes  Modes
+	// Scrollback is nil where there is none, or it is not known.
+	Scrollback *Scrollback
+	// Clipboard is what OSC 52 last set.
+	Clipboard string
+	// Bells counts how often the bell has rung.
+	Bells int
+}
+
+// SameState reports whether two frames are the same in all but their cells.
+func (f *Frame) SameState(o *Frame) bool {
+	return f.Size == o.Size && f.Cursor == o.Cursor && f.Title == o.Title && f.Modes == o.Modes &&
+		f.Scrollback == o.Scrollback && f.Clipboard == o.Clipboard && f.Bells == o.Bells
 }
 
 // NewFrame returns an empty frame.

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -36,18 +37,27 @@ func (f *Frame) Runs() []Run {
 // Compose builds a frame from what [Frame.Lines] and [Frame.Runs] return. It
 // refuses text or runs that do not fit, and control characters.
 func Compose(size Size, lines []string, runs []Run) (*Frame, error) {
-	if size.Cols < 1 || size.Rows < 1 || size.Cols > maxSide || size.Rows > maxSide {
+	return ComposeWith(size, lines, runs, Options{})
+}
+
+// ComposeWith is Compose for a terminal with options, of which only Clusters matters.
+func ComposeWith(size Size, lines []string, runs []Run, options Options) (*Frame, error) {
+	if size.Cols < 1 || size.Rows < 1 || size.Cols > maxSide || size.Rows > maxRows {
 		return nil, size.Validate()
 	}
 	if len(lines) > size.Rows {
 		return nil, fmt.Errorf("%d lines do not fit in %s", len(lines), size)
 	}
 	f := NewFrame(size)
+	f.Modes.set(Clustered, options.Clusters)
 	for y, line := range lines {
 		if strings.ContainsFunc(line, unicode.IsControl) {
 			return nil, fmt.Errorf("row %d holds a control character", y+1)
 		}
 		f.Rows[y].Cells = CellsOf(line, Style{})
+		if options.Clusters {
+			f.Rows[y].Cells = clusterCells(line)
+		}
 		if len(f.Rows[y].Cells) > size.Cols {
 			return nil, fmt.Errorf("row %d is wider than %d columns", y+1, size.Cols)
 		}
@@ -117,6 +127,7 @@ type frameJSON struct {
 	Cursor       Point     `json:"cursor"`
 	CursorHidden bool      `json:"cursor_hidden,omitempty"`
 	Title        string    `json:"title,omitempty"`
+	Clusters     bool      `json:"clusters,omitempty"`
 	Styles       []runJSON `json:"styles"`
 }
 
@@ -127,17 +138,50 @@ type runJSON struct {
 	FG    Color    `json:"fg"`
 	BG    Color    `json:"bg"`
 	Attrs []string `json:"attrs"`
+
+	Line      string `json:"underline,omitempty"`
+	LineColor Color  `json:"underline_color,omitempty"`
+	Link      string `json:"link,omitempty"`
+	Image     string `json:"image,omitempty"`
+}
+
+func (r Run) toJSON() runJSON {
+	s := r.Style
+	out := runJSON{
+		Row: r.Row, Col: r.Col, Len: r.Len, FG: s.FG, BG: s.BG, Attrs: s.Attrs.Names(),
+		LineColor: s.LineColor, Link: s.Link, Image: s.Image,
+	}
+	if s.Line != SingleLine {
+		out.Line = s.Line.String()
+	}
+	return out
+}
+
+func (r runJSON) toRun() (Run, error) {
+	s := Style{
+		FG: r.FG, BG: r.BG, LineColor: r.LineColor, Link: withoutControls(r.Link), Image: withoutControls(r.Image),
+	}
+	for _, name := range r.Attrs {
+		attr, err := ParseAttr(name)
+		if err != nil {
+			return Run{}, err
+		}
+		s.Attrs |= attr
+	}
+	var err error
+	s.Line, err = ParseLineShape(cmp.Or(r.Line, SingleLine.String()))
+	return Run{Row: r.Row, Col: r.Col, Len: r.Len, Style: s}, err
 }
 
 // MarshalJSON writes what a person could see: the size, lines, cursor, title
-// and styles. Modes, wraps and echo marks are not stored.
+// and styles. Modes, wraps, echo marks, the scrollback and the clipboard are not stored.
 func (f *Frame) MarshalJSON() ([]byte, error) {
 	out := frameJSON{
 		Size: f.Size, Lines: f.Lines(), Cursor: f.Cursor, Title: f.Title,
-		CursorHidden: f.Modes.Has(CursorHidden), Styles: []runJSON{},
+		CursorHidden: f.Modes.Has(CursorHidden), Clusters: f.Modes.Has(Clustered), Styles: []runJSON{},
 	}
 	for _, r := range f.Runs() {
-		out.Styles = append(out.Styles, runJSON{r.Row, r.Col, r.Len, r.Style.FG, r.Style.BG, r.Style.Attrs.Names()})
+		out.Styles = append(out.Styles, r.toJSON())
 	}
 	return json.Marshal(out)
 }
@@ -150,16 +194,13 @@ func (f *Frame) UnmarshalJSON(data []byte) error {
 	}
 	runs := make([]Run, len(in.Styles))
 	for i, r := range in.Styles {
-		runs[i] = Run{Row: r.Row, Col: r.Col, Len: r.Len, Style: Style{FG: r.FG, BG: r.BG}}
-		for _, name := range r.Attrs {
-			attr, err := ParseAttr(name)
-			if err != nil {
-				return err
-			}
-			runs[i].Style.Attrs |= attr
+		run, err := r.toRun()
+		if err != nil {
+			return err
 		}
+		runs[i] = run
 	}
-	frame, err := Compose(in.Size, in.Lines, runs)
+	frame, err := ComposeWith(in.Size, in.Lines, runs, Options{Clusters: in.Clusters})
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,15 @@ const (
 	sideMargins
 	styleOn // colours or attributes are set for the next character
 	otherKeysOn
-	thinCursor // the cursor is a bar or an underline
+	BarCursor
+	UnderlineCursor
+	themeReports
+	// Clustered says that grapheme clusters are measured as a whole; see Options.
+	Clustered
+	// ImageUnseen says that the program has drawn an image that the frame may not show.
+	ImageUnseen
+	// LinkUnseen says the same of a link.
+	LinkUnseen
 
 	// MouseTracking is every mode in which the mouse is reported.
 	MouseTracking = MousePress | MouseClick | MouseDrag | MouseMotion
@@ -66,13 +74,30 @@ func (m Modes) LeftOver() []string {
 		{m.Has(styleOn), "colours or attributes on"},
 		{m.Has(otherKeysOn), "modifyOtherKeys on"},
 		{m.Has(inBandResize), "resize reports on"},
-		{m.Has(thinCursor), "the cursor as a bar or an underline"},
+		{m.Has(BarCursor | UnderlineCursor), "the cursor as a bar or an underline"},
 	} {
 		if mode.on {
 			left = append(left, mode.words)
 		}
 	}
 	return left
+}
+
+// CursorShape is "block", "underline" or "bar".
+func (m Modes) CursorShape() string {
+	switch {
+	case m.Has(BarCursor):
+		return "bar"
+	case m.Has(UnderlineCursor):
+		return "underline"
+	}
+	return "block"
+}
+
+// setCursorShape takes the number of DECSCUSR, in which each shape has one that blinks and one that does not.
+func (m *Modes) setCursorShape(n int) {
+	m.set(UnderlineCursor, n == 3 || n == 4)
+	m.set(BarCursor, n > 4)
 }
 
 func (m *Modes) set(f Flags, on bool) {
@@ -135,6 +160,9 @@ func lookUpMode(number int) (privateMode, bool) {
 		m.flag = BracketedPaste
 	case 2026:
 		m.flag = Synchronized
+	case 2031:
+		m.flag = themeReports
+		m.modern = true
 	case 2048:
 		m.flag = inBandResize
 		m.modern = true
@@ -184,12 +212,9 @@ func (e *Emulator) setPrivateMode(number int, on bool) {
 		e.position(0, 0)
 	case mode.flag == inBandResize && on:
 		e.reportSize()
-	case mode.flag == sideMargins && on:
-		e.batch.direct().write([]byte("\x1b[?69h"))
-	case mode.flag == sideMargins:
-		at := e.batch.cursor()
-		e.batch.direct().write([]byte("\x1b[?69h\x1b[s\x1b[?69l"))
-		e.moveTo(at)
+	case mode.flag == sideMargins && !on:
+		e.left = 0
+		e.right = e.size.Cols - 1
 	}
 }
 

@@ -1,11 +1,14 @@
 package screen
 
-import "unicode/utf8"
+import (
+	"encoding/binary"
+	"unicode/utf8"
+)
 
 const (
 	maxParams     = 32
 	maxParamValue = 65535
-	maxString     = 4096 // of an OSC or DCS; the rest is skipped
+	maxString     = 16 << 20 // of an image or a clipboard
 )
 
 // sequence is a control sequence (CSI) or an escape sequence.
@@ -69,17 +72,6 @@ func (s *sequence) add(b byte) {
 	}
 }
 
-// tokens receives what a parser finds. Slices are valid only during the call.
-type tokens interface {
-	ascii(run []byte)
-	char(r rune)
-	control(b byte)
-	escape(seq *sequence)
-	csi(seq *sequence)
-	// command is an OSC (kind ']') or a DCS (kind 'P').
-	command(kind byte, data []byte, terminator string)
-}
-
 type parserState uint8
 
 const (
@@ -90,7 +82,7 @@ const (
 )
 
 // parser splits a UTF-8 stream into tokens, the same ones however the stream
-// is cut into writes, in bounded memory. The emulators' own parsers manage
+// is cut into writes, in bounded memory. The libraries' parsers manage
 // neither, and end a title at any byte 0x9c, even inside a character.
 type parser struct {
 	state   parserState
@@ -108,11 +100,14 @@ const (
 	del = 0x7f
 )
 
-func (p *parser) parse(in []byte, out tokens) {
+func (p *parser) parse(in []byte, out *Emulator) {
 	in = p.finishPartial(in, out)
 	for i := 0; i < len(in); {
 		b := in[i]
 		switch {
+		case p.state == inCSI && b >= ' ' && b < '@':
+			p.seq.add(b)
+			i++
 		case p.state != inGround || b < ' ' || b == del:
 			p.step(b, out)
 			i++
@@ -135,7 +130,7 @@ func (p *parser) parse(in []byte, out tokens) {
 	}
 }
 
-func (p *parser) finishPartial(in []byte, out tokens) []byte {
+func (p *parser) finishPartial(in []byte, out *Emulator) []byte {
 	for len(p.partial) > 0 && len(in) > 0 {
 		p.partial = append(p.partial, in[0])
 		if utf8.FullRune(p.partial) {
@@ -151,7 +146,7 @@ func (p *parser) finishPartial(in []byte, out tokens) []byte {
 	return in
 }
 
-func (p *parser) step(b byte, out tokens) {
+func (p *parser) step(b byte, out *Emulator) {
 	switch {
 	case b == can || b == sub:
 		p.state = inGround
@@ -165,8 +160,8 @@ func (p *parser) step(b byte, out tokens) {
 		if b == bel && p.kind == ']' {
 			out.command(p.kind, p.data, "\a")
 			p.state = inGround
-		} else if b >= ' ' && len(p.data) < maxString {
-			p.data = append(p.data, b)
+		} else if b >= ' ' {
+			p.collect(b)
 		}
 	case b < ' ':
 		out.control(b)
@@ -184,7 +179,7 @@ func (p *parser) step(b byte, out tokens) {
 	}
 }
 
-func (p *parser) stepEscape(b byte, out tokens) {
+func (p *parser) stepEscape(b byte, out *Emulator) {
 	bare := p.seq.intermediate == 0
 	switch {
 	case b < '0':
@@ -202,4 +197,16 @@ func (p *parser) stepEscape(b byte, out tokens) {
 			out.escape(&p.seq)
 		}
 	}
+}
+
+// collect adds to a string. Past the limit it folds bytes into the last few, so that a digest of the string
+// still depends on all of it.
+func (p *parser) collect(b byte) {
+	const prime = 1099511628211
+	if len(p.data) < maxString {
+		p.data = append(p.data, b)
+		return
+	}
+	last := p.data[maxString-8:]
+	binary.LittleEndian.PutUint64(last, (binary.LittleEndian.Uint64(last)^uint64(b))*prime)
 }

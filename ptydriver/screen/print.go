@@ -1,28 +1,8 @@
 package screen
 
 import (
-	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/width"
 )
-
-// RuneWidth returns how many columns a code point takes, by the rule of
-// wcwidth(3), which most programs lay their screens out by: none for marks,
-// joiners and variation selectors, two for East Asian wide characters and
-// emoji, otherwise one. Sequences are not measured as a whole.
-func RuneWidth(r rune) int {
-	switch {
-	case r < 0x300 || r >= 0x2500 && r <= 0x259f:
-		return 1
-	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) || r >= 0x1160 && r <= 0x11ff:
-		return 0
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
-}
 
 // charsets follows which of G0 to G3 hold the DEC line-drawing set.
 type charsets struct {
@@ -49,14 +29,29 @@ func (e *Emulator) ascii(run []byte) {
 	}
 	e.last = rune(run[len(run)-1])
 	e.stale = true
+	pen := e.pen()
 	for len(run) > 0 {
-		at := e.makeRoom(1)
-		n := min(len(run), e.size.Cols-at.Col)
-		e.prepare(n)
-		e.batch.ascii(run[:n])
-		e.advanced(at, n)
-		run = run[n:]
+		e.makeRoom(1)
+		cells := e.advance(min(len(run), e.lineEnd()-e.at.Col))
+		for i, b := range run[:len(cells)] {
+			cells[i] = cell{look: pen.look, char: rune(b), extra: pen.extra}
+		}
+		run = run[len(cells):]
 	}
+}
+
+// pen is a cell that looks as the next character will.
+func (e *Emulator) pen() cell {
+	pen := cell{look: lookOf(e.style)}
+	if e.echo {
+		pen.look |= echoed
+	}
+	if e.style.Attrs&Underline != 0 {
+		pen.extra = e.extras.number(extra{style: Style{Line: e.style.Line, LineColor: e.style.LineColor, Link: e.link}})
+	} else if e.link != "" {
+		pen.extra = e.extras.number(extra{style: Style{Link: e.link}})
+	}
+	return pen
 }
 
 func (e *Emulator) char(r rune) {
@@ -68,84 +63,114 @@ func (e *Emulator) char(r rune) {
 	}
 	e.stale = true
 	cols := RuneWidth(r)
-	if cols == 0 {
-		e.combine(r)
+	if (cols == 0 || e.options.Clusters) && e.join(r) || cols == 0 {
 		return
 	}
-	if cols == 2 && e.modes.Has(noWrap) && e.batch.cursor().Col == e.size.Cols-1 {
-		return
+	if e.options.Clusters {
+		cols = clusterWidth(string(r))
 	}
 	e.last = r
-	at := e.makeRoom(cols)
-	e.prepare(cols)
-	if cols == 1 {
-		e.batch.narrow(r)
-	} else {
-		e.batch.direct().put(r, true)
+	drawn := e.pen()
+	drawn.char = r
+	if r == kittyPlaceholder {
+		drawn.extra = e.extras.number(extra{style: Style{Image: e.placeholderImage()}})
 	}
-	e.advanced(at, cols)
+	e.draw(drawn, cols)
 }
 
-// makeRoom wraps to the next row unless cols more columns fit on this one, and
-// returns where they go.
-func (e *Emulator) makeRoom(cols int) Point {
-	at := e.batch.cursor()
-	if e.modes.Has(noWrap) || !e.atEdge && at.Col+cols <= e.size.Cols {
-		return at
+// draw puts a character of one or two columns at the cursor.
+func (e *Emulator) draw(c cell, cols int) {
+	e.makeRoom(cols)
+	if e.at.Col+cols > e.lineEnd() {
+		return
 	}
-	if at.Row == e.bottom || at.Row < e.size.Rows-1 {
-		e.page.wraps[at.Row] = at.Col
-		if e.atEdge {
-			e.page.wraps[at.Row] = e.size.Cols
-		}
+	cells := e.advance(cols)
+	if cols == 2 {
+		c.look |= wide
+		cells[1] = rightHalfOf(c)
+	}
+	cells[0] = c
+}
+
+func rightHalfOf(c cell) cell { return cell{look: c.look &^ wide, char: rightHalf, extra: c.extra} }
+
+// makeRoom wraps to the next row unless cols more columns fit on this one.
+func (e *Emulator) makeRoom(cols int) {
+	if !e.atEdge && e.at.Col+cols <= e.lineEnd() || e.modes.Has(noWrap) {
+		return
+	}
+	l := e.line()
+	filled := e.at.Col + 1
+	if !e.atEdge { // a wide character leaves the last column empty
+		filled--
+		l.fill(filled, filled+1, e.blank())
+	}
+	if (e.at.Row == e.bottom || e.at.Row < e.size.Rows-1) && !e.hasSideMargins() {
+		l.wrap = filled
+		l.edited = false
 	}
 	e.carriageReturn()
 	e.index()
-	return e.batch.cursor()
 }
 
-func (e *Emulator) prepare(cols int) {
+// advance returns some cells at the cursor, which fit on the row, and moves the cursor over them.
+func (e *Emulator) advance(cols int) []cell {
 	if e.modes.Has(insertMode) {
 		e.shiftCells('@', cols)
 	}
-	e.usePen(pen{style: e.style, echo: e.echo})
-}
-
-func (e *Emulator) advanced(from Point, cols int) {
-	e.atEdge = from.Col+cols >= e.size.Cols
+	l := e.line()
+	from := e.at.Col
+	e.atEdge = from+cols >= e.lineEnd()
+	e.at.Col += cols
 	if e.atEdge {
-		e.page.wraps[from.Row] = 0 // until the text goes on
+		e.at.Col--
+		l.edited = true // until the text goes on
 	}
+	return l.open(from, from+cols)
 }
 
-// combine adds a zero-width code point to the character before the cursor.
-func (e *Emulator) combine(r rune) {
-	const maxCellBytes = 32
-	cursor := e.batch.cursor()
-	atEdge := e.atEdge
-	at := cursor
-	if !atEdge {
-		at.Col--
+// join adds a code point to the character before the cursor, if it belongs there.
+func (e *Emulator) join(r rune) bool {
+	const mostBytes = 32
+	l := e.line()
+	col := e.at.Col
+	if !e.atEdge {
+		col--
 	}
-	if at.Col > 0 && e.batch.direct().cell(at).Text == "" {
-		at.Col--
+	if l.at(col).char == rightHalf {
+		col--
 	}
-	if at.Col < 0 {
-		return
+	if col < 0 {
+		return false
 	}
-	if c := e.batch.direct().cell(at); c.Text != "" && len(c.Text) < maxCellBytes {
-		c.Text += string(r)
-		e.usePen(pen{style: c.Style, echo: c.Echo})
-		e.batch.direct().amend(at, c)
-		e.moveTo(cursor)
-		e.atEdge = atEdge
+	c := l.at(col)
+	x := *e.extras.all[c.extra]
+	before := c.expand(&x).Text
+	if RuneWidth(r) > 0 && !isOneCluster(before+string(r)) {
+		return false
 	}
+	if len(before) >= mostBytes {
+		return true
+	}
+	x.marks += string(r)
+	c.char = max(c.char, ' ')
+	c.extra = e.extras.number(x)
+	l.pad(col + 1)
+	l.cells[col] = c
+	l.dirty = true
+	if cols := clusterWidth(before + string(r)); e.options.Clusters && (cols == 2) != (c.look&wide != 0) {
+		l.fill(col, col+1, e.blank())
+		e.moveTo(Point{Row: e.at.Row, Col: col})
+		c.look &^= wide
+		e.draw(c, cols)
+	}
+	return true
 }
 
 func (e *Emulator) repeat(n int) {
-	if e.last != 0 {
+	if r := e.last; r != 0 {
 		for range min(n, e.size.Cols*e.size.Rows) {
-			e.char(e.last)
+			e.char(r)
 		}
 	}
 }

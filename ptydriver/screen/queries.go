@@ -2,9 +2,9 @@ package screen
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
 // The size of a cell in pixels, as reported to programs that ask.
@@ -22,6 +22,7 @@ func (e *Emulator) reply(format string, args ...any) {
 
 func (e *Emulator) query(seq *sequence) {
 	switch what := seq.arg(0, 0); {
+	case seq.intermediate != 0:
 	case seq.final == 'c' && seq.prefix == 0 && what == 0:
 		e.reportAttributes()
 	case seq.final == 'n' && seq.prefix == 0 && what == 5:
@@ -37,8 +38,10 @@ func (e *Emulator) query(seq *sequence) {
 		e.reply("\x1bP>|assay\x1b\\")
 	case seq.final == 'm' && seq.prefix == '?' && what == 4:
 		e.reply("\x1b[>4;%dm", e.modes.OtherKeys)
+	case seq.final == 'n' && seq.prefix == '?' && what == 996 && e.options.Light:
+		e.reply("\x1b[?997;2n")
 	case seq.final == 'n' && seq.prefix == '?' && what == 996:
-		e.reply("\x1b[?997;1n") // the theme is dark
+		e.reply("\x1b[?997;1n")
 	}
 }
 
@@ -51,7 +54,7 @@ func (e *Emulator) reportAttributes() {
 }
 
 func (e *Emulator) reportCursor(private bool) {
-	at := e.batch.cursor()
+	at := e.at
 	if e.modes.Has(originMode) {
 		at.Row -= e.top
 	}
@@ -67,7 +70,7 @@ func (e *Emulator) reportSize() {
 }
 
 func (e *Emulator) reportMode(seq *sequence) {
-	const unknown, set, reset = 0, 1, 2
+	const unknown, set, reset, alwaysSet, clusters = 0, 1, 2, 3, 2027
 	if e.plain {
 		return
 	}
@@ -84,9 +87,12 @@ func (e *Emulator) reportMode(seq *sequence) {
 		mode.flag = NewlineMode
 	}
 	state := reset
-	if mode.flag == 0 {
+	switch {
+	case seq.prefix == '?' && number == clusters && e.options.Clusters:
+		state = alwaysSet
+	case mode.flag == 0:
 		state = unknown
-	} else if e.modes.Has(mode.flag) != mode.inverted {
+	case e.modes.Has(mode.flag) != mode.inverted:
 		state = set
 	}
 	e.reply("\x1b[%s%d;%d$y", prefix, number, state)
@@ -111,53 +117,42 @@ func (e *Emulator) window(operation int) {
 	}
 }
 
-func (e *Emulator) command(kind byte, data []byte, terminator string) {
-	text := string(data)
-	switch {
-	case kind == ']':
-		e.systemCommand(text, terminator)
-	case kind != 'P' || e.plain:
-	case text == "$qm":
-		e.reply("\x1bP1$r%sm\x1b\\", e.style.appendSGR(nil)[len("\x1b["):])
-	case strings.HasPrefix(text, "$q"):
-		e.reply("\x1bP0$r\x1b\\")
-	case strings.HasPrefix(text, "+q"):
-		e.reply("\x1bP0+r\x1b\\")
+// asks reports whether a program expects an answer to a control sequence.
+func (s *sequence) asks() bool {
+	switch s.final {
+	case 'c', 'x':
+		return s.intermediate == 0
+	case 'n':
+		return s.prefix != '>' && s.arg(0, 0) >= 5
+	case 'p', 'w':
+		return s.intermediate == '$'
+	case 'q':
+		return s.prefix == '>'
+	case 'm', 'S':
+		return s.prefix == '?'
+	case 'u':
+		return s.prefix == '?' || s.intermediate == '$'
+	case 't':
+		return s.prefix == 0 && s.intermediate == 0 && s.arg(0, 0) >= 11 && s.arg(0, 0) <= 21
+	}
+	return false
+}
+
+// String spells a control sequence as manuals do, such as "CSI ?1;1S".
+func (s *sequence) String() string {
+	params := make([]string, s.n)
+	for i := range params {
+		params[i] = strconv.Itoa(s.arg(i, 0))
+	}
+	return withoutControls(fmt.Sprintf("CSI %c%s%c%c", s.prefix, strings.Join(params, ";"), s.intermediate, s.final))
+}
+
+func (e *Emulator) leaveUnanswered(query string) {
+	const most = 8
+	if len(e.unanswered) < most && !slices.Contains(e.unanswered, query) {
+		e.unanswered = append(e.unanswered, query)
 	}
 }
 
-func (e *Emulator) systemCommand(text, terminator string) {
-	color := func(label string, rgb [3]uint8) {
-		const widen = 0x101
-		e.reply("\x1b]%s;rgb:%04x/%04x/%04x%s", label, widen*int(rgb[0]), widen*int(rgb[1]), widen*int(rgb[2]), terminator)
-	}
-	code, rest, _ := strings.Cut(text, ";")
-	switch code {
-	case "0", "2":
-		e.title = withoutControls(rest)
-		e.stale = true
-	case "4":
-		for args := strings.Split(rest, ";"); len(args) >= 2; args = args[2:] {
-			if index, err := strconv.ParseUint(args[0], 10, 8); err == nil && args[1] == "?" {
-				color("4;"+args[0], Palette(uint8(index)).Components())
-			}
-		}
-	case "10", "11", "12":
-		// Each further argument is about the next of foreground, background and cursor.
-		colors := [][3]uint8{defaultForeground, defaultBackground, defaultForeground}
-		for i, arg := range strings.Split(rest, ";") {
-			if which := int(code[1]-'0') + i; arg == "?" && which < len(colors) {
-				color(strconv.Itoa(10+which), colors[which])
-			}
-		}
-	}
-}
-
-func withoutControls(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return -1
-		}
-		return r
-	}, s)
-}
+// Unanswered names the first few queries that the program sent, and that got no answer.
+func (e *Emulator) Unanswered() []string { return slices.Clip(e.unanswered) }

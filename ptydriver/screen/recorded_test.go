@@ -85,7 +85,9 @@ func TestRecordedStreams(t *testing.T) {
 				for row := range got.Size.Rows {
 					for col := range got.Size.Cols {
 						at := screen.Point{Row: row, Col: col}
-						if g, w := got.At(at).Seen(), r.want.At(at).Seen(); g != w {
+						g, w := got.At(at).Seen(), r.want.At(at).Seen()
+						g.Style = screen.Style{FG: g.Style.FG, BG: g.Style.BG, Attrs: g.Style.Attrs} // as recorded
+						if g != w {
 							t.Fatalf("%v is %s, want %s", at, g.Style, w.Style)
 						}
 					}
@@ -138,21 +140,21 @@ func FuzzEmulator(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, stream []byte, cols, rows uint8) {
 		size := screen.Size{Cols: 2 + int(cols%40), Rows: 1 + int(rows%12)}
-		for _, engine := range engines {
-			e, _ := screen.New(engine, size)
+		for _, options := range []screen.Options{{}, {Rewrap: true, Images: true}, {Rewrap: true, Clusters: true}} {
+			e, _ := screen.NewWith(screen.CVT, size, options)
 			_, _ = e.Write(stream)
 			_ = e.Resize(screen.Size{Cols: 2 + int(rows%30), Rows: 1 + int(cols%9)})
 			_, _ = e.Write(stream)
-			got := e.Frame()
-			if _, err := screen.Compose(got.Size, got.Lines(), got.Runs()); err != nil {
-				t.Fatalf("%s drew an impossible frame: %v", engine, err)
+			got := e.Frame().WithScrollback()
+			if _, err := screen.ComposeWith(got.Size, got.Lines(), got.Runs(), options); err != nil {
+				t.Fatalf("%+v drew an impossible frame: %v", options, err)
 			}
 			e.Close()
 		}
 	})
 }
 
-// Reading a screen makes the emulator draw what it has held back.
+// A frame is made of the rows that have changed since the last.
 func TestScreenDoesNotDependOnWhenItIsRead(t *testing.T) {
 	tokens := []string{"a", "defghijkl", " ", "é", "世界", "\u0301", "\r", "\n", "\n\n\n", "\b", "\t", "\x1bM", "\x1b7", "\x1b8", "\x1bc"}
 	for control := range strings.FieldsSeq("K 1K 2K J 2J H 2;3H 9;9H A D 31m 44m m 2;3r r L M S T @ P 2X 4h 4l ?7l ?7h ?1049h ?1049l 3b ?69h 2;4s ?69l") {

@@ -3,6 +3,7 @@ package screen
 import (
 	"bytes"
 	"regexp"
+	"sort"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -88,12 +89,10 @@ func (f *Frame) read(within Rect, blanks trailing) reading {
 
 func (r reading) match(start, end int) Match {
 	m := Match{Text: string(r.text[start:end])}
-	for i, line := range r.lines {
+	after := sort.Search(len(r.lines), func(i int) bool { return r.lines[i].offset > start })
+	for _, line := range r.lines[after-1:] {
 		if line.offset >= end {
 			break
-		}
-		if i+1 < len(r.lines) && r.lines[i+1].offset <= start {
-			continue
 		}
 		offset := line.offset
 		inside := false

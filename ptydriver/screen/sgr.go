@@ -1,17 +1,15 @@
 package screen
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
 
-// undrawn is the part of the pen that cells do not keep. It matters only if it is left on.
-type undrawn struct{ overline, underlineColor bool }
-
-// apply returns the style as an SGR sequence leaves it, and updates the rest of the pen.
-func (s Style) apply(seq *sequence, rest *undrawn) Style {
+// apply returns the style as an SGR sequence leaves it, and follows overline, which no style has.
+func (s Style) apply(seq *sequence, overline *bool) Style {
 	if seq.n == 0 {
-		*rest = undrawn{}
+		*overline = false
 		return Style{}
 	}
 	for i := 0; i < seq.n; {
@@ -23,20 +21,20 @@ func (s Style) apply(seq *sequence, rest *undrawn) Style {
 		switch {
 		case code == 0:
 			s = Style{}
-			*rest = undrawn{}
+			*overline = false
 		case code == 53 || code == 55:
-			rest.overline = code == 53
+			*overline = code == 53
 		case code == 59:
-			rest.underlineColor = false
+			s.LineColor = 0
 		case code == 38 || code == 48 || code == 58:
 			var c Color
 			var ok bool
 			c, end, ok = extendedColor(seq, i, end)
 			if ok {
-				s = s.applyColor(code, c, rest)
+				s = s.applyColor(code, c)
 			}
-		case code == 4 && end > i+1 && seq.arg(i+1, 0) == 0:
-			s.Attrs &^= Underline
+		case code == 4 && end > i+1:
+			s = s.applyUnderline(seq.arg(i+1, 0))
 		case code < 30:
 			s = s.applyAttribute(code)
 		default:
@@ -47,34 +45,51 @@ func (s Style) apply(seq *sequence, rest *undrawn) Style {
 	return s
 }
 
-func (s Style) applyAttribute(code int) Style {
-	switch code {
-	case 21:
-		s.Attrs |= Underline
-	case 6:
-		s.Attrs |= Blink
-	default:
-		for bit, attr := range attrTable {
-			switch code {
-			case attr.on:
-				s.Attrs |= 1 << bit
-			case attr.off:
-				s.Attrs &^= 1 << bit
-			}
-		}
+// applyUnderline takes the number that follows "4:".
+func (s Style) applyUnderline(kind int) Style {
+	s.Attrs |= Underline
+	s.Line = SingleLine
+	if kind == 0 {
+		s.Attrs &^= Underline
+	} else if kind <= len(lineShapeNames) {
+		s.Line = LineShape(kind - 1)
 	}
 	return s
 }
 
+// turnedOn and turnedOff have the attributes of each code below 30.
+var turnedOn, turnedOff = func() (on, off [30]Attrs) {
+	const rapidBlink = 6
+	for bit, attr := range attrTable {
+		on[attr.on] |= 1 << bit
+		off[attr.off] |= 1 << bit
+	}
+	on[rapidBlink] = Blink
+	return on, off
+}()
+
+func (s Style) applyAttribute(code int) Style {
+	switch code {
+	case 4:
+		return s.applyUnderline(1)
+	case 21:
+		return s.applyUnderline(2)
+	case 24:
+		return s.applyUnderline(0)
+	}
+	s.Attrs = s.Attrs&^turnedOff[code] | turnedOn[code]
+	return s
+}
+
 // applyColor takes the colour that follows the code 38, 48 or 58.
-func (s Style) applyColor(code int, c Color, rest *undrawn) Style {
+func (s Style) applyColor(code int, c Color) Style {
 	switch code {
 	case 38:
 		s.FG = c
 	case 48:
 		s.BG = c
 	default:
-		rest.underlineColor = true
+		s.LineColor = c
 	}
 	return s
 }
@@ -128,6 +143,14 @@ func (s Style) appendSGR(b []byte) []byte {
 		if s.Attrs&(1<<bit) != 0 {
 			b = appendParams(b, attrTable[bit].on)
 		}
+	}
+	if s.Line != SingleLine {
+		b = fmt.Appendf(b, ";4:%d", s.Line+1)
+	}
+	if index, inPalette := s.LineColor.Index(); inPalette {
+		b = fmt.Appendf(b, ";58:5:%d", index)
+	} else if rgb := s.LineColor.Components(); s.LineColor != 0 {
+		b = fmt.Appendf(b, ";58:2::%d:%d:%d", rgb[0], rgb[1], rgb[2])
 	}
 	return s.BG.appendSGR(s.FG.appendSGR(b, 30), 40)
 }

@@ -64,11 +64,13 @@ func ParseColor(s string) (Color, error) {
 	return 0, fmt.Errorf("%q is not a colour", s)
 }
 
-// The colours that the emulator reports to a program that asks: a dark theme
-// with xterm's palette.
+// The colours that the emulator reports to a program that asks: a dark theme or
+// a light one, with xterm's palette.
 var (
 	defaultForeground = [3]uint8{0xe5, 0xe5, 0xe5}
 	defaultBackground = [3]uint8{0, 0, 0}
+	lightForeground   = [3]uint8{0, 0, 0}
+	lightBackground   = [3]uint8{0xff, 0xff, 0xff}
 	basicColors       = [16][3]uint8{
 		{0, 0, 0}, {205, 0, 0}, {0, 205, 0}, {205, 205, 0},
 		{0, 0, 238}, {205, 0, 205}, {0, 205, 205}, {229, 229, 229},
@@ -140,48 +142,94 @@ func ParseAttr(name string) (Attrs, error) {
 	return 0, fmt.Errorf("%q is not a text attribute", name)
 }
 
+// LineShape is the shape of an underline.
+type LineShape uint8
+
+// SingleLine is the usual shape. [ParseLineShape] gives the others.
+const SingleLine LineShape = 0
+
+// lineShapeNames is in the order of their codes.
+var lineShapeNames = []string{"single", "double", "curly", "dotted", "dashed"}
+
+func (l LineShape) String() string { return lineShapeNames[int(l)%len(lineShapeNames)] }
+
+// ParseLineShape reads "single", "double", "curly", "dotted" or "dashed".
+func ParseLineShape(name string) (LineShape, error) {
+	if i := slices.Index(lineShapeNames, name); i >= 0 {
+		return LineShape(i), nil
+	}
+	return 0, fmt.Errorf("%q is not the shape of an underline", name)
+}
+
 // Style is how a cell is drawn. The zero Style is plain.
 type Style struct {
 	FG, BG Color
 	Attrs  Attrs
+	// Line and LineColor are those of the underline, if there is one.
+	Line      LineShape
+	LineColor Color
+	// Link is the address of an OSC 8 link.
+	Link string
+	// Image names the image that covers the cell, by its protocol and a digest, as in "sixel:3f2a9c01b7de".
+	Image string
 }
 
-// String puts the style in words, as in "bold red on blue".
+// String puts the style in words, as in "bold red on blue" or `underline curly line red link "https://…"`.
 func (s Style) String() string {
 	words := s.Attrs.Names()
-	if s.FG != 0 {
-		words = append(words, s.FG.String())
+	add := func(has bool, more ...string) {
+		if has {
+			words = append(words, more...)
+		}
 	}
-	if s.BG != 0 {
-		words = append(words, "on", s.BG.String())
-	}
-	if len(words) == 0 {
-		return "plain"
-	}
+	add(s.Line != SingleLine, s.Line.String())
+	add(s.FG != 0, s.FG.String())
+	add(s.BG != 0, "on", s.BG.String())
+	add(s.LineColor != 0, "line", s.LineColor.String())
+	add(s.Image != "", "image", s.Image)
+	add(s.Link != "", "link", strconv.Quote(s.Link))
+	add(len(words) == 0, "plain")
 	return strings.Join(words, " ")
 }
 
 // ParseStyle reads what [Style.String] writes.
-func ParseStyle(text string) (Style, error) {
-	var s Style
+func ParseStyle(text string) (s Style, err error) {
 	if text == "plain" {
 		return s, nil
 	}
-	words := strings.Fields(text)
-	for i := 0; i < len(words); i++ {
-		attr, err := ParseAttr(words[i])
-		switch {
-		case err == nil:
-			s.Attrs |= attr
-		case words[i] == "on" && i+1 < len(words):
-			i++
-			s.BG, err = ParseColor(words[i])
-		default:
-			s.FG, err = ParseColor(words[i])
-		}
-		if err != nil {
-			return Style{}, fmt.Errorf("%q is not a style", text)
-		}
+	rest, link, linked := strings.Cut(" "+text, " link ")
+	if linked {
+		s.Link, err = strconv.Unquote(link)
+	}
+	for words := strings.Fields(rest); len(words) > 0 && err == nil; {
+		words, err = s.readWords(words)
+	}
+	if err != nil {
+		return Style{}, fmt.Errorf("%q is not a style", text)
 	}
 	return s, nil
+}
+
+// readWords takes one part of a style from the first word or two, and returns the others.
+func (s *Style) readWords(words []string) (rest []string, err error) {
+	if attr, err := ParseAttr(words[0]); err == nil {
+		s.Attrs |= attr
+		return words[1:], nil
+	}
+	if shape, err := ParseLineShape(words[0]); err == nil {
+		s.Line = shape
+		return words[1:], nil
+	}
+	switch named := len(words) > 1; {
+	case named && words[0] == "on":
+		s.BG, err = ParseColor(words[1])
+	case named && words[0] == "line":
+		s.LineColor, err = ParseColor(words[1])
+	case named && words[0] == "image":
+		s.Image = words[1]
+	default:
+		s.FG, err = ParseColor(words[0])
+		return words[1:], err
+	}
+	return words[2:], err
 }

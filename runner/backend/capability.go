@@ -11,6 +11,9 @@ const (
 	Cells        Capability = "screen"
 	ProcessState Capability = "process-state"
 	Signals      Capability = "signals"
+	Scrollback   Capability = "scrollback"
+	Graphics     Capability = "graphics"
+	HangingUp    Capability = "hanging-up"
 
 	Typing   Capability = "typing"
 	Keyboard Capability = "keyboard"
@@ -41,6 +44,9 @@ var meanings = map[Capability]string{
 	Cells:        "a screen",
 	ProcessState: "process state",
 	Signals:      "signals",
+	Scrollback:   "a scrollback",
+	Graphics:     "images in a terminal",
+	HangingUp:    "a terminal that can be closed",
 	Typing:       "typing",
 	Keyboard:     "a keyboard",
 	Pointer:      "a pointer",

@@ -1,5 +1,5 @@
 # Run these with: assay run testdata/examples
-build: go build -o "$ASSAY_BIN/greeter" ./gotool/greeter
+build: go build -o "$ASSAY_BIN" ./gotool/greeter ./inline/installer
 
 env:
   GIT_AUTHOR_NAME: Test

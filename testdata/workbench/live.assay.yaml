@@ -66,3 +66,25 @@ steps:
   - expect: "✓ tmux (D3): pass"
   - press: v
   - expect: {regex: 'launch +[▇·]+ +\S+ adapter'}
+---
+id: live/scroll-back
+scenario: What has scrolled away can be read while a case runs, and in its timeline
+setup: [mkfifo enough]
+files:
+  long.assay.yaml: |
+    id: a/long
+    trigger: {run: 'echo earliest; seq 60; cat "$ASSAY_ROOT/enough"', size: 40x9}
+    steps: [{expect: {exit: 0}, timeout: 1m}]
+steps:
+  - expect: 5 cases
+  - type: "/a/long\n"
+  - press: [G, r]
+  - expect: scrollback ↑
+  - press: [z, g]
+  - expect: earliest
+  - expect: 53 of 53 back
+  - press: esc
+  - run: ': > enough'
+  - expect: PASS  1 pass
+  - press: [T, G, tab, k]
+  - expect: 1 of 53 back

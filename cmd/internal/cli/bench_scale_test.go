@@ -1,7 +1,9 @@
 package cli_test
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -9,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/creack/pty"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cases/key"
@@ -38,19 +42,37 @@ func BenchmarkOutput(b *testing.B) {
 			}
 			path := place.write("output", output.String())
 			place.write("c.assay.yaml", fmt.Sprintf("timeout: 5m\ntrigger: {run: 'cat %s; echo THE-END; read a'}\nsteps: [expect: THE-END]", path))
-			var ours, theirs time.Duration
+			var ours, theirs, bare time.Duration
 			most := 0.0
 			for b.Loop() {
 				took, megabytes := place.measure("./assay", "run")
 				ours, most = ours+took, max(most, megabytes)
 				theirs += place.time("tmux", "-S", "socket", "-f", os.DevNull, "new", "-d", "-x80", "-y24", "cat output; tmux wait -S done", ";", "wait", "done")
+				bare += timeBarePty(b, path)
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(float64(b.N*size>>20)/ours.Seconds(), "assay-MB/s")
 			b.ReportMetric(float64(b.N*size>>20)/theirs.Seconds(), "tmux-MB/s")
+			b.ReportMetric(float64(b.N*size>>20)/bare.Seconds(), "pty-MB/s")
 			b.ReportMetric(most, "assay-MB")
 		})
 	}
+}
+
+// timeBarePty reads a file through a pseudo-terminal, and throws it away.
+func timeBarePty(b *testing.B, path string) time.Duration {
+	b.Helper()
+	began := time.Now()
+	cat := exec.CommandContext(b.Context(), "cat", path)
+	master, err := pty.Start(cat)
+	if err != nil {
+		b.Fatal(err)
+	}
+	_, _ = io.Copy(io.Discard, master) // it ends with an error, once cat has gone
+	if err := errors.Join(cat.Wait(), master.Close()); err != nil {
+		b.Fatal(err)
+	}
+	return time.Since(began)
 }
 
 // writeSuite writes short cases, ten to a file.

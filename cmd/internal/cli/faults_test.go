@@ -226,3 +226,16 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 	f.sh(0, "for cast in .assay/runs/*/*.cast; do assay render $cast; done; assay run --id kept; assay baseline approve changed:screen --by tester --reason new; assay run --id changed", "PASS kept", "PASS changed")
 	f.sh(1, "assay list --shard 1/2 --timings timings.json; assay import shard.zip; assay merge shard.zip", "imported", "shard 2/2")
 }
+
+func TestFormatVersion2StillOpens(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, nil)
+	if err := os.CopyFS(f.dir, os.DirFS(repository+"/testdata/formats/2")); err != nil {
+		t.Fatal(err)
+	}
+	f.sh(0, "mv state .assay; assay baseline diff; assay baseline log", "Old words", "New words", "The first version")
+	f.sh(0, "for cast in .assay/runs/*/*.cast; do assay render $cast; done", "New words th\nat are wrapp\n")
+	f.sh(0, "assay run --id kept; assay baseline approve changed:screen --by tester --reason new; assay run",
+		"PASS kept", "PASS changed")
+	f.sh(0, "rm -r .assay; assay import run.zip", "imported")
+}

@@ -122,6 +122,7 @@ func lastFrame(data []byte, o renderOptions) (*screen.Frame, error) {
 			return nil, errors.New("--at needs an asciicast, and this is raw output")
 		}
 		cast, err = &asciicast.Cast{Size: screen.Size{Cols: 80, Rows: 24}, Events: []asciicast.Event{{Code: asciicast.Output, Data: string(data)}}}, nil
+		cast.Emulation.Images = true
 	}
 	if err == nil && o.size != "" {
 		cast.Size, err = screen.ParseSize(o.size)
@@ -129,7 +130,7 @@ func lastFrame(data []byte, o renderOptions) (*screen.Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	emulator, err := screen.New(screen.Engine(o.engine), cast.Size)
+	emulator, err := screen.NewWith(screen.Engine(o.engine), cast.Size, cast.Emulation)
 	if err != nil {
 		return nil, err
 	}

@@ -217,7 +217,7 @@ trigger: {run: 'cat "$ASSAY_DIR/text"'}
 steps: [snapshot: s]
 ---
 id: talks
-trigger: {run: 'echo First; read a; clear; echo Second'}
+trigger: {run: 'echo First; read a; seq 30; echo Second'}
 steps: [expect: First, press: enter, expect: Second]
 ---
 id: flakes
@@ -254,6 +254,8 @@ steps:
   - fill: {label: Filter, with: talks}
   - click: {role: button, name: "talks: pass"}
   - expect: {css: .screen, text: Second, absent: First}
+  - click: "Scrollback: 10 lines"
+  - expect: {css: .scrollback, text: First}
   - click: {role: button, name: '✓ expect "First"'}
   - expect: {css: .screen, text: First, absent: Second}
   - click: Play

@@ -93,6 +93,16 @@ type replay struct {
 type moment struct {
 	view
 	Step int `json:"step"`
+	// Above has the last rows of the scrollback, at the end of a step. Scrolled counts all of its rows.
+	Above    []int `json:"above,omitempty"`
+	Scrolled int   `json:"scrolled,omitempty"`
+}
+
+func (m *moment) addScrollback(s *screen.Scrollback, g *gallery) {
+	const most = 1000
+	rows := s.Rows()
+	m.Scrolled = len(rows)
+	m.Above = g.rows(rows[max(len(rows)-most, 0):])
 }
 
 type diff struct {
@@ -139,15 +149,19 @@ func replayOf(run runs.Run, a *runs.Attempt, g *gallery) replay {
 		r.Gaps = append(r.Gaps, fmt.Sprintf("one frame in %d is shown, and the last of each step", every))
 	}
 	for i, m := range line.Moments {
-		if i%every != 0 && i < len(line.Moments)-1 && line.Moments[i+1].Step == m.Step {
+		endsStep := i == len(line.Moments)-1 || line.Moments[i+1].Step != m.Step
+		if i%every != 0 && !endsStep {
 			continue
 		}
-		shown := moment{view{Label: ink.Duration(m.At)}, m.Step}
+		shown := moment{view: view{Label: ink.Duration(m.At)}, Step: m.Step}
 		if m.Input != "" {
 			shown.Label += " · sent " + ink.Safe(m.Input)
 		}
 		if m.Frame != nil {
 			shown.Rows = g.rows(m.Frame.Rows)
+		}
+		if m.Frame != nil && endsStep {
+			shown.addScrollback(m.Frame.Scrollback, g)
 		}
 		if m.Picture != "" {
 			png, _ := os.ReadFile(run.Path(m.Picture)) // the tree is shown without it

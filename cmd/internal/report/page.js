@@ -25,10 +25,18 @@ function drawSpan({ t, f, b, a = [] }) {
   return span;
 }
 
-function drawView({ label, rows, picture }) {
-  return make('figure', {}, make('figcaption', {}, label),
+const drawRows = (rows, className) => make('pre', { className }, ...rows.map(row => make('div', {}, ...data.rows[row].map(drawSpan))));
+
+function drawScrollback(rows, all) {
+  const lines = drawRows(rows, 'screen scrollback'), part = rows.length < all ? `the last ${rows.length} of ` : '';
+  return make('details', { ontoggle: () => { lines.scrollTop = lines.scrollHeight; } },
+    make('summary', {}, `Scrollback: ${part}${all} ${all === 1 ? 'line' : 'lines'}`), lines);
+}
+
+function drawView({ label, rows, picture, above, scrolled }) {
+  return make('figure', {}, make('figcaption', {}, label), above && drawScrollback(above, scrolled),
     picture && make('img', { src: 'data:image/png;base64,' + data.pictures[picture - 1], alt: label }),
-    rows && make('pre', { className: 'screen' }, ...rows.map(row => make('div', {}, ...data.rows[row].map(drawSpan)))));
+    rows && drawRows(rows, 'screen'));
 }
 
 function drawReplay({ label, steps, moments, gaps = [] }) {

@@ -28,7 +28,17 @@ func (execBackend) Info() backend.Info {
 }
 
 func (execBackend) Rules() fit.Rules {
-	return fit.Rules{PassedOver: "a program behaves otherwise without a terminal, so it is used only when it is named"}
+	return fit.Rules{
+		PassedOver: "a program behaves otherwise without a terminal, so it is used only when it is named",
+		Refuses: func(r fit.Request) string {
+			t := r.Case.Trigger
+			t.Emulator = "" // cases of format version 1 may have it
+			if key := unusualTerminal(t); key != "" {
+				return "pipes are no terminal, so they have no trigger." + key
+			}
+			return ""
+		},
+	}
 }
 
 func (execBackend) Available() error { return nil }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"syscall"
 
 	"github.com/creack/pty"
@@ -23,7 +24,9 @@ var terminalCapabilities = []backend.Capability{
 func (ptyBackend) Info() backend.Info {
 	return backend.Info{
 		Name: PTY, Plane: event.D3, Evidence: "cells, stream, process state", Realism: "a real pseudo-terminal, emulated",
-		Cost: "milliseconds", Parallel: "yes", Capabilities: terminalCapabilities,
+		Cost: "milliseconds", Parallel: "yes",
+		Capabilities: append(slices.Clip(terminalCapabilities), backend.Scrollback, backend.Graphics,
+			backend.HangingUp),
 	}
 }
 

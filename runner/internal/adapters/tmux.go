@@ -42,12 +42,27 @@ func (*tmuxBackend) Rules() fit.Rules {
 		// Its exit is not ours to see, and its size and its shell are not ours to touch.
 		ExistingLacks: []backend.Capability{backend.Exit, backend.Resizing, backend.Signals},
 		Refuses: func(r fit.Request) string {
-			if screen.Engine(r.Case.Trigger.Emulator) == screen.VT10x {
-				return "tmux draws the screen itself, so it cannot stand in for trigger.emulator: vt10x"
+			if key := unusualTerminal(r.Case.Trigger); key != "" {
+				return "tmux draws the screen itself, so it cannot stand in for trigger." + key
 			}
 			return ""
 		},
 	}
+}
+
+// unusualTerminal returns a key with which a trigger asks for another terminal than the usual one, or "".
+func unusualTerminal(t cases.Trigger) string {
+	switch {
+	case screen.Engine(t.Emulator) == screen.VT10x:
+		return "emulator: vt10x"
+	case t.Light:
+		return "theme: light"
+	case t.Clusters:
+		return "widths: clusters"
+	case t.Rewrap != nil && !*t.Rewrap:
+		return "rewrap: false"
+	}
+	return ""
 }
 
 func (b *tmuxBackend) program() (string, error) {

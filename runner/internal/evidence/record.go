@@ -129,8 +129,8 @@ func (r *Record) KeepFile(name string, data []byte) string {
 }
 
 // NewCast begins the recording of a terminal.
-func (r *Record) NewCast(name string, size screen.Size) *store.Cast {
-	return r.Run.Store.NewCast(r.fileName(name+".cast"), size, r.Began, r.Secrets)
+func (r *Record) NewCast(name string, size screen.Size, options screen.Options) *store.Cast {
+	return r.Run.Store.NewCast(r.fileName(name+".cast"), size, options, r.Began, r.Secrets)
 }
 
 func (r *Record) fileName(name string) string { return fmt.Sprintf("%d-%s", r.Serial, name) }

@@ -41,7 +41,12 @@ func (r *Redactor) frame(f *screen.Frame, passing bool) *screen.Frame {
 	}
 	var inked []rune
 	var at, hide []screen.Point
-	beforeCursor := 0
+	// A secret at the top may have begun in the row that has just scrolled away.
+	for _, first := range ink(f.Scrollback.Last().String()) {
+		inked = append(inked, first)
+		at = append(at, screen.Point{Row: -1})
+	}
+	beforeCursor := len(at)
 	for y, row := range f.Rows {
 		for x, c := range row.Cells {
 			if first, _ := utf8.DecodeRuneInString(c.Text); c.Text != "" && isInk(first) {
@@ -68,12 +73,33 @@ func (r *Redactor) frame(f *screen.Frame, passing bool) *screen.Frame {
 		}
 	}
 	out := f.Edit(hide, func(c screen.Cell) screen.Cell { return screen.Cell{Text: Dot, Style: c.Style} })
-	if title := r.Text(f.Title); title != f.Title {
-		titled := *out
-		titled.Title = title
-		return &titled
+	safe := *r.Links(out)
+	safe.Title = r.Text(f.Title)
+	safe.Clipboard = ""
+	safe.Scrollback = nil // it is too long to search at each change
+	if safe.SameState(f) && safe.SameCells(f) {
+		return f
 	}
-	return out
+	return &safe
+}
+
+// Links redacts the addresses of a screen's links.
+func (r *Redactor) Links(f *screen.Frame) *screen.Frame {
+	if r == nil {
+		return f
+	}
+	out := *f
+	out.Rows = slices.Clone(f.Rows)
+	for _, run := range f.Runs() {
+		if safe := r.Text(run.Style.Link); safe != run.Style.Link {
+			cells := slices.Clone(out.Rows[run.Row].Cells)
+			for x := range run.Len {
+				cells[run.Col+x].Style.Link = safe
+			}
+			out.Rows[run.Row].Cells = cells
+		}
+	}
+	return &out
 }
 
 // begun returns how many characters at the end of text could start a secret.

@@ -40,17 +40,29 @@ func (s *Scratch) New(c *cases.Case, root string) (*Sandbox, error) {
 	return &Sandbox{Values: values, scratch: s, folders: f, cwd: f.work}, nil
 }
 
-// Particulars lists the texts that differ from one attempt or machine to the next:
-// its folders, whole and by the parts that a program may crop them to, its handle,
-// its ports, and what it has captured.
-func (b *Sandbox) Particulars() []string {
-	texts := []string{b.scratch.dir, filepath.Base(b.scratch.dir), filepath.Base(b.folders.work), filepath.Base(b.folders.home)}
-	for name, value := range b.Values {
-		if !strings.HasPrefix(name, "secrets.") && strings.Trim(value, " /") != "" {
-			texts = append(texts, value)
-		}
+// Particular is a text that differs from one attempt, or one machine, to the next.
+type Particular struct{ Name, Text string }
+
+// Particulars returns the texts of NamedParticulars.
+func (b *Sandbox) Particulars() (texts []string) {
+	for _, p := range b.NamedParticulars() {
+		texts = append(texts, p.Text)
 	}
 	return texts
+}
+
+// NamedParticulars returns the attempt's folders, its handle, its ports, and what it has captured.
+func (b *Sandbox) NamedParticulars() []Particular {
+	all := []Particular{
+		{"scratch", b.scratch.dir}, {"scratch", filepath.Base(b.scratch.dir)},
+		{"work", filepath.Base(b.folders.work)}, {"home", filepath.Base(b.folders.home)},
+	}
+	for name, value := range b.Values {
+		if !strings.HasPrefix(name, "secrets.") && strings.Trim(value, " /") != "" {
+			all = append(all, Particular{name, value})
+		}
+	}
+	return all
 }
 
 // Dir is where commands run.
@@ -113,6 +125,10 @@ func (b *Sandbox) extend(env Env, vars []cases.Variable) (Env, error) {
 			return nil, err
 		}
 		env = env.With(v.Name, value)
+		if v.Unset {
+			at := env.find(v.Name)
+			env = slices.Concat(env[:at], env[at+1:])
+		}
 	}
 	return env, nil
 }

@@ -46,10 +46,14 @@ type Cast struct {
 }
 
 // NewCast begins a recording whose clock started at start.
-func (r *Run) NewCast(name string, size screen.Size, start time.Time, secrets *redact.Redactor) *Cast {
+func (r *Run) NewCast(
+	name string, size screen.Size, options screen.Options, start time.Time, secrets *redact.Redactor,
+) *Cast {
 	c := &Cast{run: r, name: name, start: start, redact: secrets, painted: screen.NewFrame(size)}
-	c.pending = fmt.Appendf(nil, `{"version":2,"width":%d,"height":%d,"timestamp":%d,"env":{"TERM":%q}}`+"\n",
-		size.Cols, size.Rows, start.Unix(), ptydriver.Term)
+	emulation, _ := json.Marshal(options) // they are plain data
+	c.pending = fmt.Appendf(nil,
+		`{"version":2,"width":%d,"height":%d,"timestamp":%d,"env":{"TERM":%q},"emulation":%s}`+"\n",
+		size.Cols, size.Rows, start.Unix(), ptydriver.Term, emulation)
 	return c
 }
 

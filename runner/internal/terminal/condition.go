@@ -1,6 +1,8 @@
 package terminal
 
 import (
+	"slices"
+
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/ptydriver/screen"
@@ -28,6 +30,19 @@ func condition(e cases.Expect, f *fill.Filler, n *target.Needs) ptydriver.Condit
 	c.Look.FG = colorOf(f, target.Take(n, &e.FG, backend.Cells))
 	c.Look.BG = colorOf(f, target.Take(n, &e.BG, backend.Cells))
 	c.Look.With, c.Look.Without = attributesOf(f, target.Take(n, &e.Attrs, backend.Cells))
+	c.Look.Line = lineOf(f, target.Take(n, &e.Underline, backend.Cells))
+	if c.Look.Line != nil { // a shape says that already
+		c.Look.With &^= screen.Underline
+	}
+	c.Look.LineColor = colorOf(f, target.Take(n, &e.UnderlineColor, backend.Cells))
+	c.Look.Link = f.Optional(target.Take(n, &e.Link, backend.Cells))
+	c.In = sourceOf(target.Take(n, &e.Scrollback, backend.Scrollback), target.Take(n, &e.Stream))
+	c.Bell = target.Take(n, &e.Bell, backend.Cells)
+	c.Checks = slices.Concat(
+		clipboardIs(f.Optional(target.Take(n, &e.Clipboard, backend.Cells))),
+		cursorShapeIs(target.Take(n, &e.CursorShape, backend.Cells)),
+		hasGraphic(f.Sought(target.Take(n, &e.Graphic, backend.Graphics)), c.Within),
+	)
 	c.CursorRow = fromZero(target.Take(n, &e.Cursor.Row, backend.Cells))
 	c.CursorCol = fromZero(target.Take(n, &e.Cursor.Col, backend.Cells))
 	c.Title = f.Optional(target.Take(n, &e.Title, backend.Cells))
@@ -45,6 +60,25 @@ func colorOf(f *fill.Filler, name string) *screen.Color {
 	color, err := screen.ParseColor(name)
 	f.Fail(err)
 	return &color
+}
+
+func lineOf(f *fill.Filler, name string) *screen.LineShape {
+	if name == "" {
+		return nil
+	}
+	shape, err := screen.ParseLineShape(name)
+	f.Fail(err)
+	return &shape
+}
+
+func sourceOf(scrollback, stream bool) ptydriver.Source {
+	switch {
+	case scrollback:
+		return ptydriver.WithScrollback
+	case stream:
+		return ptydriver.TheStream
+	}
+	return ptydriver.TheScreen
 }
 
 func attributesOf(f *fill.Filler, toggles []cases.Toggle) (with, without screen.Attrs) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/golden"
@@ -18,7 +19,7 @@ import (
 func (t *Terminal) expect(ctx context.Context, e cases.Expect) (target.Result, error) {
 	f := t.Workspace.Filler()
 	c := condition(e, f, &target.Needs{})
-	c.Mask = t.settlingMask(f, cases.Snapshot{})
+	c.Mask = t.settlingMask(f, cases.Snapshot{Scrollback: e.Scrollback})
 	if f.Err != nil {
 		return target.Result{}, f.Err
 	}
@@ -26,6 +27,10 @@ func (t *Terminal) expect(ctx context.Context, e cases.Expect) (target.Result, e
 	result := t.takeEvidence(evidence)
 	if miss, ok := errors.AsType[*ptydriver.Miss](err); ok {
 		t.noteMoving(miss.Moving, screen.Rect{})
+		evidence.Seen = miss.Seen
+	}
+	if why := t.whyUnseen(evidence.Seen.Frame, !e.Graphic.IsZero(), e.Link != nil); why != "" {
+		return result, verdict.Stop(event.OutputLost, why).Expecting(c.String()).Showing(evidence.Seen)
 	}
 	if err != nil {
 		return result, err
@@ -48,10 +53,22 @@ func (t *Terminal) takeEvidence(evidence ptydriver.Evidence) target.Result {
 // region. It is nil if that is everything.
 func (t *Terminal) settlingMask(f *fill.Filler, s cases.Snapshot) func(*screen.Frame) *screen.Frame {
 	masks := f.Masks(slices.Concat(t.Case.Masks, s.Masks))
+	if s.Scrollback {
+		return func(frame *screen.Frame) *screen.Frame { return withScrollbackLength(golden.Hide(frame, masks)) }
+	}
 	if len(masks) == 0 && s.Region == (cases.Region{}) {
 		return nil
 	}
 	return func(frame *screen.Frame) *screen.Frame { return golden.Hide(frame, masks).Crop(fill.Rect(s.Region)) }
+}
+
+// withScrollbackLength adds a row that changes as lines scroll away, even if the screen looks the same.
+func withScrollbackLength(frame *screen.Frame) *screen.Frame {
+	out := *frame
+	length := screen.Row{Cells: screen.CellsOf(strconv.Itoa(frame.Scrollback.Len()), screen.Style{})}
+	out.Rows = append(slices.Clip(frame.Rows), length)
+	out.Size.Rows++
+	return &out
 }
 
 // heldByDeath halts on a check that held only because the program had died.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/assay/assay/cases"
@@ -22,7 +23,8 @@ import (
 func snapshotNeeds(n *target.Needs, s cases.Snapshot) {
 	n.AddIf(s.Image, backend.Pixels)
 	n.AddIf(!s.Of.IsZero(), backend.Structure)
-	n.AddIf(s.Region != cases.Region{}, backend.Cells)
+	n.AddIf(s.Region != cases.Region{} || s.NoStyles || s.NoCursor, backend.Cells)
+	n.AddIf(s.Scrollback, backend.Scrollback)
 	maskNeeds(n, s.Masks)
 }
 
@@ -39,6 +41,9 @@ type framing struct {
 	region  screen.Rect
 	masks   []golden.Mask
 	secrets *redact.Redactor
+	step    cases.Snapshot
+	// cutLines says that a resize cuts lines only because of an older baseline.
+	cutLines bool
 }
 
 func (f framing) fits(frame *screen.Frame) bool {
@@ -49,6 +54,10 @@ func (f framing) fits(frame *screen.Frame) bool {
 // take makes a snapshot of a frame, with secrets masked too.
 func (f framing) take(frame *screen.Frame) *golden.Snapshot {
 	masks := slices.Clone(f.masks)
+	if f.step.Scrollback {
+		masks = movedDown(masks, frame.Scrollback.Len())
+		frame = frame.WithScrollback()
+	}
 	safe := f.secrets.Frame(frame)
 	for y := 0; safe != frame && y < safe.Size.Rows; y++ {
 		for x := range safe.Size.Cols {
@@ -57,7 +66,28 @@ func (f framing) take(frame *screen.Frame) *golden.Snapshot {
 			}
 		}
 	}
-	return golden.OfScreen(frame, f.region, masks)
+	taken := golden.OfScreen(f.secrets.Links(frame), f.region, masks)
+	if f.step.NoStyles {
+		taken = taken.WithoutStyles()
+	}
+	if f.step.NoCursor {
+		taken = taken.WithoutCursor()
+	}
+	if f.cutLines {
+		taken = taken.OnOldTerminal()
+	}
+	return taken
+}
+
+// movedDown keeps the masks' regions on the screen, when there are rows above it.
+func movedDown(masks []golden.Mask, rows int) []golden.Mask {
+	for i, m := range masks {
+		if m.Region != nil && m.Region.Row >= 0 {
+			masks[i].Region = new(*m.Region)
+			masks[i].Region.Row += rows
+		}
+	}
+	return masks
 }
 
 func (t *Terminal) snapshot(ctx context.Context, s cases.Snapshot) (target.Result, error) {
@@ -67,7 +97,10 @@ func (t *Terminal) snapshot(ctx context.Context, s cases.Snapshot) (target.Resul
 	if err := cmp.Or(filler.Err, err); err != nil {
 		return target.Result{}, err
 	}
-	f := framing{region: fill.Rect(s.Region), masks: masks, secrets: t.Record.Secrets}
+	f := framing{
+		region: fill.Rect(s.Region), masks: masks, secrets: t.Record.Secrets, step: s,
+		cutLines: t.old && resizes(t.Case),
+	}
 	baseline := golden.Load(evidence.BaselineOf(t.Case, s.Name))
 	shot, err := t.session.Capture(ctx, mask, t.matcher(f, baseline))
 	result := t.takeEvidence(shot.Evidence)
@@ -106,6 +139,16 @@ func (t *Terminal) compareScreen(name string, f framing, shot ptydriver.Shot) *v
 	if !f.fits(frame) {
 		return verdict.Stop(event.NoCheck, "its region is outside the "+frame.Size.String()+" screen")
 	}
+	if f.step.Scrollback && frame.Scrollback.Dropped() {
+		return verdict.Stop(event.OutputLost,
+			fmt.Sprintf("more than %d lines have scrolled away, and the first were not kept", screen.ScrollbackRows))
+	}
+	if why := t.whyUnseen(frame, !t.old, !t.old); why != "" {
+		return verdict.Stop(event.OutputLost, why)
+	}
+	if frame.Modes.Has(screen.ImageUnseen) {
+		t.Record.Constrain(verdict.ImagesIgnored)
+	}
 	h := t.Record.Compare(name, f.take(frame))
 	if h == nil || h.Reason == event.BaselineDamaged {
 		return h
@@ -141,7 +184,7 @@ func neverSettled(miss *ptydriver.Miss, f framing, baseline *golden.Baseline) *v
 	onFrame, _ := f.region.Clip(miss.Seen.Frame.Size)
 	h := verdict.OfMiss(miss).Advising(describeMoving(shifted(miss.Moving, onFrame)))
 	taken := f.take(miss.Seen.Frame)
-	if outcome, _ := baseline.Judge(taken); outcome != golden.Changed || !miss.StillOtherwise {
+	if outcome, _ := baseline.Judge(taken); outcome != golden.Changed || !miss.StillOtherwise || f.step.Scrollback {
 		return h
 	}
 	var moving []golden.Mask

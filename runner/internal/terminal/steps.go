@@ -23,6 +23,9 @@ var steps = target.Steps[*Terminal]{
 	target.Handle((*Terminal).typeText, target.Always[cases.Type](backend.Typing)),
 	target.Handle((*Terminal).paste, target.Always[cases.Paste](backend.Typing)),
 	target.Handle((*Terminal).press, target.ForKeys),
+	target.Handle((*Terminal).send, target.Always[cases.Send](backend.Typing, backend.Keyboard)),
+	target.Handle((*Terminal).focus, target.Always[cases.Focus](backend.Typing, backend.Cells)),
+	target.Handle((*Terminal).hangUp, target.Always[cases.HangUp](backend.HangingUp)),
 	target.Handle((*Terminal).resize, target.Always[cases.Resize](backend.Resizing)),
 	target.Handle((*Terminal).signal, target.Always[cases.Signal](backend.Signals)),
 	target.Handle((*Terminal).click, func(n *target.Needs, c cases.Click) { pointerNeeds(n, c.Target) }),
@@ -66,6 +69,18 @@ func (t *Terminal) press(ctx context.Context, step cases.Press) (target.Result, 
 	return target.Result{}, t.session.Press(ctx, step.Keys...)
 }
 
+func (t *Terminal) send(ctx context.Context, step cases.Send) (target.Result, error) {
+	return target.Result{}, t.enter(ctx, step.Text, t.session.Send)
+}
+
+func (t *Terminal) focus(ctx context.Context, step cases.Focus) (target.Result, error) {
+	return target.Result{}, t.session.Focus(ctx, step.Gained)
+}
+
+func (t *Terminal) hangUp(ctx context.Context, _ cases.HangUp) (target.Result, error) {
+	return target.Result{}, t.session.HangUp(ctx)
+}
+
 func (t *Terminal) resize(ctx context.Context, step cases.Resize) (target.Result, error) {
 	return target.Result{}, t.session.Resize(ctx, screen.Size(step.Size))
 }
@@ -104,6 +119,8 @@ func maySuspend(step cases.Step) bool {
 	case cases.Press:
 		return slices.Contains(action.Keys, key.Key{Code: 'z', Mods: key.Ctrl})
 	case cases.Type:
+		return strings.Contains(action.Text.String(), "\x1a")
+	case cases.Send:
 		return strings.Contains(action.Text.String(), "\x1a")
 	case cases.Signal:
 		return action.Signal == syscall.SIGTSTP

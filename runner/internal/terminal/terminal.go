@@ -35,6 +35,9 @@ type Terminal struct {
 	// lost is the backend's; see backend.Target.
 	lost func() error
 
+	// old says that it emulates the terminal on which the case's baselines were made; see needsOldTerminal.
+	old bool
+
 	activity event.Activity
 	queries  atomic.Int64
 	// stored is the frame of its last step.
@@ -67,12 +70,14 @@ func Open(ctx context.Context, setting target.Setting, spec Spec) (*Terminal, er
 	if err != nil {
 		return nil, err
 	}
-	t.cast = t.Record.NewCast(fmt.Sprintf("%d-%s", spec.Number, spec.As), screen.Size(spec.Size))
+	t.old = needsOldTerminal(t.Case)
+	emulation := t.emulation()
+	t.cast = t.Record.NewCast(fmt.Sprintf("%d-%s", spec.Number, spec.As), screen.Size(spec.Size), emulation)
 	hooks := t.Shaker.Hooks()
 	acquired, err := t.Acquire(ctx, backend.Spec{
 		Config: ptydriver.Config{
 			Command: command, Size: screen.Size(spec.Size), Engine: screen.Engine(trigger.Emulator),
-			Tap: t.cast, Pace: hooks.Pace,
+			Emulation: emulation, Tap: t.cast, Pace: hooks.Pace,
 			ReplyDelay: func() time.Duration {
 				t.queries.Add(1)
 				return hooks.ReplyDelay

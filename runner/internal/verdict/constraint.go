@@ -23,6 +23,7 @@ const (
 	OnlyLasted      Constraint = "A condition was judged by lasting to its deadline, " +
 		"on a program that was not reading the terminal"
 	NeverHeld      Constraint = "The call that was to be held was never made, so the attempt was not disturbed"
+	ImagesIgnored             = "Images are left out beside a baseline of format version 1, until trigger.rewrap is set"
 	CellMaskUnused Constraint = "A mask of rows or columns hid nothing, as the program has no screen"
 	AreaMaskUnused Constraint = "A mask of an area hid nothing in the snapshot of a tree"
 

@@ -147,8 +147,8 @@ func (w *Workspace) Capture(groups map[string]string) {
 func (w *Workspace) SnapshotMasks(s cases.Snapshot) ([]golden.Mask, error) {
 	f := w.Filler()
 	masks := f.Masks(slices.Concat(w.c.Masks, s.Masks))
-	for _, text := range w.Box.Particulars() {
-		masks = append(masks, golden.Mask{Word: text})
+	for _, p := range w.Box.NamedParticulars() {
+		masks = append(masks, golden.Mask{Word: p.Text, Name: p.Name})
 	}
 	return masks, f.Err
 }

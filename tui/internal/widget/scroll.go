@@ -111,3 +111,32 @@ func FrameLines(f *screen.Frame) []string {
 	}
 	return lines
 }
+
+// MoveOn is Move for a screen. Above its top, Y is negative and the window is in the scrollback.
+func (v *View) MoveOn(f *screen.Frame, dx, dy int, inside Box) {
+	y := v.Y + dy
+	v.Move(dx, dy, FrameLines(f), inside)
+	if y < 0 {
+		v.Y = max(y, -f.Scrollback.Len())
+	}
+}
+
+// DrawFrame is Draw for a screen and its scrollback.
+func (v View) DrawFrame(f *screen.Frame, inside Box) (shown []string, more string) {
+	lines := FrameLines(f)
+	back := min(-v.Y, f.Scrollback.Len())
+	if back <= 0 {
+		shown, more = v.Draw(lines, inside)
+		if f.Scrollback.Len() > 0 && v.Y <= 0 {
+			more = strings.TrimSpace(ink.Faint("scrollback ↑") + " " + more)
+		}
+		return shown, more
+	}
+	rows := f.Scrollback.Rows()
+	var above []string
+	for _, row := range rows[len(rows)-back:][:min(back, inside.H)] {
+		above = append(above, row.ANSI())
+	}
+	shown, _ = View{X: v.X}.Draw(append(above, lines...), inside)
+	return shown, ink.Doubt(fmt.Sprintf("%d of %d back", back, len(rows)))
+}
