@@ -51,6 +51,8 @@ func (x *expectation) decideAtDeadline() (Basis, *Miss) {
 	holds := x.finding.holds()
 	work := x.outlook.Work
 	switch {
+	case x.updateOpen() && x.activity.State == Busy && x.getsBenefit(): // a ticker is just redrawing
+		return "", nil
 	case x.updateOpen():
 		return "", x.miss(UpdateOpen, "a synchronized update is still open"+after)
 	case x.activity.Unread && !x.reading():

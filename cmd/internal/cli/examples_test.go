@@ -60,7 +60,7 @@ func TestExamplesNoticeBreakage(t *testing.T) {
 					c := *example
 					c.ID = fmt.Sprintf("%s/%d", example.ID, i+1)
 					c.Steps = slices.Concat(example.Steps[:i], instead, example.Steps[i+1:])
-					c.Timeout = 2 * time.Second
+					c.Timeout = 3 * time.Second // btop redraws at each even second
 					spoilt = append(spoilt, cases.Selected{Case: &c})
 					kinds[c.ID] = example.ID + ", when " + name
 				}
