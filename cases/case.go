@@ -31,6 +31,8 @@ const (
 	Draft   Status = "draft"
 	Flaky   Status = "flaky"
 	Blocked Status = "blocked"
+	// KnownBug is a case that is expected to fail.
+	KnownBug Status = "known-bug"
 )
 
 // Case is one thing to verify. It is not changed after loading.
@@ -41,7 +43,9 @@ type Case struct {
 	// Name is the ID without the combination.
 	Name   string
 	Matrix []Setting
-	Pos    Pos
+	// SharedFiles are those from which it has a folder's defaults.
+	SharedFiles []string
+	Pos         Pos
 	// Hash changes when what the case does changes, through its defaults and
 	// flows too. Its layout, labels and status are not part of it.
 	Hash string

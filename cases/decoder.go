@@ -29,6 +29,9 @@ type decoder struct {
 	terminals []string
 	tools     *node
 	snapshots map[string]Pos
+	regions   map[string]Region
+	// cwd is the folder of the last run step that named one.
+	cwd       Text
 	stepCount int
 	// filled is about how many bytes the references so far have stood for.
 	filled int

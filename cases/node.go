@@ -17,8 +17,10 @@ const (
 // node is a YAML value with its aliases and merge keys resolved. Nodes are
 // shared, and never changed.
 type node struct {
-	kind nodeKind
-	pos  Pos
+	// shared says that it is a default of a file or a folder.
+	shared bool
+	kind   nodeKind
+	pos    Pos
 	// value is a scalar as it was spelt.
 	value string
 	// plain says that a scalar has no quotes.

@@ -24,6 +24,8 @@ type Project struct {
 
 	named    []string // files that were asked for by name
 	defaults *node
+	// shared has the defaults of each folder that has been asked about; see folderDefaults.
+	shared *sync.Map
 }
 
 // Load reads the cases under the given files and folders, which start from dir.
@@ -37,7 +39,7 @@ func Load(dir string, paths ...string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{}
+	p := &Project{shared: &sync.Map{}}
 	if err := p.discover(dir, paths); err != nil {
 		return nil, err
 	}
@@ -135,6 +137,8 @@ func (p *Project) readFile(path string, docs []*node, problems Problems) loadedF
 		id = filepath.Base(path)
 	}
 	id = strings.TrimSuffix(strings.TrimSuffix(id, filepath.Ext(id)), ".assay")
+	shared := p.folderDefaults(filepath.Dir(path))
+	problems = append(problems, shared.problems...)
 	for i, doc := range docs {
 		before := len(problems)
 		d := &decoder{problems: &problems}
@@ -145,6 +149,13 @@ func (p *Project) readFile(path string, docs []*node, problems Problems) loadedF
 		if doc = withoutExtensions(doc); len(doc.pairs) == 0 {
 			continue
 		}
+		if doc.has("defaults") {
+			if filepath.Base(path) != sharedName || i > 0 { // the folder's have been read already
+				shared = shared.with(d.sharedDefaults(doc, i))
+			}
+			continue
+		}
+		doc = doc.onto(shared.node)
 		own := doc.get("flows")
 		doc = doc.over(p.defaults)
 		if own != nil {
@@ -162,6 +173,7 @@ func (p *Project) readFile(path string, docs []*node, problems Problems) loadedF
 				break
 			}
 			c.ID, c.Matrix = c.Name+matrixSuffix(choice.settings), choice.settings
+			c.SharedFiles = shared.files
 			for _, control := range c.Controls {
 				if control.Case != nil {
 					control.Case.ID, control.Case.Pos = c.ID, c.Pos
@@ -169,7 +181,7 @@ func (p *Project) readFile(path string, docs []*node, problems Problems) loadedF
 			}
 			file.cases = append(file.cases, loadedCase{Case: c})
 		}
-		sound := len(problems) == before && !problems[:before].between(docs, i)
+		sound := len(problems) == before && !shared.broken && !problems[:before].between(docs, i)
 		for j := first; j < len(file.cases); j++ {
 			file.cases[j].sound = sound
 		}

@@ -26,7 +26,7 @@ var caseTable = table[Case]{
 		bind("id", "text", "Names the case. The default is the file's path from the root, without its suffix.", (*decoder).id, func(c *Case) *string { return &c.Name }),
 		bind("scenario", "text", "What the case shows, in a sentence.", (*decoder).word, func(c *Case) *string { return &c.Scenario }),
 		bind("priority", "P0 to P3", "How much it matters.", oneOf("priority", "P0", "P1", "P2", "P3"), func(c *Case) *string { return &c.Priority }),
-		bind("status", "live, draft, flaky or blocked", "Whether it runs and counts. The default is live.", oneOf("status", Live, Draft, Flaky, Blocked), func(c *Case) *Status { return &c.Status }),
+		bind("status", "live, draft, flaky, blocked or known-bug", "Whether it runs and counts. The default is live.", oneOf("status", Live, Draft, Flaky, Blocked, KnownBug), func(c *Case) *Status { return &c.Status }),
 		bind("quarantine", "map", "Says why a case has `status: flaky`, and until when.", (*decoder).quarantine, func(c *Case) **Quarantine { return &c.Quarantine }),
 		bind("admitted", "map", "Who made it live. `assay admit` writes it.", (*decoder).admission, func(c *Case) **Admission { return &c.Admitted }),
 		bind("tags", "list", "Labels to select by.", words, func(c *Case) *[]string { return &c.Tags }),
@@ -46,6 +46,7 @@ var caseTable = table[Case]{
 		custom(Key{"secrets", "list", "Environment variables whose values can be used as `${{ secrets.NAME }}` and are never stored."}, (*decoder).secrets),
 		custom(Key{"services", "map", "Programs that run in the background, by name, started in order after `setup`."}, (*decoder).services),
 	}, within(sandboxFields, func(c *Case) *Sandbox { return &c.Sandbox }), modelFields, []field[Case]{
+		custom(Key{"regions", "map of regions", "Names blocks of cells for `within`, where a program draws no borders."}, (*decoder).namedRegions),
 		bind("mask", "list of masks", "Hidden in every snapshot, and not counted as change while the screen settles.", listOf((*decoder).mask), func(c *Case) *[]Mask { return &c.Masks }),
 		bind("setup", "list of commands", "Run before the services and the trigger.", listOf((*decoder).task), func(c *Case) *[]Task { return &c.Setup }),
 		custom(Key{"trigger", "map", "Starts the target."}, (*decoder).trigger),

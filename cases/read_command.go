@@ -1,7 +1,10 @@
 package cases
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -39,7 +42,7 @@ func (d *decoder) command(n *node) Command {
 			c.args = append(c.args, d.maybeText(item))
 		}
 	case n.kind == scalarNode && n.value != "":
-		c.script = d.text(n)
+		c.script = d.text(d.wholeCommand(n))
 		if slices.ContainsFunc(c.script.parts, func(p part) bool { return p.kind != written }) {
 			if _, err := shellArgs(c.script.parts, c.script.standIns()); err != nil {
 				d.fail(n, "", "%v", err)
@@ -49,6 +52,25 @@ func (d *decoder) command(n *node) Command {
 		d.fail(n, `write a list of arguments, or a string for sh; put quotes around one that holds ": "`, "expected a command, found %s", n.describe())
 	}
 	return c
+}
+
+// wholeCommand returns the matrix value that a command consists of, to be read as if it stood there. Any other
+// filled value is one word, and so is a matrix value that is the path of a file.
+func (d *decoder) wholeCommand(n *node) *node {
+	m := reference.FindStringSubmatch(n.value)
+	if m == nil || m[0] != n.value || m[0][1] == '$' || !strings.HasPrefix(m[1], "matrix.") {
+		return n
+	}
+	b, known := d.known[m[1]]
+	if !known || b.node.kind != scalarNode || !strings.Contains(b.node.value, " ") {
+		return n
+	}
+	for _, path := range []string{b.node.value, filepath.Join(filepath.Dir(n.pos.File), b.node.value)} {
+		if _, err := os.Stat(path); err == nil {
+			return n
+		}
+	}
+	return b.node
 }
 
 func (d *decoder) task(n *node) Task {

@@ -57,7 +57,7 @@ func (d *decoder) bindAll(known map[string]binding, prefix string, pairs []pair)
 	return out
 }
 
-// use expands a use step. Its name and timeout go to the steps that have none.
+// use expands a use step.
 func (d *decoder) use(n *node, outer Step) []Step {
 	u := use{flow: n}
 	if n.kind == mapNode {
@@ -95,7 +95,11 @@ func (d *decoder) use(n *node, outer Step) []Step {
 	d.via, d.inFlows = append([]Pos{outer.Pos}, via...), append(slices.Clone(inFlows), name)
 	steps := d.steps(f.steps)
 	d.known, d.via, d.inFlows = known, via, inFlows
+	return inherit(steps, outer)
+}
 
+// inherit gives an outer step's name and timeout to the steps that have none.
+func inherit(steps []Step, outer Step) []Step {
 	for i := range steps {
 		if steps[i].Name == "" {
 			steps[i].Name = outer.Name

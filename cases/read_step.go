@@ -18,12 +18,14 @@ var stepTable = table[Step]{
 	what: "a step",
 	fields: append(actionFields(),
 		elsewhere[Step]("use", "name or map", "Runs a flow."),
+		elsewhere[Step]("repeat", "number", "Does its `steps` so many times."),
+		elsewhere[Step]("steps", "list of steps", "Goes with `if` and `repeat`."),
 		bind("name", "text", "Goes with any of the above, and names the step in reports.", (*decoder).word, func(s *Step) *string { return &s.Name }),
 		bind("timeout", "duration", "Goes with any of the above, as its deadline.", (*decoder).duration, func(s *Step) *time.Duration { return &s.Timeout }),
 	),
 	instead: map[string]string{
 		"sleep": noSleep, "wait": noSleep, "pause": noSleep, "delay": noSleep, "wait_for": "write expect", "assert": "write expect",
-		"key": "write press", "keys": "write press", "screenshot": "write snapshot",
+		"then": "write steps", "key": "write press", "keys": "write press", "screenshot": "write snapshot",
 		"navigate": "write goto", "visit": "write goto", "uncheck": "write check: {label: …, checked: false}", "dialog": "a dialog is part of the page: expect its text, and click OK or Cancel",
 		"text": "put it under expect", "regex": "put it under expect", "absent": "put it under expect", "output": "put it under expect",
 		"exit": "write expect: {exit: 0}", "hold": "put it under expect, beside text", "row": "put it under expect, beside text",
@@ -79,7 +81,7 @@ func (d *decoder) step(n *node) []Step {
 	}
 	s, hadTerminal := Step{Pos: n.pos, Via: d.via, OnPage: d.onPage}, len(d.terminals) > 0
 	known := stepTable.read(d, n, &s)
-	actions := n.without("name", "timeout").pairs
+	actions := n.without("name", "timeout", "steps").pairs
 	switch {
 	case !known:
 		return nil
@@ -91,6 +93,9 @@ func (d *decoder) step(n *node) []Step {
 		return nil
 	}
 	value := d.resolve(actions[0].value)
+	if !Is[If](s) && n.has("repeat", "steps") {
+		return d.group(n, s)
+	}
 	if s.Action == nil {
 		return d.use(value, s)
 	}
@@ -107,6 +112,9 @@ func (d *decoder) step(n *node) []Step {
 	s.Summary = actions[0].key.value + " " + d.summary(value, kind.quoted)
 	if s.IsCheck() || kind.role == modelJudges {
 		d.noteCheck(s.Kind, value)
+	}
+	if Is[If](s) {
+		return d.group(n, s)
 	}
 	return []Step{s}
 }

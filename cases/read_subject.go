@@ -29,7 +29,7 @@ func (d *decoder) imageFile(n *node) string {
 // unless it is just a default.
 func (d *decoder) subject(n *node, c *Case) {
 	t := &c.Trigger
-	own := func(key string) bool { return n.has(key) && n.get(key).pos.File == c.Pos.File }
+	own := func(key string) bool { return n.has(key) && n.get(key).pos.File == c.Pos.File && !n.get(key).shared }
 	for _, sign := range [][2]string{{"display", "desktop"}, {"app", "adb"}, {"device", "adb"}, {"password", "vnc"}} {
 		if key, adapter := sign[0], sign[1]; own(key) && t.Adapter == "" {
 			t.Adapter, t.AdapterPos = adapter, n.get(key).pos

@@ -38,6 +38,7 @@ func holds() map[string]string {
 		"region": regionTable.what, expectTable.what + ".cursor": cellTable.what,
 		"area": areaTable.what, "oracles": oracleTable.what,
 		"controls": controlsTable.what, "known_bad": controlTable.what, "defaults": caseTable.what,
+		"regions": "*" + regionTable.what, "not": expectTable.what, "if": expectTable.what, "until": expectTable.what,
 		"from": target, "of": target, "snapshot": snapshotTable.what, "use": useTable.what,
 		"request": requestTable.what, "tolerance": toleranceTable.what, "stdout": matchTable.what,
 		"stderr": matchTable.what, "changed": editTable.what, dragTable.what + ".to": target,
@@ -52,7 +53,8 @@ func holds() map[string]string {
 }
 
 var choices = map[string][]string{
-	"status": {"live", "draft", "flaky", "blocked"}, "priority": {"P0", "P1", "P2", "P3"}, "emulator": {"cvt", "vt10x"}, "provider": {"anthropic", "openai", "command"},
+	"status":   {"live", "draft", "flaky", "blocked", "known-bug"},
+	"priority": {"P0", "P1", "P2", "P3"}, "emulator": {"cvt", "vt10x"}, "provider": {"anthropic", "openai", "command"},
 	"adapter": {"exec", "pty", "tmux", "dom", "cdp", "bidi", "attach", "desktop", "vnc", "adb"}, "role": roles, "mode": modeNames, "needs": needNames,
 	"observe": observerNames, "button": {"left", "middle", "right"}, "direction": {"up", "down", "left", "right"}, "kind": {"tree", "image"},
 	"theme": {"dark", "light"}, "widths": {"codepoints", "clusters"}, "cursor_shape": cursorShapes,

@@ -138,7 +138,7 @@ func (d *decoder) checkScopes(doc *node, c *Case) {
 }
 
 // isDefault reports whether a node was written in assay.yaml.
-func (n *node) isDefault() bool { return filepath.Base(n.pos.File) == ConfigName }
+func (n *node) isDefault() bool { return n.shared || filepath.Base(n.pos.File) == ConfigName }
 
 // settleZone decides between trigger.timezone and TZ, for the programs of a case. What the case says
 // itself comes before a default.

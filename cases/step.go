@@ -24,6 +24,8 @@ type Step struct {
 	Via []Pos
 	// OnPage says that it acts on a page, a window, a machine or a device, and not on a terminal.
 	OnPage bool
+	// Optional says that it stands under an if, and so may be passed over.
+	Optional bool
 }
 
 // Action is what a step does: one of the types in this package that has such a key.
@@ -32,7 +34,7 @@ type Action interface{ action() }
 // stepKinds lists every step, in the order of the reference. Each is described in a file named step_*.go.
 var stepKinds = slices.Concat(
 	[]stepKind{expectStep, snapshotStep}, keyboardSteps, pointerSteps, pageSteps, terminalSteps,
-	commandSteps, []stepKind{oracleStep}, modelSteps,
+	commandSteps, []stepKind{oracleStep}, modelSteps, []stepKind{ifStep},
 )
 
 // stepKind describes one step. The reader, the reference, the schema and the runner all go by it.
@@ -64,6 +66,8 @@ const (
 	modelActs
 	// modelJudges shows the current target to a model.
 	modelJudges
+	// branches looks at the current target, to choose which steps come next.
+	branches
 )
 
 // actionReader reads the value of a step.
@@ -91,8 +95,9 @@ func (s Step) hasRole(roles ...stepRole) bool { return slices.Contains(roles, s.
 // IsInput reports whether the step gives its target input, or lets a model do so.
 func (s Step) IsInput() bool { return s.hasRole(givesInput, modelActs) }
 
-// IsCheck reports whether the step can be evidence for a pass. A model's word is not.
-func (s Step) IsCheck() bool { return s.hasRole(checksTarget, checksElsewhere) }
+// IsCheck reports whether the step can be evidence for a pass. A model's word is not, and nor is a step that may
+// be passed over.
+func (s Step) IsCheck() bool { return !s.Optional && s.hasRole(checksTarget, checksElsewhere) }
 
 // UsesTarget reports whether the step is about a terminal or a page. A run step and an oracle are not.
 func (s Step) UsesTarget() bool { return !s.hasRole(checksElsewhere) }

@@ -23,8 +23,18 @@ type Expect struct {
 	Text   Text
 	Regex  Pattern
 	Absent []Text
-	Region Region
-	Count  *int
+	// MoreText are the texts after the first, where text is a list.
+	MoreText   []Text
+	IgnoreCase bool
+	Region     Region
+	Within     Pane
+	// Lines is nil unless it is given.
+	Lines    *[]Text
+	Selected Text
+	// PaneFocused is focused, beside within.
+	PaneFocused *bool
+	Not         *Expect
+	Count       *int
 	// FG and BG are "default", a name such as "bright-red", a palette index or
 	// "#rrggbb".
 	FG, BG string
@@ -100,7 +110,8 @@ var (
 var expectTable = table[Expect]{
 	what: "a condition",
 	fields: slices.Concat([]field[Expect]{
-		bind("text", "text", "The screen shows it.", (*decoder).text, func(e *Expect) *Text { return &e.Text }),
+		custom(Key{"text", "text or list", "The screen shows it, or each of them."}, (*decoder).texts).
+			setIf(func(e *Expect) bool { return !e.Text.IsZero() }),
 		bind("absent", "text or list", "The screen shows none of these.", someOf((*decoder).text), func(e *Expect) *[]Text { return &e.Absent }),
 		bind("output", "text", "The stream, without escapes, has it after the previous `output` match.", (*decoder).output, func(e *Expect) *Text { return &e.Output }),
 		bind("title", "text", "The window title is exactly this.", pointerTo((*decoder).maybeText), func(e *Expect) **Text { return &e.Title }),
@@ -109,6 +120,12 @@ var expectTable = table[Expect]{
 			setIf(func(e *Expect) bool { return e.Region.isRow() }),
 		bind("region", "map", "Narrows them to a block of cells.", (*decoder).region, func(e *Expect) *Region { return &e.Region }).
 			setIf(func(e *Expect) bool { return e.Region != Region{} && !e.Region.isRow() }),
+		bind("within", "title or region's name", "Narrows the condition to the pane whose title has this text.", (*decoder).pane, func(e *Expect) *Pane { return &e.Within }),
+		bind("lines", "list", "The pane's items, in this order and no others, each containing its text. `[]` is an empty pane.", pointerTo((*decoder).lines), func(e *Expect) **[]Text { return &e.Lines }),
+		bind("selected", "text", "The highlighted or pointed-at line, or button, has this text.", (*decoder).text, func(e *Expect) *Text { return &e.Selected }),
+		bind("ignore_case", "true", "`text`, `regex`, `absent`, `lines` and `selected` take capitals and small letters alike.", (*decoder).boolean, func(e *Expect) *bool { return &e.IgnoreCase }),
+		elsewhere[Expect]("not", "condition", "This is false. `not: {exit: 0}` waits for the program to end with another code.").
+			setIf(func(e *Expect) bool { return e.Not != nil }),
 		bind("scrollback", "true", "`text`, `regex` and `absent` look at the lines that have scrolled away too.", (*decoder).boolean, func(e *Expect) *bool { return &e.Scrollback }),
 		bind("stream", "true", "They look at all the output so far, without escapes, in place of the screen.", (*decoder).boolean, func(e *Expect) *bool { return &e.Stream }),
 		bind("count", "number", "`text`, `regex` or the element is there exactly this often. With 0, it must be absent.", pointerTo(between(0, maxSide*maxSide)), func(e *Expect) **int { return &e.Count }),
@@ -131,7 +148,7 @@ var expectTable = table[Expect]{
 		elsewhere[Expect]("timeout", "duration", "This step's deadline."),
 	}, within(pageExpectFields, func(e *Expect) *PageExpect { return &e.Page })),
 	instead: map[string]string{
-		"contains": "write text", "not": "write absent", "match": "write regex", "matches": "write regex",
+		"contains": "write text", "pane": "write within", "match": "write regex", "matches": "write regex",
 		"pattern": "write regex",
 		"color":   "write fg", "colour": "write fg", "line": "write row", "exit_code": "write exit",
 		"code":   "write exit",
@@ -178,7 +195,7 @@ var pageExpectFields = slices.Concat(within(elementFields, func(e *PageExpect) *
 	bind("value", "text", "That element, a field, holds exactly this.", pointerTo((*decoder).maybeText), func(e *PageExpect) **Text { return &e.Value }),
 	bind("checked", "true or false", "It is ticked, or is not.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Checked }),
 	bind("enabled", "true or false", "It can be used, or cannot.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Enabled }),
-	bind("focused", "true or false", "It has the keyboard's focus, or lacks it.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Focused }),
+	bind("focused", "true or false", "It has the keyboard's focus, or lacks it. With `within`, that pane does.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Focused }),
 	bind("image", "PNG file", "This small picture is somewhere in the pixels. It only guides, and proves nothing.", (*decoder).imageFile, func(e *PageExpect) *string { return &e.Image }),
 	bind("url", "address or path", "The page is at this address. `*` is any text; a query or fragment counts only if one is given.", (*decoder).address, func(e *PageExpect) *Text { return &e.URL }),
 	bind("request", "address or map", "A request was made since the last action, and answered.", pointerTo((*decoder).request), func(e *PageExpect) **Request { return &e.Request }),
@@ -195,13 +212,22 @@ func (d *decoder) expect(n *node) Expect {
 	if !expectTable.read(d, n, &e) {
 		return e
 	}
+	if n.has("within") {
+		e.PaneFocused, e.Page.Focused = e.Page.Focused, nil
+	}
+	if inner := n.get("not"); inner != nil {
+		e.Not = d.negatedCondition(inner)
+	}
+	if len(e.MoreText) > 0 && d.onPage {
+		d.fail(n.get("text"), "make each a step", "on a page, text takes one text")
+	}
 	for _, p := range n.pairs {
 		if d.danglingKey(n, p.key) {
 			return e
 		}
 		d.clashingKey(n, p.key)
 	}
-	if len(n.without("hold", "timeout").pairs) == 0 {
+	if len(n.without("hold", "timeout", "ignore_case").pairs) == 0 {
 		d.fail(n, "say what must be true, such as text or idle: true", "the condition checks nothing")
 	}
 	return e
@@ -210,16 +236,29 @@ func (d *decoder) expect(n *node) Expect {
 // lookKeys are about how matched text is drawn.
 var lookKeys = slices.Concat([]string{"fg", "bg", "underline_color", "link"}, attributes)
 
+// orInsideNot returns a hint for a qualifier, which does not reach into a negation beside it.
+func orInsideNot(n *node, hint string) string {
+	if n.has("not") {
+		return "put it inside not"
+	}
+	return hint
+}
+
 // danglingKey notes a key of a condition that qualifies something which the condition lacks.
 func (d *decoder) danglingKey(n, at *node) bool {
 	key := at.value
-	ofElement := slices.Contains([]string{"value", "checked", "enabled", "focused", "nth"}, key)
+	ofElement := slices.Contains([]string{"value", "checked", "enabled", "nth"}, key) ||
+		key == "focused" && !n.has("within")
 	ofText := slices.Contains(lookKeys, key) || key == "count" && !n.has(elementKeys...)
 	switch {
 	case ofElement && !n.has(elementKeys...):
-		d.fail(at, "add role, label or css", "%s has no element to apply to", key)
+		d.fail(at, "add role, label or css; for a pane's focus, add within", "%s has no element to apply to", key)
 	case ofText && !n.has("text", "regex"):
 		d.fail(at, "add text or regex", "%s has nothing to apply to", key)
+	case key == "within" && !n.has("text", "regex", "absent", "lines", "selected", "focused"):
+		d.fail(at, orInsideNot(n, "add text, absent, lines, selected or focused"), "within has nothing to narrow")
+	case key == "ignore_case" && !n.has("text", "regex", "absent", "lines", "selected"):
+		d.fail(at, orInsideNot(n, "add text, regex, absent, lines or selected"), "ignore_case has nothing to apply to")
 	case (key == "scrollback" || key == "stream") && !n.has("text", "regex", "absent"):
 		d.fail(at, "add text, regex or absent", "%s has nothing to apply to", key)
 	case (key == "row" || key == "region") && !n.has("text", "regex", "absent", "graphic"):
@@ -241,6 +280,10 @@ func (d *decoder) clashingKey(n, at *node) {
 		d.fail(at, "keep one of them", "%s looks beyond the screen, where there are no rows or regions", key)
 	case key == "stream" && (n.has("scrollback") || n.has(lookKeys...)):
 		d.fail(at, "leave stream out", "the stream is plain text, with no scrollback and no styles")
+	case key == "within" && n.has("row", "region", "scrollback", "stream", "graphic"):
+		d.fail(at, "make them two steps", "within goes with none of row, region, scrollback, stream and graphic")
+	case (key == "lines" || key == "selected") && n.has("row", "region"):
+		d.fail(at, "name the block under regions, and use within", "%s is not narrowed by a row or a region", key)
 	case key == "idle" && n.has("exit", "restored"):
 		d.fail(at, "make them two steps", "a program cannot both wait for input and have ended")
 	}

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,10 +17,11 @@ var keyboardSteps = []stepKind{
 		reader: reads(func(d *decoder, n *node) Type { return Type{Text: d.text(n)} }),
 	},
 	{
-		Key: Key{"press", "key or list",
+		Key: Key{"press", "key, list or map",
 			"Presses keys: `enter`, `esc`, `up`, `f5`, `G`, `ctrl+c`, `alt+b`, `shift+tab`."},
 		role:   givesInput,
-		reader: reads(func(d *decoder, n *node) Press { return Press{Keys: someOf((*decoder).key)(d, n)} }),
+		reader: reads((*decoder).press),
+		maps:   []Section{pressTable.section()},
 	},
 	{
 		Key:    Key{"paste", "text", "Pastes text, bracketed if the program asked for that."},
@@ -45,12 +47,45 @@ type Paste struct{ Text Text }
 type Send struct{ Text Text }
 
 // Press presses keys in turn.
-type Press struct{ Keys []key.Key }
+type Press struct {
+	Keys []key.Key
+	// Until, if set, has its one key pressed until this holds.
+	Until *Expect
+}
 
 func (Type) action()  {}
 func (Paste) action() {}
 func (Press) action() {}
 func (Send) action()  {}
+
+var pressTable = table[Press]{what: "a press", fields: []field[Press]{
+	bind("key", "key or list", "What to press.", someOf((*decoder).key), func(p *Press) *[]key.Key { return &p.Keys }),
+	custom(Key{"times", "number", "Presses it so many times."}, func(d *decoder, n *node, p *Press) {
+		if times := between(1, maxTimes)(d, n); times >= 1 && times <= maxTimes {
+			p.Keys = slices.Repeat(p.Keys, times)
+		}
+	}),
+	custom(Key{"until", "condition", "Presses one key until this holds, on a terminal. It fails when the screen stops changing, or comes round again."},
+		func(d *decoder, n *node, p *Press) { p.Until = d.innerCondition(n, "until") }),
+}, instead: map[string]string{"keys": "write key", "count": "write times", "repeat": "write times"}}
+
+func (d *decoder) press(n *node) (p Press) {
+	if n.kind != mapNode {
+		return Press{Keys: someOf((*decoder).key)(d, n)}
+	}
+	if !pressTable.read(d, n, &p) {
+		return p
+	}
+	pressTable.need(d, n, "key")
+	switch {
+	case p.Until == nil:
+	case n.has("times") || len(p.Keys) > 1:
+		d.fail(n, "leave times out, and give one key", "until presses one key, as often as it takes")
+	case d.onPage:
+		d.fail(n.get("until"), "write times", "until is for a terminal")
+	}
+	return p
+}
 
 func (d *decoder) send(n *node) Send {
 	if n.kind != listNode || len(n.items) == 0 {

@@ -24,9 +24,11 @@ var commandSteps = []stepKind{
 
 // Run runs a command through pipes, to its end, and checks the result.
 type Run struct {
-	Command        Command
-	Env            []Variable
-	Stdin          Text
+	Command Command
+	Env     []Variable
+	Stdin   Text
+	// Cwd, if set, is its folder. Relative, it starts from the case's working folder.
+	Cwd            Text
 	Exit           Exit
 	Stdout, Stderr Match
 }
@@ -51,6 +53,7 @@ type Match struct {
 var runTable = table[Run]{what: "a run step", fields: []field[Run]{
 	bind("command", "command", "What to run.", (*decoder).command, func(r *Run) *Command { return &r.Command }),
 	bind("env", "map", "More variables for it.", (*decoder).environment, func(r *Run) *[]Variable { return &r.Env }),
+	bind("cwd", "folder", "Runs it there, and each later `run` step too. It starts from the working folder, so `.` goes back.", (*decoder).text, func(r *Run) *Text { return &r.Cwd }),
 	bind("stdin", "text", "Its standard input. The default is none.", (*decoder).maybeText, func(r *Run) *Text { return &r.Stdin }),
 	bind("exit", "code or signal", "How it must end. The default is 0.", (*decoder).exit, func(r *Run) *Exit { return &r.Exit }),
 	bind("stdout", "text, list or map", "What its standard output must contain; `\"\"` means that it is empty.", (*decoder).match, func(r *Run) *Match { return &r.Stdout }),
@@ -82,6 +85,10 @@ func (d *decoder) run(n *node) Run {
 	} else if runTable.read(d, n, &r) {
 		runTable.need(d, n, "command")
 	}
+	if !r.Cwd.IsZero() {
+		d.cwd = r.Cwd
+	}
+	r.Cwd = d.cwd
 	return r
 }
 

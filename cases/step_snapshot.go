@@ -18,6 +18,7 @@ var snapshotStep = stepKind{
 type Snapshot struct {
 	Name   string
 	Region Region
+	Within Pane
 	Masks  []Mask
 	// Scrollback adds the lines that have scrolled away. NoStyles and NoCursor leave those out.
 	Scrollback, NoStyles, NoCursor bool
@@ -57,6 +58,7 @@ type Tolerance struct {
 var snapshotTable = table[Snapshot]{what: "a snapshot", fields: []field[Snapshot]{
 	bind("name", "text", "Names its baseline, with the case's id. It may also stand alone, without this map.", (*decoder).snapshotName, func(s *Snapshot) *string { return &s.Name }),
 	bind("region", "map", "Keeps only this part of the screen.", (*decoder).region, func(s *Snapshot) *Region { return &s.Region }),
+	bind("within", "title or region's name", "Keeps only this pane, without its border.", (*decoder).pane, func(s *Snapshot) *Pane { return &s.Within }),
 	bind("mask", "list of masks", "What to hide. Regions count from the screen's corner.", listOf((*decoder).mask), func(s *Snapshot) *[]Mask { return &s.Masks }),
 	bind("scrollback", "true", "Also keeps the lines that have scrolled off the screen.", (*decoder).boolean, func(s *Snapshot) *bool { return &s.Scrollback }),
 	bind("styles", "false", "Leaves out colours and attributes.", (*decoder).negated, func(s *Snapshot) *bool { return &s.NoStyles }),
@@ -86,7 +88,10 @@ func (d *decoder) snapshot(n *node) Snapshot {
 		d.fail(kind, "leave kind out", "a terminal has no tree; its snapshot is its screen")
 	}
 	if d.onPage && n.has(screenKeys...) {
-		d.fail(n, "leave out "+strings.Join(screenKeys, ", "), "a page has no scrollback, styles or cursor")
+		d.fail(n, "leave out "+strings.Join(screenKeys, ", "), "a page has no panes, scrollback, styles or cursor")
+	}
+	if n.has("within") && (s.Scrollback || n.has("region")) {
+		d.fail(n.get("within"), "keep one of them", "within goes with neither region nor scrollback")
 	}
 	if s.Scrollback && n.has("region") {
 		d.fail(n.get("region"), "keep one of them", "a region is a part of the screen, and scrollback goes beyond it")
@@ -98,7 +103,7 @@ func (d *decoder) snapshot(n *node) Snapshot {
 }
 
 // screenKeys are those of a snapshot that only a terminal's screen has a use for.
-var screenKeys = []string{"scrollback", "styles", "cursor"}
+var screenKeys = []string{"within", "scrollback", "styles", "cursor"}
 
 func (d *decoder) negated(n *node) bool { return !d.boolean(n) }
 
@@ -128,7 +133,7 @@ func (d *decoder) streamSnapshot(n *node) *Snapshot {
 		d.fail(n, "mask it with a regex", "a command's output has no rows and columns")
 	}
 	if n.has(screenKeys...) {
-		d.fail(n, "", "a command's output has no scrollback, styles or cursor")
+		d.fail(n, "", "a command's output has no panes, scrollback, styles or cursor")
 	}
 	ofPage := func(m Mask) bool { return m.Element.IsElement() || m.hidesArea() }
 	if n.has("kind", "of", "area", "tolerance") || slices.ContainsFunc(s.Masks, ofPage) {

@@ -13,6 +13,10 @@ type Target struct {
 	Text             Text
 	Role             string
 	Name, Label, CSS Text
+	// Regex finds text on a terminal, and Within or Region says where to look for either.
+	Regex  Pattern
+	Within Pane
+	Region Region
 	// Image is the path of a template to find in the pixels.
 	Image string
 	// Nth picks one of several matches, counting from 1.
@@ -24,7 +28,7 @@ type Target struct {
 
 // IsZero reports whether no target was given.
 func (t Target) IsZero() bool {
-	return t.Text.IsZero() && !t.IsElement() && t.At == Cell{} && t.Point == nil && t.Image == ""
+	return t.Text.IsZero() && t.Regex.IsZero() && !t.IsElement() && t.At == Cell{} && t.Point == nil && t.Image == ""
 }
 
 // IsElement reports whether it takes a tree to find the target.
@@ -67,6 +71,9 @@ var foundFields = slices.Concat([]field[Target]{
 }, elementFields)
 
 var targetTable = table[Target]{what: "a target", fields: slices.Concat(foundFields, []field[Target]{
+	bind("regex", "pattern", "A match of this, on a terminal.", (*decoder).maskPattern, func(t *Target) *Pattern { return &t.Regex }),
+	bind("within", "title or region's name", "Looks for the text or the match only in this pane of a terminal.", (*decoder).pane, func(t *Target) *Pane { return &t.Within }),
+	bind("region", "map", "Looks only in this block of cells.", (*decoder).region, func(t *Target) *Region { return &t.Region }),
 	bind("image", "PNG file", "A small picture of it, to find in the pixels. The path is relative to this file.", (*decoder).imageFile, func(t *Target) *string { return &t.Image }),
 	custom(Key{"at", "cell or point", "A place, for what has no text: `row` and `col`, or on a page `x` and `y`."}, func(d *decoder, n *node, t *Target) {
 		if d.onPage || d.lenient && n.get("x") != nil {
@@ -90,8 +97,14 @@ func (d *decoder) target(n *node) Target {
 }
 
 func (d *decoder) checkTarget(n *node, needed bool) {
-	text, at := n.has("text", "image") || n.has(elementKeys...), n.get("at") != nil
+	text, at := n.has("text", "regex", "image") || n.has(elementKeys...), n.get("at") != nil
 	switch {
+	case d.onPage && n.has("regex", "within", "region"):
+		d.fail(n, "on a page, write text, role, label or css", "regex, within and region find a target on a terminal")
+	case n.has("text") && n.has("regex") || n.has("within") && n.has("region"):
+		d.fail(n, "keep one of them", "a target has text or regex, and within or region, but not both")
+	case n.has("within", "region") && !n.has("text", "regex"):
+		d.fail(n, "add text or regex", "there is nothing to look for there")
 	case n.has("image") && (n.has("text") || n.has(elementKeys...)):
 		d.fail(n, "keep one of them", "a target is found by its image or by what it is, not both")
 	case text && at:

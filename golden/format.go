@@ -217,7 +217,8 @@ func decodeFrame(fields map[string]string, rows []string, runs []screen.Run) (*s
 	if _, err := fmt.Sscanf(fields["cursor"], "row %d, column %d", &row, &col); err != nil || row < 1 || row > size.Rows || col < 1 || col > size.Cols {
 		return nil, errors.New("its cursor is neither hidden nor on the screen")
 	}
-	f.Modes.Flags |= map[string]screen.Flags{"bar": screen.BarCursor, "underline": screen.UnderlineCursor}[fields["shape"]]
+	shapes := map[string]screen.Flags{"bar": screen.BarCursor, "underline": screen.UnderlineCursor}
+	f.Modes.Flags |= shapes[fields["shape"]]
 	f.Cursor = screen.Point{Row: row - 1, Col: col - 1}
 	return f, nil
 }

@@ -14,6 +14,8 @@ type Check struct {
 	Wanted string
 	// Unmet says what a frame has instead, or returns "" if the check holds on it.
 	Unmet func(*screen.Frame) string
+	// Untold, if set, says why the check cannot be made on a frame, or returns nil.
+	Untold func(*screen.Frame) error
 	// Denies says that it claims that something is not there. It is then judged only at rest.
 	Denies bool
 }
@@ -81,11 +83,21 @@ func firstUnmet(checks []Check, frame *screen.Frame) (Check, string) {
 		if frame == nil {
 			return check, "there is no screen"
 		}
+		if err := check.whyUntold(frame); err != nil {
+			return check, err.Error()
+		}
 		if found := check.Unmet(frame); found != "" {
 			return check, found
 		}
 	}
 	return Check{}, ""
+}
+
+func (c Check) whyUntold(frame *screen.Frame) error {
+	if c.Untold == nil || frame == nil {
+		return nil
+	}
+	return c.Untold(frame)
 }
 
 // denials returns the checks that claim that something is not there.

@@ -20,6 +20,8 @@ type Condition struct {
 	Absent []string
 	// Within narrows those three to a region.
 	Within screen.Rect
+	// Place, if set, finds that region on each frame.
+	Place *Place
 	// In says where those three look, if not on the screen alone.
 	In Source
 	// Count is exactly how many times Text and Regex must be there.
@@ -39,6 +41,11 @@ type Condition struct {
 	// Checks are further requirements, for what the other parts cannot say.
 	Checks []Check
 
+	// Also are further searches: only their Text and Regex count, with what qualifies those.
+	Also []Condition
+	// Not must be false, and be known to be. If it asks for an Exit, the program must have ended otherwise.
+	Not *Condition
+
 	// Exit is how the program must end.
 	Exit *Exit
 	// Restored is whether it must have left the terminal as it found it.
@@ -55,6 +62,14 @@ type Condition struct {
 	// Mask returns the frame without the cells whose changes do not count
 	// against settling.
 	Mask func(*screen.Frame) *screen.Frame
+}
+
+// Place is a part of a screen that can move, such as a pane.
+type Place struct {
+	// Name completes "in …".
+	Name string
+	// Find returns where it is, or says why that cannot be told.
+	Find func(*screen.Frame) (screen.Rect, error)
 }
 
 // Source is where text is looked for.
@@ -174,12 +189,15 @@ const (
 	partNone part = iota
 	partExit
 	partRestored
+	partPlace
 	partText
 	partRegex
+	partAlso
 	partAbsent
 	partOutput
 	partChecks
 	partModes
+	partNot
 	partIdle
 	partSettled
 )
@@ -203,6 +221,9 @@ func (c *Condition) words() map[part][]string {
 	if c.Regex != nil {
 		add(partRegex, true, "regex /"+strings.TrimPrefix(c.Regex.String(), "(?m)")+"/"+c.qualifiers())
 	}
+	if c.Place != nil && c.Text == "" && c.Regex == nil && len(c.Absent)+len(c.Also)+len(c.Checks) == 0 {
+		add(partPlace, true, "to see "+c.Place.Name)
+	}
 	add(partRestored, c.Restored != nil && *c.Restored, "the terminal restored")
 	add(partRestored, c.Restored != nil && !*c.Restored, "the terminal not restored")
 	add(partText, c.Text != "", "text "+strconv.Quote(c.Text)+c.qualifiers())
@@ -210,6 +231,12 @@ func (c *Condition) words() map[part][]string {
 	add(partOutput, c.Output != "", "output "+strconv.Quote(c.Output))
 	for _, check := range c.allChecks(0) {
 		add(partChecks, true, check.Wanted)
+	}
+	for _, also := range c.Also {
+		add(partAlso, true, also.String())
+	}
+	if c.Not != nil {
+		add(partNot, true, "not ("+c.Not.String()+")")
 	}
 	add(partModes, len(c.Modes) > 0, describeModes(c.Modes))
 	add(partIdle, c.Idle, "the program to be idle")
@@ -247,6 +274,9 @@ func (c *Condition) qualifiers() string {
 }
 
 func (c *Condition) place() string {
+	if c.Place != nil {
+		return " in " + c.Place.Name
+	}
 	return map[Source]string{
 		TheScreen: describeRegion(c.Within), WithScrollback: " on the screen or in the scrollback",
 		TheStream: " in the output",

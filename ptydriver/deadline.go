@@ -142,8 +142,16 @@ func (x *expectation) miss(cause Cause, observed string) *Miss {
 		m.Cause = OutputLost
 		m.Observed = observed + ", and wrote too much for all of it to be searched"
 	}
+	if m.Conclusive() && x.isUntold() {
+		m.Cause = Untold
+	}
 	if queries := x.seen.Unanswered; len(queries) > 0 && x.seen.Exit == nil && cause != OffScreen {
 		m.Observed += "; it got no answer to " + strings.Join(queries, ", or to ")
 	}
 	return m
+}
+
+// isUntold reports whether the screen left the answer open. It does not count if the program has failed.
+func (x *expectation) isUntold() bool {
+	return x.finding.untold != nil && (x.seen.Exit == nil || *x.seen.Exit == Exit{})
 }

@@ -55,8 +55,9 @@ type Evidence struct {
 // true on one observation. Then what it claims about things not happening must be true at rest.
 type expectation struct {
 	*watch
-	judge   judge
-	timeout time.Duration
+	// judge is for the whole condition, and then for what is left of it.
+	whole, judge judge
+	timeout      time.Duration
 	// atRest is what is left of the condition for the second part, or nil if nothing is.
 	atRest *Condition
 	// first is the finding on which the first part held, once it has.
@@ -86,6 +87,7 @@ func (s *Session) Expect(ctx context.Context, c Condition) (Evidence, error) {
 func (s *Session) newExpectation(c Condition) *expectation {
 	timeout := cmp.Or(max(c.Timeout, 0), s.timeout())
 	x := &expectation{watch: s.newWatch(timeout, c.Mask), timeout: timeout, judge: newJudge(c, s)}
+	x.whole = x.judge
 	x.atRest = x.judge.restingPart(s.before)
 	// The common case needs no probe, so the first one is put off.
 	if x.atRest == nil && !c.Idle && !c.Settled {
@@ -141,7 +143,7 @@ func (x *expectation) evaluate() {
 
 // searchHeld looks in the stream for what is to stay absent, as a burst may scroll it away between two frames.
 func (x *expectation) searchHeld() {
-	if x.judge.Hold > 0 && !x.trueSince.IsZero() && x.judge.Within == (screen.Rect{}) {
+	if x.judge.Hold > 0 && !x.trueSince.IsZero() && x.judge.Within == (screen.Rect{}) && x.judge.Place == nil {
 		for _, text := range x.judge.Absent {
 			if from := max(x.heldFrom-len(text)+1-x.seen.Dropped, 0); bytes.Contains(x.seen.Output[min(from, len(x.seen.Output)):], []byte(text)) {
 				x.wentBy = text
@@ -353,7 +355,7 @@ func (x *expectation) conclude(basis Basis) Evidence {
 		evidence.Detail = x.remark(basis)
 	}
 	s.answered = true
-	s.exitChecked = s.exitChecked || x.judge.Exit != nil
+	s.exitChecked = s.exitChecked || x.whole.acceptsExit(x.seen.Exit)
 	s.lineChecked = s.lineChecked || x.aboutTypedText()
 	if x.quiet >= x.needed() && x.mask == nil {
 		s.settledOn = x.seen.Frame

@@ -17,6 +17,14 @@ func (j *judge) explain(m *Miss, f finding) {
 	}
 	seen := m.Seen
 	switch f.unmet {
+	case partPlace:
+		m.Detail = f.untold.Error()
+	case partAlso:
+		f.also.explain(m, f.also.evaluate(seen))
+	case partNot:
+		if f.untold != nil {
+			m.Detail = f.untold.Error()
+		}
 	case partRestored:
 		if left := j.leftOver(seen); seen.Exit != nil && len(left) > 0 {
 			m.Detail = "it left " + strings.Join(left, ", ")

@@ -18,6 +18,8 @@ type judge struct {
 	// pattern is Regex as it is looked for.
 	pattern *regexp.Regexp
 	checks  []Check
+	also    []*judge
+	not     *judge
 	// searched is how far the stream is known not to hold Output.
 	searched int
 	lost     bool
@@ -49,7 +51,14 @@ func (j *judge) partlyLost(seen Observation) bool {
 }
 
 func newJudge(c Condition, s *Session) judge {
-	return judge{Condition: c, session: s, pattern: withDrawnTabs(c.Regex), checks: c.allChecks(s.bellsBefore)}
+	j := judge{Condition: c, session: s, pattern: withDrawnTabs(c.Regex), checks: c.allChecks(s.bellsBefore)}
+	for _, also := range c.Also {
+		j.also = append(j.also, new(newJudge(also, s)))
+	}
+	if c.Not != nil {
+		j.not = new(newJudge(*c.Not, s))
+	}
+	return j
 }
 
 // finding is the result of weighing one observation.
@@ -60,6 +69,10 @@ type finding struct {
 	// lost says that the answer may have been in output that was not kept.
 	lost      bool
 	wrongExit bool
+	// untold says why the answer cannot be read from the screen.
+	untold error
+	// also is the further search that is unmet.
+	also *judge
 	// oldOutput says that the Output match came before the last input.
 	oldOutput bool
 	// unfinished says that the Regex match ends at the cursor, where more text would
@@ -74,15 +87,16 @@ func (j *judge) searches() bool { return j.Text != "" || j.Regex != nil }
 // showsSomething reports whether any part needs the screen to be a certain way,
 // as opposed to merely lacking something.
 func (j *judge) showsSomething() bool {
-	return j.searches() || len(j.checks) > 0 || len(j.Modes) > 0
+	return j.searches() || len(j.also) > 0 || len(j.checks) > 0 || len(j.Modes) > 0
 }
 
 func (j *judge) claimsAbsence() bool {
-	return len(j.Absent) > 0 || j.Count != nil || len(denials(j.checks)) > 0
+	return len(j.Absent) > 0 || j.Count != nil || len(denials(j.checks)) > 0 || j.not != nil ||
+		slices.ContainsFunc(j.also, (*judge).claimsAbsence)
 }
 
 func (j *judge) readsScreen() bool {
-	return j.showsSomething() || len(j.Absent) > 0 || j.Output != "" || j.Settled
+	return j.showsSomething() || len(j.Absent) > 0 || j.Output != "" || j.Settled || j.not != nil && j.not.readsScreen()
 }
 
 // restingPart returns the part of the condition that could be true without the program having
@@ -93,20 +107,32 @@ func (j *judge) restingPart(before Observation) *Condition {
 		part := newJudge(c, j.session)
 		return part.showsSomething() && part.shows(before, &finding{}, true) == partNone
 	}
-	part := Condition{
-		Absent: j.Absent, Within: j.Within, In: j.In, Count: j.Count, Look: j.Look, Checks: denials(j.checks),
+	search := Condition{Within: j.Within, Place: j.Place, In: j.In, Look: j.Look}
+	text, regex, part := search, search, search
+	text.Text = j.Text
+	regex.Regex = j.Regex
+	part.Absent = j.Absent
+	part.Count = j.Count
+	part.Checks = denials(j.checks)
+	if j.not != nil && j.not.readsScreen() {
+		part.Not = j.Not
 	}
-	if j.Count != nil || wasTrue(Condition{Text: j.Text, Within: j.Within, In: j.In, Look: j.Look}) {
+	if j.Count != nil || wasTrue(text) {
 		part.Text = j.Text
 	}
-	if j.Count != nil || wasTrue(Condition{Regex: j.Regex, Within: j.Within, In: j.In, Look: j.Look}) {
+	if j.Count != nil || wasTrue(regex) {
 		part.Regex = j.Regex
+	}
+	for _, also := range j.Also {
+		if also.Count != nil || wasTrue(also) {
+			part.Also = append(part.Also, also)
+		}
 	}
 	if wasTrue(j.Condition) {
 		part.Checks = j.checks
 		part.Modes = j.Modes
 	}
-	if rest := newJudge(part, j.session); !rest.showsSomething() && len(part.Absent) == 0 {
+	if rest := newJudge(part, j.session); !rest.showsSomething() && len(part.Absent) == 0 && part.Not == nil {
 		return nil
 	}
 	return &part
@@ -132,6 +158,8 @@ func (j *judge) evaluate(seen Observation) finding {
 	case !output:
 		f.unmet = partOutput
 		f.lost = j.lost
+	case j.not != nil:
+		j.negate(seen, &f)
 	}
 	if j.partlyLost(seen) {
 		if f.unmet == partNone && (len(j.Absent) > 0 || j.Count != nil) {
@@ -146,13 +174,20 @@ func (j *judge) evaluate(seen Observation) finding {
 // shows returns the first unmet part of those that showsSomething counts. The line discipline of an
 // earlier observation is not known, so there its modes count as met.
 func (j *judge) shows(seen Observation, f *finding, earlier bool) part {
+	if f.untold = j.findPlace(seen); f.untold != nil {
+		return partPlace
+	}
 	if j.Text != "" && !j.showsText(j.view(seen)) {
 		return partText
 	}
 	if j.Regex != nil && !j.showsRegex(j.view(seen), f) {
 		return partRegex
 	}
-	if _, found := firstUnmet(j.checks, seen.Frame); found != "" {
+	if j.missesAlso(seen, f) {
+		return partAlso
+	}
+	if check, found := firstUnmet(j.checks, seen.Frame); found != "" {
+		f.untold = check.whyUntold(seen.Frame)
 		return partChecks
 	}
 	modes := j.Modes
@@ -217,11 +252,15 @@ func endsAtCursor(seen Observation, m screen.Match) bool {
 
 // offScreen reports whether an absence is looked for where there is no screen.
 func (j *judge) offScreen(seen Observation) bool {
-	if seen.Frame == nil || len(j.Absent) == 0 && (j.Count == nil || *j.Count > 0) {
+	if seen.Frame == nil {
 		return false
 	}
-	_, on := j.Within.Clip(seen.Frame.Size)
-	return !on
+	outside := func(j *judge) bool {
+		_, on := j.Within.Clip(seen.Frame.Size)
+		return !on
+	}
+	return (len(j.Absent) > 0 || j.wantsNone()) && outside(j) || j.not != nil && outside(j.not) ||
+		slices.ContainsFunc(j.also, func(also *judge) bool { return also.offScreen(seen) })
 }
 
 // leftOver lists how the terminal differs from the way that the program found it.

@@ -43,6 +43,8 @@ const (
 	Unreachable
 	// OffScreen: the condition looks for an absence outside the screen.
 	OffScreen
+	// Untold: a pane, a selection or the focus could not be made out.
+	Untold
 )
 
 // Miss is the error for a condition that did not hold or input that could not

@@ -69,7 +69,7 @@ func (x *expectation) noteOwnEcho() {
 // noteScrolledAway says so if an absent text was written, and a screenful of lines has followed it.
 func (x *expectation) noteScrolledAway() {
 	frame := x.seen.Frame
-	if frame == nil || frame.Modes.Has(screen.AltScreen) || x.judge.In != TheScreen {
+	if frame == nil || frame.Modes.Has(screen.AltScreen) || x.judge.In != TheScreen || x.judge.Place != nil {
 		return
 	}
 	for _, text := range x.judge.Absent {

@@ -33,6 +33,8 @@ type attempt struct {
 	facts verdict.Facts
 	// wasReset says that an existing session was reset, and so must be again.
 	wasReset bool
+	// passOver counts the steps that an if has left out, and that are still to come.
+	passOver int
 }
 
 // Trial is an attempt with its events.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/verdict"
 )
@@ -31,6 +32,9 @@ func (w *worker) runLegs(ctx context.Context, p *plan) event.Result {
 		}
 	}
 	result := verdict.OfAdapters(results, len(p.legs))
+	if p.Status == cases.KnownBug {
+		result = verdict.OfKnownBug(result)
+	}
 	result.Snapshots = w.run.propose(attempts)
 	if len(attempts) > len(results) || w.run.options.Repeat > 0 {
 		result.Attempts = attempts

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/modelstep"
 	"github.com/assay/assay/runner/internal/phases"
@@ -69,6 +70,10 @@ func (a *attempt) Perform(ctx context.Context, step cases.Step) (target.Result, 
 	if err := context.Cause(ctx); err != nil {
 		return target.Result{}, err
 	}
+	if a.passOver > 0 {
+		a.passOver--
+		return target.Result{Basis: passedOver}, nil
+	}
 	timeout := cmp.Or(step.Timeout, a.Timeout)
 	switch action := step.Action.(type) {
 	case cases.Run:
@@ -78,9 +83,14 @@ func (a *attempt) Perform(ctx context.Context, step cases.Step) (target.Result, 
 	case cases.Act, cases.Judge:
 		return a.runModelStep(ctx, step)
 	default:
-		return a.targets.perform(ctx, step, a.shaker.Deadline(timeout))
+		result, err := a.targets.perform(ctx, step, a.shaker.Deadline(timeout))
+		a.passOver = result.PassOver
+		return result, err
 	}
 }
+
+// passedOver is the basis of a step under an if whose condition did not come true.
+const passedOver ptydriver.Basis = "passed-over"
 
 // NoteInput tells every target that a command is about to run.
 func (a *attempt) NoteInput(ctx context.Context) { a.targets.noteInput(ctx, nil) }

@@ -45,6 +45,7 @@ var samples = map[string]map[string]sample{
 	"a point":       pointSamples,
 	"a click":       targetSamples("click", "One", "", clickSamples),
 	"a scroll":      targetSamples("scroll", "One", "direction: up, ", scrollSamples),
+	"a press":       pressSamples,
 	"a drag":        dragSamples,
 	"a fill step":   targetSamples("fill", "Field", "with: a, ", fillSamples),
 	"a select step": targetSamples("select", "List", "option: Small, ", selectSamples),
@@ -117,6 +118,9 @@ var stepSamples = map[string]sample{
 	"act":      {with: "act: a"},
 	"judge":    {with: "judge: a"},
 	"use":      {with: "use: types"},
+	"if":       {with: "if: One, steps: [type: a]"},
+	"repeat":   {without: "type: a", with: "repeat: 2, steps: [type: a]"},
+	"steps":    {without: "repeat: 1, steps: [type: a]", with: "repeat: 1, steps: [type: b]"},
 	"name":     {without: "type: a", with: "type: a, name: b"},
 	"timeout":  {without: "type: a", with: "type: a, timeout: 9s"},
 }
@@ -132,18 +136,19 @@ func narrows(holds, key string) sample {
 
 func conditionSamples() map[string]sample {
 	all := map[string]sample{
-		"text":       narrows("regex: One", "text: Three"),
-		"idle":       narrows("text: One", "idle: true").testedIn("the traps"),
-		"settled":    narrows("text: One", "settled: true").testedIn("the traps"),
-		"hold":       narrows("text: One", "hold: 10ms").testedIn("the traps"),
-		"timeout":    {without: "expect: One", with: "expect: {text: One, timeout: 9s}"},
-		"scrollback": narrows("text: One", "scrollback: true").testedIn("the emulation traps"),
-		"stream":     narrows("text: One", "stream: true").testedIn("the emulation traps"),
-		"nth":        narrows("role: button", "nth: 3"),
-		"value":      narrows("label: Field", "value: a"),
-		"checked":    narrows("label: Box", "checked: false"),
-		"enabled":    narrows("label: Box", "enabled: false"),
-		"focused":    narrows("label: Box", "focused: true"),
+		"text":        narrows("regex: One", "text: Three"),
+		"idle":        narrows("text: One", "idle: true").testedIn("the traps"),
+		"settled":     narrows("text: One", "settled: true").testedIn("the traps"),
+		"hold":        narrows("text: One", "hold: 10ms").testedIn("the traps"),
+		"timeout":     {without: "expect: One", with: "expect: {text: One, timeout: 9s}"},
+		"scrollback":  narrows("text: One", "scrollback: true").testedIn("the emulation traps"),
+		"stream":      narrows("text: One", "stream: true").testedIn("the emulation traps"),
+		"ignore_case": narrows("absent: two", "ignore_case: true"),
+		"nth":         narrows("role: button", "nth: 3"),
+		"value":       narrows("label: Field", "value: a"),
+		"checked":     narrows("label: Box", "checked: false"),
+		"enabled":     narrows("label: Box", "enabled: false"),
+		"focused":     narrows("label: Box", "focused: true"),
 	}
 	for _, key := range []string{
 		"absent: Two", "output: Three", "title: a", "regex: Three", "row: 9", "region: {row: 9}", "count: 9",
@@ -151,7 +156,7 @@ func conditionSamples() map[string]sample {
 		"strike: true", "cursor: {row: 9}", "mode: alt_screen", "exit: 3", "restored: true", "role: slider",
 		"name: Three", "label: Three", "css: .three", "image: noise.png", "url: /a", "request: /a", "console: a",
 		"console_errors: 1", "underline_color: red", "link: a", "graphic: sixel", "clipboard: a", "bell: true",
-		"cursor_shape: bar",
+		"cursor_shape: bar", "within: Three", "lines: []", "selected: Three", "not: Two",
 	} {
 		name, _, _ := strings.Cut(key, ":")
 		all[name] = misses(key)
@@ -201,6 +206,7 @@ var snapshotSamples = map[string]sample{
 	"name":       {without: "snapshot: {name: a}", with: "snapshot: {name: b}"},
 	"region":     ofSnapshot("", "region: {cols: 3}"),
 	"mask":       ofSnapshot("", "mask: ['42']"),
+	"within":     ofSnapshot("", "within: Three, "+soon),
 	"scrollback": ofSnapshot("", "scrollback: true").testedIn("baseline_terminal.txtar"),
 	"styles":     ofSnapshot("", "styles: false").testedIn("baseline_terminal.txtar"),
 	"cursor":     ofSnapshot("", "cursor: false"),
@@ -237,8 +243,10 @@ func targetSamples(step, text, others string, own map[string]sample) map[string]
 		"text": pair(found, "text: Three"), "role": pair(found, found+", role: slider"),
 		"name": pair(found, found+", name: Three"), "label": pair(found, found+", label: Three"),
 		"css": pair(found, found+", css: .three"), "nth": pair(found, found+", nth: 9"),
-		"image": pair(found, "image: noise.png"),
-		"at":    {without: step + ": {" + others + "at: AT1}", with: step + ": {" + others + "at: AT2}"},
+		"regex": pair(found, "regex: Thre+"), "within": pair(found, found+", within: Three"),
+		"region": pair(found, found+", region: {row: 9}"),
+		"image":  pair(found, "image: noise.png"),
+		"at":     {without: step + ": {" + others + "at: AT1}", with: step + ": {" + others + "at: AT2}"},
 	}
 	maps.Copy(all, own)
 	return all
@@ -297,4 +305,10 @@ var judgeSamples = map[string]sample{
 	"rubric":  {without: "judge: a", with: "judge: b"},
 	"mask":    {without: "judge: a", with: "judge: {rubric: a, mask: [Two]}"},
 	"timeout": {without: "judge: a", with: "judge: {rubric: a, timeout: 9s}"},
+}
+
+var pressSamples = map[string]sample{
+	"key":   {without: "press: {key: a}", with: "press: {key: b}"},
+	"times": {without: "press: {key: a}", with: "press: {key: a, times: 2}"},
+	"until": {without: "press: {key: a}", with: "press: {key: a, until: One}"},
 }

@@ -44,7 +44,7 @@ var (
 	cmdReject     = &command{"D", "reject", "Reject the marked candidates, or else the selection"}
 	cmdSkip       = &command{"s", "skip", "Leave the selection for later, and go to the next"}
 	cmdUndo       = &command{"U", "undo", "Undo the last decision"}
-	cmdView       = &command{"v", "view", "Change the view: sides or an overlay; screen, picture, phases or lanes"}
+	cmdView       = &command{"v", "view", "Change the view: sides, overlay; picture, panes, phases, lanes"}
 	cmdFlip       = &command{"f", "flip", "Flip between the two sides"}
 	cmdNext       = &command{"n", "next change", "Jump to the next change"}
 	cmdPrevious   = &command{"N", "", "Jump to the previous change"}

@@ -16,6 +16,7 @@ import (
 	"github.com/assay/assay/internal/story"
 	"github.com/assay/assay/internal/timeline"
 	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/ptydriver/screen/layout"
 	"github.com/assay/assay/tui/internal/widget"
 )
 
@@ -46,6 +47,7 @@ type aspect uint8
 const (
 	asScreen aspect = iota
 	asPicture
+	asStructure
 	asPhases
 	asLanes
 	aspects
@@ -57,7 +59,9 @@ func (p *timelinePage) picture() string { return p.shown.Moments[p.at].Picture }
 func (p *timelinePage) nextAspect() {
 	p.aspect = (p.aspect + 1) % aspects
 	pictured := slices.ContainsFunc(p.shown.Moments, func(m timeline.Moment) bool { return m.Picture != "" })
-	if p.aspect == asPicture && !pictured || p.aspect == asLanes && len(p.shown.Calls) == 0 {
+	structured := p.aspect == asStructure && layout.Of(p.shown.Moments[p.at].Frame).Tree() != ""
+	if p.aspect == asPicture && !pictured || p.aspect == asStructure && !structured ||
+		p.aspect == asLanes && len(p.shown.Calls) == 0 {
 		p.nextAspect()
 	}
 }
@@ -219,6 +223,8 @@ func (p *timelinePage) remark() string {
 		return ink.Faint("h, j, k and l pan the screen and its scrollback; tab goes back to the frames")
 	case p.aspect == asLanes:
 		return ink.Faint("Each mark is a system call, in the order of their effect; v goes to the screens")
+	case p.aspect == asStructure:
+		return ink.Plain(layout.Of(p.shown.Moments[p.at].Frame).Summary())
 	case len(p.shown.Gaps) > 0:
 		return ink.Doubt(p.shown.Gaps[0])
 	case p.compare && p.at == p.parting.Moment && p.pass.stored.Version != p.shown.stored.Version:
@@ -254,6 +260,8 @@ func (p *timelinePage) drawScreen(t *take, m timeline.Moment, marked []screen.Po
 	case asLanes:
 		lines = drawLanes(t.Calls, flake.Swapped(p.shown.Attempt), inside)
 		pane.Status = ""
+	case asStructure:
+		lines, pane.Position = p.view.Draw(widget.FrameLines(withStructure(m.Frame)), inside)
 	case asPhases:
 		summary := t.Diagnostics
 		if m.Step > 0 && m.Step <= len(t.Steps) {

@@ -26,7 +26,7 @@ type Claims struct {
 func ClaimsOf(root string, all []*cases.Case) Claims {
 	claims := Claims{root, all, map[string][]*cases.Case{}}
 	for _, c := range all {
-		own := []string{c.Pos.File, c.Sandbox.Fixtures}
+		own := append([]string{c.Pos.File, c.Sandbox.Fixtures}, c.SharedFiles...)
 		for _, control := range c.Controls {
 			own = append(own, control.Case.Sandbox.Fixtures)
 		}

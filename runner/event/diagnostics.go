@@ -139,7 +139,8 @@ func (r Reason) Category() Category {
 		return CategoryNotActionable
 	case StillBusy, StillDrawing, StillWaiting, InputUnread, UpdateOpen, TimeSpent:
 		return CategoryTimeout
-	case InputImpossible, OutputLost, ViewPartial, WeakEvidence, NoCheck, UnsupportedStep, SessionRefused:
+	case InputImpossible, OutputLost, ViewPartial, LayoutUnclear,
+		WeakEvidence, NoCheck, UnsupportedStep, SessionRefused:
 		return CategoryUnsupported
 	case MissingProgram, MissingSecret, AdapterMissing, SetupFailed, ServiceFailed, ResetFailed, SystemRefused, NoBaseline, BaselineEdited, BaselineDamaged, NoModel:
 		return CategoryUnavailable

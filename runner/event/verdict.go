@@ -53,6 +53,7 @@ const (
 	Exited          Reason = "exited"
 	Crashed         Reason = "crashed"
 	NotHeld         Reason = "not-held"
+	BugGone         Reason = "bug-gone"
 	AmbiguousTarget Reason = "ambiguous-target"
 	MouseOff        Reason = "mouse-off"
 	CommandMismatch Reason = "command-mismatch"
@@ -71,6 +72,7 @@ const (
 	OracleUnreadable Reason = "oracle-unreadable"
 	NoSave           Reason = "no-save"
 	ControlNotFailed Reason = "control-not-failed"
+	LayoutUnclear    Reason = "layout-unclear"
 	ViewPartial      Reason = "view-partial"
 	WeakEvidence     Reason = "weak-evidence"
 	OutcomeUnknown   Reason = "outcome-unknown"
@@ -132,6 +134,7 @@ var reasons = []ReasonInfo{
 	{Exited, Fail, "The program ended, and the condition is false or input was still to come.", ""},
 	{Crashed, Fail, "The program was killed by a signal that the case did not cause, and that no step expects.", ""},
 	{NotHeld, Fail, "The condition was true, and stopped being so within its `hold`, or the program failed within it.", ""},
+	{BugGone, Fail, "A case with `status: known-bug` passed.", "if the bug is mended, remove the status"},
 	{AmbiguousTarget, Fail, "A target is there more than once, or less often than `nth`.", ""},
 	{MouseOff, Fail, "The program has not turned on the mouse reporting that the step needs.", ""},
 	{CommandMismatch, Fail, "A `run` step ended with the wrong exit code or output.", ""},
@@ -150,6 +153,7 @@ var reasons = []ReasonInfo{
 	{OracleUnreadable, Unobserved, "An oracle's source could not be read, before or after.", ""},
 	{NoSave, Unobserved, "A guard let no save through.", ""},
 	{ControlNotFailed, Unobserved, "A known-bad control did not fail where it must, so the case may not tell good from bad.", ""},
+	{LayoutUnclear, Unobserved, "A pane is missing, ambiguous or partly out of sight, or the selection or the focus cannot be told.", ""},
 	{ViewPartial, Unobserved, "The adapter could not see or run all of the page, or a window has no tree.", ""},
 	{WeakEvidence, Unobserved, "Text or a template was looked for in pixels: it was not found, or nothing stronger came after it.", ""},
 	{OutcomeUnknown, Unobserved, "An action was begun, and it is not known whether it took effect. It is never repeated.", "look at the target's state before running the case again"},

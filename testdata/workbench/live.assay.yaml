@@ -88,3 +88,21 @@ steps:
   - expect: PASS  1 pass
   - press: [T, G, tab, k]
   - expect: 1 of 53 back
+---
+id: live/structure
+scenario: The timeline draws the panes and the selection that were found over a screen
+files:
+  boxed.assay.yaml: |
+    id: a/boxed
+    trigger: {run: 'printf "┌─Fruit───┐\n│  apple  │\n│> pear   │\n└─────────┘"'}
+    steps: [expect: {within: Fruit, selected: pear}]
+steps:
+  - expect: 5 cases
+  - type: "/a/boxed\n"
+  - press: [G, r]
+  - expect: PASS  1 pass
+  - press: T
+  - expect: Timeline a/boxed
+  - press: [G, v]
+  - expect: the panes are "Fruit"; "> pear" is selected
+  - expect: {text: ┌─Fruit, fg: cyan}

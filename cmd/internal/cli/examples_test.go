@@ -102,3 +102,37 @@ func textOf(t *testing.T, text string) cases.Text {
 	e, _ := project.Cases[0].Steps[0].Action.(cases.Expect)
 	return e.Text
 }
+
+// TestLazygitExamplesNoticeAWrongOutcome leaves out the last input of each, which is the one that does the work.
+func TestLazygitExamplesNoticeAWrongOutcome(t *testing.T) {
+	needProgram(t, "lazygit")
+	project, err := runner.Load(repository+"/testdata/examples", "lazygit")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var spoilt []cases.Selected
+	for _, example := range project.Cases {
+		last := len(example.Steps) - 1
+		for !example.Steps[last].IsInput() {
+			last--
+		}
+		c := *example
+		c.Steps = slices.Concat(example.Steps[:last], example.Steps[last+1:])
+		c.Steps[last].Timeout = time.Second
+		if c.Trigger.Size.Cols == 100 {
+			spoilt = append(spoilt, cases.Selected{Case: &c})
+		}
+	}
+	run, err := runner.Start(t.Context(), project, spoilt, runner.Options{Workers: 4, Unstored: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, result := range run.Wait(nil).Cases {
+		if f := result.Failure; f == nil || f.Step == 0 || spoilt[i].Steps[f.Step-1].Timeout != time.Second {
+			t.Errorf("%s is %s: %+v", result.ID, result.Verdict, f)
+		}
+	}
+	if len(spoilt) < 20 {
+		t.Errorf("there are only %d examples", len(spoilt))
+	}
+}

@@ -21,6 +21,7 @@ import (
 	"github.com/assay/assay/internal/asciicast"
 	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/ptydriver/screen/layout"
 )
 
 var renderFormats = map[string]func(io.Writer, *screen.Frame) error{
@@ -35,8 +36,12 @@ var renderFormats = map[string]func(io.Writer, *screen.Frame) error{
 		return err
 	},
 	"json": func(w io.Writer, f *screen.Frame) error { return json.NewEncoder(w).Encode(f) },
-	"svg":  picture.SVG,
-	"png":  picture.PNG,
+	"tree": func(w io.Writer, f *screen.Frame) error {
+		_, err := io.WriteString(w, cmp.Or(layout.Of(f).Tree(), "no panes, and no list with a selection\n"))
+		return err
+	},
+	"svg": picture.SVG,
+	"png": picture.PNG,
 }
 
 type renderOptions struct {
@@ -57,7 +62,8 @@ func (a *app) renderCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.size, "size", "", "the screen's `COLSxROWS` (default: the recording's, or 80x24)")
-	flags.StringVar(&o.format, "format", "", "text, ansi, json, svg or png (default: by the output's suffix, or text)")
+	flags.StringVar(&o.format, "format", "",
+		"text, ansi, json, tree, svg or png (default: by the output's suffix, or text)")
 	flags.StringVarP(&o.output, "output", "o", "", "write to `FILE`")
 	flags.StringVar(&o.engine, "emulator", "", "cvt (the default) or vt10x")
 	flags.DurationVar(&o.at, "at", 0, "stop this far into a recording")

@@ -211,6 +211,31 @@ func (b *Sandbox) Command(c cases.Command, vars []cases.Variable) (ptydriver.Com
 	return Resolve(c, b.Values, env, b.cwd, dirs...)
 }
 
+// ErrNoFolder says that a command's folder is not there.
+var ErrNoFolder = errors.New("there is no such folder")
+
+// CommandIn is Command for another folder, which starts from the usual one.
+func (b *Sandbox) CommandIn(folder cases.Text, c cases.Command, vars []cases.Variable) (ptydriver.Command, error) {
+	if folder.IsZero() {
+		return b.Command(c, vars)
+	}
+	dir, err := folder.Fill(b.Values)
+	if err != nil {
+		return ptydriver.Command{}, err
+	}
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(b.cwd, dir)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return ptydriver.Command{}, fmt.Errorf("%w: %s", ErrNoFolder, folder)
+	}
+	env, err := b.extend(b.env, vars)
+	if err != nil {
+		return ptydriver.Command{}, err
+	}
+	return Resolve(c, b.Values, env, dir, dir, filepath.Dir(c.Pos.File))
+}
+
 // Env is an environment, as "NAME=value" entries.
 type Env []string
 

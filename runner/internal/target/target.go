@@ -69,6 +69,8 @@ type Result struct {
 	Logs  []event.Log
 	// GoOn says that later steps make sense even though this one went wrong.
 	GoOn bool
+	// PassOver counts the next steps that are not to be done.
+	PassOver int
 }
 
 // Despite ends a step whose trouble, if it has any, keeps no later step from making sense.

@@ -1,7 +1,10 @@
 package terminal
 
 import (
+	"regexp"
 	"slices"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/ptydriver"
@@ -47,7 +50,50 @@ func condition(e cases.Expect, f *fill.Filler, n *target.Needs) ptydriver.Condit
 	c.CursorCol = fromZero(target.Take(n, &e.Cursor.Col, backend.Cells))
 	c.Title = f.Optional(target.Take(n, &e.Title, backend.Cells))
 	c.Modes = modesOf(target.Take(n, &e.Modes, backend.Cells))
+	addStructure(&c, &e, f, n)
+	for _, text := range f.AllSought(target.Take(n, &e.MoreText)) {
+		c.Also = append(c.Also, searchLike(c, text, nil))
+	}
+	if target.Take(n, &e.IgnoreCase) {
+		c = ignoringCase(c)
+	}
+	if not := target.Take(n, &e.Not); not != nil {
+		c.Not = new(condition(*not, f, n))
+	}
 	n.RefuseRest(e)
+	return c
+}
+
+// searchLike returns a search for a text or a pattern, with the qualifiers of a condition.
+func searchLike(c ptydriver.Condition, text string, pattern *regexp.Regexp) ptydriver.Condition {
+	return ptydriver.Condition{
+		Text: text, Regex: pattern, Within: c.Within, Place: c.Place, In: c.In, Count: c.Count, Look: c.Look,
+	}
+}
+
+// ignoringCase turns each search of a condition into one for a pattern that ignores case.
+func ignoringCase(c ptydriver.Condition) ptydriver.Condition {
+	folded := func(pattern string) *regexp.Regexp { return regexp.MustCompile("(?i)" + pattern) }
+	literal := func(text string) *regexp.Regexp { return folded(regexp.QuoteMeta(norm.NFC.String(text))) }
+	searches := c.Also
+	if c.Text != "" {
+		searches = slices.Insert(searches, 0, searchLike(c, c.Text, nil))
+	}
+	c.Also = nil
+	for _, search := range searches {
+		c.Also = append(c.Also, searchLike(c, "", literal(search.Text)))
+	}
+	for _, text := range c.Absent {
+		none := searchLike(c, "", literal(text))
+		none.Count = new(0)
+		none.Look = ptydriver.Look{}
+		c.Also = append(c.Also, none)
+	}
+	if c.Regex != nil {
+		c.Regex = folded(c.Regex.String())
+	}
+	c.Text = ""
+	c.Absent = nil
 	return c
 }
 

@@ -16,12 +16,17 @@ import (
 	"github.com/assay/assay/runner/internal/verdict"
 )
 
-func (t *Terminal) expect(ctx context.Context, e cases.Expect) (target.Result, error) {
+func (t *Terminal) conditionOf(e cases.Expect) (ptydriver.Condition, error) {
 	f := t.Workspace.Filler()
 	c := condition(e, f, &target.Needs{})
 	c.Mask = t.settlingMask(f, cases.Snapshot{Scrollback: e.Scrollback})
-	if f.Err != nil {
-		return target.Result{}, f.Err
+	return c, f.Err
+}
+
+func (t *Terminal) expect(ctx context.Context, e cases.Expect) (target.Result, error) {
+	c, err := t.conditionOf(e)
+	if err != nil {
+		return target.Result{}, err
 	}
 	evidence, err := t.session.Expect(ctx, c)
 	result := t.takeEvidence(evidence)
@@ -29,7 +34,9 @@ func (t *Terminal) expect(ctx context.Context, e cases.Expect) (target.Result, e
 		t.noteMoving(miss.Moving, screen.Rect{})
 		evidence.Seen = miss.Seen
 	}
-	if why := t.whyUnseen(evidence.Seen.Frame, !e.Graphic.IsZero(), e.Link != nil); why != "" {
+	images := asks(&e, func(e *cases.Expect) bool { return !e.Graphic.IsZero() })
+	links := asks(&e, func(e *cases.Expect) bool { return e.Link != nil })
+	if why := t.whyUnseen(evidence.Seen.Frame, images, links); why != "" {
 		return result, verdict.Stop(event.OutputLost, why).Expecting(c.String()).Showing(evidence.Seen)
 	}
 	if err != nil {
@@ -39,6 +46,11 @@ func (t *Terminal) expect(ctx context.Context, e cases.Expect) (target.Result, e
 		t.noteMoving(evidence.Moving, screen.Rect{})
 	}
 	return result, t.heldByDeath(evidence, c.String()).Err()
+}
+
+// asks reports whether a condition, or one that it negates, has some key.
+func asks(e *cases.Expect, has func(*cases.Expect) bool) bool {
+	return e != nil && (has(e) || asks(e.Not, has))
 }
 
 func (t *Terminal) takeEvidence(evidence ptydriver.Evidence) target.Result {
@@ -55,6 +67,12 @@ func (t *Terminal) settlingMask(f *fill.Filler, s cases.Snapshot) func(*screen.F
 	masks := f.Masks(slices.Concat(t.Case.Masks, s.Masks))
 	if s.Scrollback {
 		return func(frame *screen.Frame) *screen.Frame { return withScrollbackLength(golden.Hide(frame, masks)) }
+	}
+	if place := newReader(s.Within, f).place(); place != nil {
+		return func(frame *screen.Frame) *screen.Frame {
+			region, _ := place.Find(frame) // without the pane, all of the screen must be still
+			return golden.Hide(frame, masks).Crop(region)
+		}
 	}
 	if len(masks) == 0 && s.Region == (cases.Region{}) {
 		return nil
@@ -98,7 +116,8 @@ func (t *Terminal) checksExitLater() bool {
 		case cases.Switch:
 			current = action.To
 		case cases.Expect:
-			if action.Exit != nil && current == t.Name() {
+			if asks(&action, func(e *cases.Expect) bool { return e.Exit != nil }) && !step.Optional &&
+				current == t.Name() {
 				return true
 			}
 		}

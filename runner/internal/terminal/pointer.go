@@ -8,6 +8,7 @@ import (
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/fill"
 	"github.com/assay/assay/runner/internal/target"
 	"github.com/assay/assay/runner/internal/verdict"
 )
@@ -74,15 +75,18 @@ func (t *Terminal) find(ctx context.Context, wanted cases.Target) (screen.Point,
 	case wanted.IsZero():
 		size := t.device.Observe().Frame.Size
 		return screen.Point{Row: size.Rows / 2, Col: size.Cols / 2}, "", nil
-	case wanted.Text.IsZero():
+	case wanted.Text.IsZero() && wanted.Regex.IsZero():
 		t.Record.Constrain(verdict.ByCoordinates)
 		return screen.Point{Row: wanted.At.Row - 1, Col: wanted.At.Col - 1}, event.ByCoordinates, nil
 	}
 	f := t.Workspace.Filler()
-	text := f.Sought(wanted.Text)
+	c := ptydriver.Condition{
+		Text: f.Sought(wanted.Text), Regex: f.Pattern(wanted.Regex), Within: fill.Rect(wanted.Region),
+		Place: newReader(wanted.Within, f).place(),
+	}
 	if f.Err != nil {
 		return screen.Point{}, event.ByText, f.Err
 	}
-	at, err := t.session.Locate(ctx, text, wanted.Nth)
+	at, err := t.session.LocateMatch(ctx, c, wanted.Nth)
 	return at, event.ByText, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/assay/assay/golden"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/ptydriver/screen"
+	"github.com/assay/assay/ptydriver/screen/layout"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/goal"
@@ -102,6 +103,10 @@ func sightOf(f *screen.Frame) (sight goal.Sight) {
 			sight.Lines = append(sight.Lines, line)
 		}
 		sight.Texts = append(sight.Texts, phrasesOf(row.Cells)...)
+	}
+	if structure := layout.Of(f); structure.Tree() != "" {
+		sight.Lines = append(sight.Lines, "Its structure, with > at what is selected:")
+		sight.Lines = append(sight.Lines, strings.Split(strings.TrimSuffix(structure.Tree(), "\n"), "\n")...)
 	}
 	return sight
 }

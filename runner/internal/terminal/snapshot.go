@@ -23,7 +23,7 @@ import (
 func snapshotNeeds(n *target.Needs, s cases.Snapshot) {
 	n.AddIf(s.Image, backend.Pixels)
 	n.AddIf(!s.Of.IsZero(), backend.Structure)
-	n.AddIf(s.Region != cases.Region{} || s.NoStyles || s.NoCursor, backend.Cells)
+	n.AddIf(s.Region != cases.Region{} || !s.Within.IsZero() || s.NoStyles || s.NoCursor, backend.Cells)
 	n.AddIf(s.Scrollback, backend.Scrollback)
 	maskNeeds(n, s.Masks)
 }
@@ -38,12 +38,22 @@ func maskNeeds(n *target.Needs, masks []cases.Mask) {
 
 // framing is how one snapshot step turns a screen into a snapshot.
 type framing struct {
-	region  screen.Rect
+	region screen.Rect
+	// place, if set, gives the region on each frame.
+	place   *ptydriver.Place
 	masks   []golden.Mask
 	secrets *redact.Redactor
 	step    cases.Snapshot
 	// cutLines says that a resize cuts lines only because of an older baseline.
 	cutLines bool
+}
+
+// on returns the framing with its region where the place is on a frame.
+func (f framing) on(frame *screen.Frame) (_ framing, err error) {
+	if f.place != nil && frame != nil {
+		f.region, err = f.place.Find(frame)
+	}
+	return f, err
 }
 
 func (f framing) fits(frame *screen.Frame) bool {
@@ -101,12 +111,17 @@ func (t *Terminal) snapshot(ctx context.Context, s cases.Snapshot) (target.Resul
 		region: fill.Rect(s.Region), masks: masks, secrets: t.Record.Secrets, step: s,
 		cutLines: t.old && resizes(t.Case),
 	}
+	if f.place = newReader(s.Within, filler).place(); f.place != nil {
+		if _, err := t.session.Expect(ctx, ptydriver.Condition{Place: f.place}); err != nil {
+			return target.Result{}, err
+		}
+	}
 	baseline := golden.Load(evidence.BaselineOf(t.Case, s.Name))
 	shot, err := t.session.Capture(ctx, mask, t.matcher(f, baseline))
 	result := t.takeEvidence(shot.Evidence)
 	miss, _ := errors.AsType[*ptydriver.Miss](err)
 	switch {
-	case miss != nil && miss.Cause == ptydriver.StillDrawing && len(miss.Moving) > 0:
+	case miss != nil && miss.Cause == ptydriver.StillDrawing && len(miss.Moving) > 0 && f.place == nil:
 		return result, neverSettled(miss, f, baseline)
 	case err != nil:
 		return result, err
@@ -129,13 +144,21 @@ func (t *Terminal) matcher(f framing, baseline *golden.Baseline) func(ptydriver.
 		return func(ptydriver.Observation) bool { return true }
 	}
 	return func(seen ptydriver.Observation) bool {
-		outcome, _ := baseline.Judge(f.take(seen.Frame))
+		placed, err := f.on(seen.Frame)
+		if err != nil {
+			return false
+		}
+		outcome, _ := baseline.Judge(placed.take(seen.Frame))
 		return outcome == golden.Matched
 	}
 }
 
 func (t *Terminal) compareScreen(name string, f framing, shot ptydriver.Shot) *verdict.Halt {
 	frame := shot.Seen.Frame
+	f, err := f.on(frame)
+	if err != nil {
+		return verdict.Stop(event.LayoutUnclear, err.Error()).Showing(shot.Seen)
+	}
 	if !f.fits(frame) {
 		return verdict.Stop(event.NoCheck, "its region is outside the "+frame.Size.String()+" screen")
 	}

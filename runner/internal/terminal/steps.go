@@ -22,7 +22,8 @@ var steps = target.Steps[*Terminal]{
 	target.Handle((*Terminal).snapshot, snapshotNeeds),
 	target.Handle((*Terminal).typeText, target.Always[cases.Type](backend.Typing)),
 	target.Handle((*Terminal).paste, target.Always[cases.Paste](backend.Typing)),
-	target.Handle((*Terminal).press, target.ForKeys),
+	target.Handle((*Terminal).press, pressNeeds),
+	target.Handle((*Terminal).decide, func(n *target.Needs, i cases.If) { conditionNeeds(n, i.Condition) }),
 	target.Handle((*Terminal).send, target.Always[cases.Send](backend.Typing, backend.Keyboard)),
 	target.Handle((*Terminal).focus, target.Always[cases.Focus](backend.Typing, backend.Cells)),
 	target.Handle((*Terminal).hangUp, target.Always[cases.HangUp](backend.HangingUp)),
@@ -65,8 +66,36 @@ func (t *Terminal) paste(ctx context.Context, step cases.Paste) (target.Result, 
 	return target.Result{}, t.enter(ctx, step.Text, t.session.Paste)
 }
 
+func pressNeeds(n *target.Needs, step cases.Press) {
+	target.ForKeys(n, step)
+	if step.Until != nil {
+		n.Add(backend.Cells)
+		conditionNeeds(n, *step.Until)
+	}
+}
+
 func (t *Terminal) press(ctx context.Context, step cases.Press) (target.Result, error) {
-	return target.Result{}, t.session.Press(ctx, step.Keys...)
+	if step.Until == nil {
+		return target.Result{}, t.session.Press(ctx, step.Keys...)
+	}
+	c, err := t.conditionOf(*step.Until)
+	if err != nil {
+		return target.Result{}, err
+	}
+	evidence, err := t.session.PressUntil(ctx, step.Keys[0], c)
+	return t.takeEvidence(evidence), err
+}
+
+func (t *Terminal) decide(ctx context.Context, step cases.If) (target.Result, error) {
+	c, err := t.conditionOf(step.Condition)
+	if err != nil {
+		return target.Result{}, err
+	}
+	holds, err := t.session.Appears(ctx, c)
+	if holds || err != nil {
+		return target.Result{}, err
+	}
+	return target.Result{PassOver: step.Steps}, nil
 }
 
 func (t *Terminal) send(ctx context.Context, step cases.Send) (target.Result, error) {

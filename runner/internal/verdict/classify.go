@@ -32,6 +32,7 @@ var missReasons = map[ptydriver.Cause]event.Reason{
 	ptydriver.LineTooLong:  event.InputImpossible,
 	ptydriver.Unreachable:  event.InputImpossible,
 	ptydriver.OffScreen:    event.NoCheck,
+	ptydriver.Untold:       event.LayoutUnclear,
 }
 
 // Of classifies an error, and returns nil for none. An error that it does not recognize gets the

@@ -26,7 +26,7 @@ func (w *Workspace) Execute(
 func (w *Workspace) execute(
 	ctx context.Context, run cases.Run, timeout time.Duration, judged bool, sinks ...func([]byte),
 ) (ptydriver.Exit, error) {
-	cmd, err := w.Box.Command(run.Command, run.Env)
+	cmd, err := w.Box.CommandIn(run.Cwd, run.Command, run.Env)
 	if err != nil {
 		return ptydriver.Exit{}, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/pipes"
+	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/verdict"
 )
 
@@ -39,6 +40,8 @@ func (w *Workspace) CheckCommand(ctx context.Context, run cases.Run, timeout tim
 	switch {
 	case errors.Is(err, pipes.ErrStillRunning):
 		h = verdict.Stop(event.StillBusy, "the command is still running ("+timeout.String()+")").Expecting(expected)
+	case errors.Is(err, sandbox.ErrNoFolder):
+		h = verdict.Stop(event.CommandMismatch, err.Error()).Expecting(expected)
 	case err != nil:
 		return &Printed{}, verdict.Of(err, event.Internal)
 	case !exit.Is(want):
