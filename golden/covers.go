@@ -15,6 +15,13 @@ import (
 // masks had the same text, their names are joined by "|".
 type covers map[int][]string
 
+func (s *Snapshot) coverNames() covers {
+	if s.covers == nil {
+		return nil
+	}
+	return *s.covers
+}
+
 // anyCover stands alone for a row in which the case's own mask hides an automatic one. The case has said that
 // anything may be there.
 const anyCover = "any"
@@ -124,10 +131,11 @@ func (d *Diff) describeCovers(noun string, before, after *Snapshot) {
 	words := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
 	was, now := before.rows(), after.rows()
 	for i, p := range d.Pairs {
-		if p.Changed || sameCovers(before.covers[p.Old], after.covers[p.New]) {
+		if p.Changed || sameCovers(before.coverNames()[p.Old], after.coverNames()[p.New]) {
 			continue
 		}
-		what := fmt.Sprintf("what is masked, from %s to %s", words(before.covers[p.Old]), words(after.covers[p.New]))
+		what := fmt.Sprintf("what is masked, from %s to %s",
+			words(before.coverNames()[p.Old]), words(after.coverNames()[p.New]))
 		d.Pairs[i].Changed = true
 		d.Changes = append(d.Changes, Change{
 			Where: fmt.Sprintf("%s %d", noun, p.New+1), What: what, Pair: i, gist: what,

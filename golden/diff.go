@@ -98,7 +98,7 @@ func Compare(before, after *Snapshot) Diff {
 	}
 	d.Pairs = align(was, now, after.kind == Screen)
 	d.describeRows(noun, was, now)
-	if len(before.covers)+len(after.covers) > 0 {
+	if len(before.coverNames())+len(after.coverNames()) > 0 {
 		d.describeCovers(noun, before, after)
 	}
 	if before.kind == Screen && after.kind == Screen {

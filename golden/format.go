@@ -64,7 +64,7 @@ func Encode(ref Ref, s *Snapshot) []byte {
 			fmt.Fprintf(&b, "row %d, %d-%d: %s\n", run.Row+1, run.Col+1, run.Col+run.Len, run.Style)
 		}
 	}
-	s.covers.encode(&b)
+	s.coverNames().encode(&b)
 	version := baselineVersion
 	if s.firstFormat {
 		version = 1
@@ -141,8 +141,8 @@ func decode(text string) (*Snapshot, Ref, error) {
 	s.firstFormat = strings.HasPrefix(text, "assay baseline 1\n")
 	s.cutsLines = fields["resize"] != ""
 	s.noCursor = fields["cursor"] == cursorLeftOut
-	s.covers = covers{}
-	rows, runs, err := decodeBody(s.covers, lines[:len(lines)-1], strings.Count(text, "\n")-len(lines)+1)
+	s.covers = &covers{}
+	rows, runs, err := decodeBody(*s.covers, lines[:len(lines)-1], strings.Count(text, "\n")-len(lines)+1)
 	switch {
 	case err != nil:
 	case s.kind == Screen:

@@ -40,7 +40,8 @@ type Snapshot struct {
 	frame   *screen.Frame
 	text    string
 	picture *picture
-	covers  covers
+	// covers may be nil. It is a pointer so that a Snapshot can be compared with ==.
+	covers *covers
 	// firstFormat says that it was read from a file of format version 1.
 	firstFormat bool
 	noCursor    bool
@@ -166,7 +167,7 @@ func OfScreen(f *screen.Frame, region screen.Rect, masks []Mask) *Snapshot {
 		f.Cursor = screen.Point{}
 		f.Modes.Flags &^= cursorShapes
 	}
-	return &Snapshot{kind: Screen, frame: f, covers: names}
+	return &Snapshot{kind: Screen, frame: f, covers: &names}
 }
 
 // keepSeen drops from a frame, in place, what a person cannot see.
@@ -189,7 +190,8 @@ func keepSeen(f *screen.Frame) {
 // OfText makes a snapshot of a command's output.
 func OfText(text string, masks []Mask) *Snapshot {
 	text = strings.ReplaceAll(text, masked, string(utf8.RuneError))
-	return &Snapshot{kind: Text, text: hideText(text, masks), covers: coversOfText(text, masks)}
+	names := coversOfText(text, masks)
+	return &Snapshot{kind: Text, text: hideText(text, masks), covers: &names}
 }
 
 // OfTree makes a snapshot of a page's tree.
