@@ -10,6 +10,7 @@ import (
 func FuzzParse(f *testing.F) {
 	f.Add([]byte("{\"version\":2,\"width\":9,\"height\":3}\n[0.1,\"o\",\"hi\"]\n[0.2,\"r\",\"5x2\"]\n"))
 	f.Add([]byte("{\"version\":3,\"term\":{\"cols\":9,\"rows\":3}}\n# note\n[0.1,\"i\",\"a\"]\n[0.2,"))
+	f.Add([]byte("{\n\"version\":1,\"width\":9,\"height\":3,\n\"stdout\":[[0.1,\"hi\"]]}"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		cast, err := asciicast.Parse(data)
 		if err != nil {
