@@ -52,7 +52,9 @@ func painted(f *screen.Frame, r screen.Rect, style screen.Style) *screen.Frame {
 	for y := r.Row; y < r.Row+r.Rows; y++ {
 		cells := slices.Clone(f.Rows[y].Cells)
 		for x := r.Col; x < min(r.Col+r.Cols, len(cells)); x++ {
+			hidden := cells[x].Style.Attrs & screen.Hidden
 			cells[x].Style = style
+			cells[x].Style.Attrs |= hidden
 		}
 		out.Rows[y].Cells = cells
 	}

@@ -231,8 +231,10 @@ func (p *timelinePage) remark() string {
 		return ink.Doubt("On other code; they part at " + p.parting.Describe(p.shown.Timeline))
 	case p.compare && p.at == p.parting.Moment:
 		return ink.Doubt("They part at " + p.parting.Describe(p.shown.Timeline))
-	case f != nil && p.at == len(p.shown.Moments)-1:
+	case f != nil && p.at == p.shown.Judged:
 		return ink.Of(p.shown.Verdict)(string(p.shown.Reason)+": ") + ink.Plain(f.Observed)
+	case f != nil && p.at > p.shown.Judged:
+		return ink.Faint("This came after the failure was judged")
 	}
 	return ink.Faint("h and l go by frames, j and k by steps")
 }
@@ -240,7 +242,7 @@ func (p *timelinePage) remark() string {
 func (p *timelinePage) drawScreen(t *take, m timeline.Moment, marked []screen.Point, box widget.Box) []string {
 	colour := map[bool]screen.Color{true: screen.Palette(2), false: screen.Palette(1)}[t == p.pass]
 	frame := m.Frame.Edit(marked, func(c screen.Cell) screen.Cell {
-		c.Style = screen.Style{FG: colour, Attrs: screen.Inverse}
+		c.Style = screen.Style{FG: colour, Attrs: screen.Inverse | c.Style.Attrs&screen.Hidden}
 		return c
 	})
 	pane := widget.Pane{

@@ -116,21 +116,8 @@ func (m replayedMsg) apply(w *workbench) tea.Cmd { //nolint:unparam // it is an 
 		if p.stop(); p.compare {
 			p.seek(m.parting.Moment)
 		} else {
-			p.seek(lastShowing(m.shown.Moments))
+			p.seek(m.shown.Judged)
 		}
 	}
 	return nil
-}
-
-// lastShowing passes over the blank screen that a program leaves as it is ended.
-func lastShowing(moments []timeline.Moment) int {
-	for i, m := range slices.Backward(moments) {
-		if m.Step != moments[len(moments)-1].Step {
-			break
-		}
-		if m.Picture != "" || m.Frame == nil || m.Frame.String() != "" {
-			return i
-		}
-	}
-	return len(moments) - 1
 }

@@ -49,21 +49,46 @@ func always(s screen.Style) func(screen.Style) screen.Style {
 	return func(screen.Style) screen.Style { return s }
 }
 
-// Marked returns a side's rows in their own styles, with changed text marked. Text that
-// only changed style is left as it is, since that is what there is to see.
-func (c *Comparison) Marked(side Side) []screen.Row {
+// Mark is a run of cells that differ from the other side.
+type Mark struct {
+	Row int
+	golden.Span
+	// OnlyStyle says that the text is the same. Cursor says that it is the cursor that differs.
+	OnlyStyle, Cursor bool
+}
+
+// Marks returns all that changed on a side.
+func (c *Comparison) Marks(side Side) (marks []Mark) {
 	rows, others := c.Plain(side), c.Plain(1-side)
 	for _, change := range c.Diff.Changes {
 		if change.Pair < 0 {
 			continue
 		}
 		pair := c.Diff.Pairs[change.Pair]
-		y, otherY, span, otherSpan, mark := pair.Old, pair.New, change.Old, change.New, removed
+		y, span := pair.Old, change.Old
+		otherY, otherSpan := pair.New, change.New
 		if side == New {
-			y, otherY, span, otherSpan, mark = otherY, y, otherSpan, span, added
+			y, otherY = otherY, y
+			span, otherSpan = otherSpan, span
 		}
-		if y >= 0 && change.Where != "cursor" && (otherY < 0 || textIn(rows[y], span) != textIn(others[otherY], otherSpan)) {
-			restyle(&rows[y], span, always(mark))
+		if y >= 0 {
+			sameText := otherY >= 0 && textIn(rows[y], span) == textIn(others[otherY], otherSpan)
+			marks = append(marks, Mark{Row: y, Span: span, OnlyStyle: sameText, Cursor: change.Where == "cursor"})
+		}
+	}
+	return marks
+}
+
+// Marked returns a side's rows in their own styles, with changed text marked. Text that
+// only changed style is left as it is, since that is what there is to see.
+func (c *Comparison) Marked(side Side) []screen.Row {
+	rows, style := c.Plain(side), removed
+	if side == New {
+		style = added
+	}
+	for _, mark := range c.Marks(side) {
+		if !mark.OnlyStyle && !mark.Cursor {
+			restyle(&rows[mark.Row], mark.Span, always(style))
 		}
 	}
 	return rows

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/assay/assay/internal/ink"
 )
 
 var numbers = regexp.MustCompile(`\b[0-9a-f]*[0-9][0-9a-f]*\b|[0-9]+`)
@@ -37,7 +39,8 @@ func eachLine(t *Timeline, visit func(moment, row int, above, line string) (more
 			continue
 		}
 		above := ""
-		for y, line := range m.Frame.Lines() {
+		for y, row := range m.Frame.Rows {
+			line := ink.Concealed(row).String()
 			if line == "" {
 				continue
 			}
@@ -101,14 +104,10 @@ func (f familiar) knows(line string) bool {
 }
 
 // Part finds the first frame of a failure that shows a line which no pass did, or else a line
-// in a new place. With neither, the failure only lacks something, and it is its last frame.
+// in a new place. With neither, the failure only lacks something, and it is the frame that was judged.
 func Part(failure *Timeline, passes ...*Timeline) Parting {
 	f := learn(passes)
-	last := len(failure.Moments) - 1
-	if failure.Failure != nil && failure.Failure.Step > 0 {
-		_, last = failure.InStep(failure.Failure.Step)
-	}
-	p := Parting{Moment: last, Row: -1}
+	p := Parting{Moment: failure.Judged, Row: -1}
 	for _, isNew := range []func(above, line string) bool{
 		func(_, line string) bool { return !f.knows(line) },
 		func(above, line string) bool {

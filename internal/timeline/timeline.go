@@ -11,21 +11,25 @@ import (
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/asciicast"
+	"github.com/assay/assay/internal/keystroke"
 	"github.com/assay/assay/internal/runs"
 	"github.com/assay/assay/ptydriver/screen"
 )
+
+// CommandSource is the source of what a run step wrote.
+const CommandSource = "run"
 
 // Moment is one thing that happened, and how things stood after it.
 type Moment struct {
 	At time.Duration
 	// Step counts from 1, and is 0 before the first.
 	Step int
-	// Source is the terminal, or "run" for a command's output.
+	// Source is the terminal, or CommandSource.
 	Source string
 	Frame  *screen.Frame
 	// Picture is that of a page, if one was kept. Its path starts from the project's root.
 	Picture string
-	// Input is what was sent at this moment, if anything.
+	// Input names the keys that were sent at this moment, if any.
 	Input string
 	// State is what the program was last seen doing, or "" if it has not been looked at
 	// since it was given input or drew.
@@ -36,6 +40,8 @@ type Moment struct {
 type Timeline struct {
 	*runs.Attempt
 	Moments []Moment
+	// Judged is the moment that a failure was judged on. For a pass it is the end of the last step.
+	Judged int
 	// Output is all the text that the terminals and commands wrote.
 	Output string
 	// Gaps says what is missing, if anything is.
@@ -79,6 +85,7 @@ func Replay(run runs.Run, attempt *runs.Attempt) *Timeline {
 	all = append(all, t.besidesRecordings(emulators)...)
 	slices.SortStableFunc(all, func(a, b happening) int { return cmp.Compare(a.At, b.At) })
 	t.play(all, emulators)
+	t.findJudged()
 	return t
 }
 
@@ -100,7 +107,7 @@ func (t *Timeline) besidesRecordings(emulators map[string]*screen.Emulator) (all
 			for _, log := range s.Logs {
 				h.Data += log.Text + "\n"
 			}
-			h.source, h.frame = "run", screen.OfText(h.Data)
+			h.source, h.frame = CommandSource, screen.OfText(h.Data)
 		}
 		all = append(all, h)
 	}
@@ -130,7 +137,7 @@ func (t *Timeline) play(all []happening, emulators map[string]*screen.Emulator) 
 			emulator.TakeReplies()
 			output = emulator.TakeText(output[:min(len(output), mostOutput)])
 		case h.Code == asciicast.Input:
-			m.Input = h.Data
+			m.Input = keystroke.Name(h.Data)
 		default:
 			h.Apply(emulator)
 		}

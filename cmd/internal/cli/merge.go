@@ -73,6 +73,7 @@ func (a *app) merge(paths []string, dir string, expected int) (s report.Source, 
 	}
 	var all []event.Report
 	unpacked := map[string]runs.Run{}
+	s.Bundles = map[string]string{}
 	for _, path := range paths {
 		run, err := bundle.Unpack(a.path(path), dir)
 		if err != nil {
@@ -84,6 +85,7 @@ func (a *app) merge(paths []string, dir string, expected int) (s report.Source, 
 		}
 		if _, twice := unpacked[run.ID]; !twice {
 			all, unpacked[run.ID] = append(all, one), run
+			s.Bundles[run.ID] = bundleName(path)
 		}
 	}
 	var from map[string]string

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -180,12 +181,24 @@ func sourceOf(root string, r event.Report) report.Source {
 	return report.Source{Report: r, Root: root, RunOf: func(string) runs.Run { return runs.At(root, r.Run) }}
 }
 
+// bundleName is what a bundle is called once someone has downloaded it.
+func bundleName(path string) string {
+	name := filepath.Base(path)
+	if strings.HasPrefix(name, "-") {
+		return "./" + name
+	}
+	return name
+}
+
 // writeReports writes all that it can, and says what it could not.
 func (a *app) writeReports(r *reports, s report.Source) (err error) {
 	type file struct {
 		path  string
 		mode  int
 		write func(io.Writer, report.Source) error
+	}
+	if r.bundle != "" {
+		s.Bundles = map[string]string{s.Run: bundleName(r.bundle)}
 	}
 	files := []file{{r.junit, os.O_TRUNC, report.JUnit}, {r.html, os.O_TRUNC, report.HTML}, {r.markdown, os.O_TRUNC, report.Markdown}, {
 		r.bundle, os.O_TRUNC, func(w io.Writer, s report.Source) error { return bundle.Write(w, runs.At(s.Root, s.Run)) },

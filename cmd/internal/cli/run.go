@@ -125,7 +125,9 @@ func (a *app) runIn(ctx context.Context, j job) error {
 	}
 	// Any later use of the history catches up with what this cannot add now.
 	defer func() { _ = history.Use(ctx, j.project.Root, nil) }()
-	unwritten = errors.Join(unwritten, a.writeReports(&j.reports, sourceOf(j.project.Root, report)))
+	source := sourceOf(j.project.Root, report)
+	source.Flags = new(adapterFlags(j.options))
+	unwritten = errors.Join(unwritten, a.writeReports(&j.reports, source))
 	if len(j.selected) == 0 { // only a shard can be empty, and it is for merge to judge
 		a.stderr.lines("assay: this shard has no cases")
 		report.Verdict = event.Pass

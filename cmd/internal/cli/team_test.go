@@ -245,14 +245,14 @@ steps:
   - expect: {role: img, count: 0}
   - check: {label: flaky}
   - expect: {role: status, text: 1 of 7 cases}
-  - click: {role: button, name: "flakes: unobserved"}
+  - click: {role: link, name: "flakes: unobserved"}
   - expect: {role: region, name: Cause, text: shared-state}
   - check: {label: flaky, checked: false}
   - fill: {label: Filter, with: baseline-differs}
-  - click: {role: button, name: "looks: fail"}
+  - click: {role: link, name: "looks: fail"}
   - expect: {role: region, name: Baseline s, regex: "(?s)Approved.*Old words.*This run.*New words"}
   - fill: {label: Filter, with: talks}
-  - click: {role: button, name: "talks: pass"}
+  - click: {role: link, name: "talks: pass"}
   - expect: {css: .screen, text: Second, absent: First}
   - click: "Scrollback: 10 lines"
   - expect: {css: .scrollback, text: First}

@@ -45,6 +45,7 @@ type pageCase struct {
 	About    string        `json:"about"`
 	Story    string        `json:"story,omitempty"`
 	Cause    string        `json:"cause,omitempty"`
+	Commands []command     `json:"commands,omitempty"`
 	Replays  []replay      `json:"replays,omitempty"`
 	Diffs    []diff        `json:"diffs,omitempty"`
 	// LeftOut says that the page had no room for its evidence.
@@ -77,6 +78,7 @@ func HTML(w io.Writer, s Source) error {
 	}
 	for _, r := range results {
 		c := describe(&r)
+		c.Commands = s.commands(&r)
 		if c.LeftOut = p.size > room || !evidence.wanted[r.ID]; !c.LeftOut && r.Reason != event.ShardMissing {
 			c.Replays, c.Diffs = evidence.replays(&r, &p.gallery), evidence.diffs(&r, &p.gallery)
 		}

@@ -2,8 +2,6 @@ package report
 
 import (
 	"cmp"
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"image"
 	"os"
@@ -19,75 +17,14 @@ import (
 	"github.com/assay/assay/runner/event"
 )
 
-// gallery holds each row and picture once, for all that refer to them by index.
-type gallery struct {
-	Rows     []json.RawMessage `json:"rows"`
-	Pictures []string          `json:"pictures"`
-	index    map[string]int
-	size     int
-}
-
-// span is text in one style. Its colours are a palette's index or #rrggbb.
-type span struct {
-	Text  string       `json:"t"`
-	FG    screen.Color `json:"f,omitzero"`
-	BG    screen.Color `json:"b,omitzero"`
-	Attrs []string     `json:"a,omitempty"`
-}
-
-// view is a screen's rows, or a picture counted from 1.
-type view struct {
-	Label   string `json:"label,omitempty"`
-	Rows    []int  `json:"rows,omitempty"`
-	Picture int    `json:"picture,omitempty"`
-}
-
-// keep returns an item's index, after add has stored it if it is new.
-func (g *gallery) keep(key string, add func() int) int {
-	if g.index == nil {
-		g.index = map[string]int{}
-	}
-	if _, kept := g.index[key]; !kept {
-		g.index[key], g.size = add(), g.size+len(key)
-	}
-	return g.index[key]
-}
-
-func (g *gallery) rows(rows []screen.Row) (indexes []int) {
-	for _, row := range rows {
-		spans := []span{}
-		for i, cell := range row.Cells {
-			if i == 0 || cell.Style != row.Cells[i-1].Style {
-				spans = append(spans, span{FG: cell.Style.FG, BG: cell.Style.BG, Attrs: cell.Style.Attrs.Names()})
-			}
-			spans[len(spans)-1].Text += ink.Safe(cell.Text)
-		}
-		data, _ := json.Marshal(spans) // they are plain data
-		g.size += 4
-		indexes = append(indexes, g.keep(string(data), func() int {
-			g.Rows = append(g.Rows, data)
-			return len(g.Rows) - 1
-		}))
-	}
-	return indexes
-}
-
-func (g *gallery) picture(png []byte) int {
-	if len(png) == 0 {
-		return 0
-	}
-	text := base64.StdEncoding.EncodeToString(png)
-	return g.keep(text, func() int {
-		g.Pictures = append(g.Pictures, text)
-		return len(g.Pictures)
-	})
-}
-
 type replay struct {
 	Label   string   `json:"label"`
 	Steps   []string `json:"steps"`
 	Moments []moment `json:"moments"`
 	Gaps    []string `json:"gaps,omitempty"`
+	// Judged is the moment to open on. Failed says that the attempt did not pass there.
+	Judged int  `json:"judged"`
+	Failed bool `json:"failed,omitempty"`
 }
 
 type moment struct {
@@ -98,11 +35,11 @@ type moment struct {
 	Scrolled int   `json:"scrolled,omitempty"`
 }
 
-func (m *moment) addScrollback(s *screen.Scrollback, g *gallery) {
+func (m *moment) addScrollback(s *screen.Scrollback, g *gallery, known rowCache) {
 	const most = 1000
 	rows := s.Rows()
 	m.Scrolled = len(rows)
-	m.Above = g.rows(rows[max(len(rows)-most, 0):])
+	m.Above = g.rows(rows[max(len(rows)-most, 0):], known)
 }
 
 type diff struct {
@@ -118,29 +55,46 @@ type evidence struct {
 	attempts map[string]map[string][]runs.Attempt
 }
 
-// replays has the first attempt with each verdict.
 func (e *evidence) replays(r *event.Result, g *gallery) (all []replay) {
 	run := e.RunOf(r.ID)
 	if e.attempts[run.ID] == nil {
-		e.attempts[run.ID], _ = run.AttemptsOf(func(id string) bool { return e.wanted[id] }) // what cannot be read has no replay
+		// What cannot be read has no replay.
+		e.attempts[run.ID], _ = run.AttemptsOf(func(id string) bool { return e.wanted[id] })
 	}
-	var shown []event.Verdict
-	attempts := e.attempts[run.ID][r.ID]
-	for _, passed := range []bool{false, true} {
+	for _, a := range worthReplaying(e.attempts[run.ID][r.ID], r.Diagnosis) {
+		all = append(all, replayOf(run, a, g))
+	}
+	return all
+}
+
+// worthReplaying picks one attempt with each verdict, with the pass last. Those that a diagnosis cites come before
+// others, and otherwise the first does.
+func worthReplaying(attempts []runs.Attempt, d *event.Diagnosis) (picked []*runs.Attempt) {
+	pick := func(wanted func(*runs.Attempt) bool) {
 		for i := range attempts {
 			a := &attempts[i]
-			if (a.Verdict == event.Pass) == passed && !slices.Contains(shown, a.Verdict) && (a.Disturbance == nil || !a.Disturbance.Shake.Controls()) {
-				shown, all = append(shown, a.Verdict), append(all, replayOf(run, a, g))
+			if wanted(a) && !slices.ContainsFunc(picked, func(p *runs.Attempt) bool { return p.Verdict == a.Verdict }) {
+				picked = append(picked, a)
 			}
 		}
 	}
-	return all
+	isControl := func(a *runs.Attempt) bool { return a.Disturbance != nil && a.Disturbance.Shake.Controls() }
+	d = cmp.Or(d, &event.Diagnosis{})
+	pick(func(a *runs.Attempt) bool { return d.Fail > 0 && a.Number == d.Fail })
+	pick(func(a *runs.Attempt) bool { return a.Verdict != event.Pass && !isControl(a) })
+	pick(func(a *runs.Attempt) bool { return d.Pass > 0 && a.Number == d.Pass })
+	pick(func(a *runs.Attempt) bool { return !isControl(a) })
+	return picked
 }
 
 func replayOf(run runs.Run, a *runs.Attempt, g *gallery) replay {
 	const mostMoments = 300
 	line := timeline.Replay(run, a)
-	r := replay{Label: ink.Safe(fmt.Sprintf("Attempt %d: %s", a.Number, cmp.Or(a.Verdict, "cut short"))), Steps: []string{}, Gaps: line.Gaps}
+	label := fmt.Sprintf("Attempt %d: %s", a.Number, cmp.Or(a.Verdict, "cut short"))
+	if a.Disturbance != nil {
+		label += ", with " + a.Disturbance.Describe()
+	}
+	r := replay{Label: ink.Safe(label), Steps: []string{}, Gaps: line.Gaps, Failed: a.Failure != nil}
 	for _, step := range a.Steps {
 		r.Steps = append(r.Steps, ink.Symbol(step.Verdict)+" "+ink.Safe(step.Summary))
 	}
@@ -148,20 +102,19 @@ func replayOf(run runs.Run, a *runs.Attempt, g *gallery) replay {
 	if every > 1 {
 		r.Gaps = append(r.Gaps, fmt.Sprintf("one frame in %d is shown, and the last of each step", every))
 	}
+	known := rowCache{}
+	several := slices.ContainsFunc(line.Moments, func(m timeline.Moment) bool { return m.Source != line.Moments[0].Source })
 	for i, m := range line.Moments {
-		endsStep := i == len(line.Moments)-1 || line.Moments[i+1].Step != m.Step
+		endsStep := i == len(line.Moments)-1 || line.Moments[i+1].Step != m.Step || i == line.Judged
 		if i%every != 0 && !endsStep {
 			continue
 		}
-		shown := moment{view: view{Label: ink.Duration(m.At)}, Step: m.Step}
-		if m.Input != "" {
-			shown.Label += " · sent " + ink.Safe(m.Input)
+		if i == line.Judged {
+			r.Judged = len(r.Moments)
 		}
-		if m.Frame != nil {
-			shown.Rows = g.rows(m.Frame.Rows)
-		}
-		if m.Frame != nil && endsStep {
-			shown.addScrollback(m.Frame.Scrollback, g)
+		shown := moment{view: view{Label: momentLabel(m, several), Rows: g.rows(m.Frame.Rows, known)}, Step: m.Step}
+		if endsStep {
+			shown.addScrollback(m.Frame.Scrollback, g, known)
 		}
 		if m.Picture != "" {
 			png, _ := os.ReadFile(run.Path(m.Picture)) // the tree is shown without it
@@ -170,6 +123,19 @@ func replayOf(run runs.Run, a *runs.Attempt, g *gallery) replay {
 		r.Moments = append(r.Moments, shown)
 	}
 	return r
+}
+
+func momentLabel(m timeline.Moment, severalSources bool) string {
+	label := ink.Duration(m.At)
+	if severalSources && m.Source == timeline.CommandSource {
+		label += " · a command's output"
+	} else if severalSources && m.Source != "" {
+		label += " · terminal " + m.Source
+	}
+	if m.Input != "" {
+		label += " · sent " + m.Input
+	}
+	return ink.Safe(label)
 }
 
 func (e *evidence) diffs(r *event.Result, g *gallery) (all []diff) {
@@ -198,9 +164,9 @@ func (e *evidence) diffs(r *event.Result, g *gallery) (all []diff) {
 			}
 		} else {
 			if before != nil {
-				d.Sides = append(d.Sides, view{Label: "Approved", Rows: g.rows(comparison.Marked(review.Old))})
+				d.Sides = append(d.Sides, view{Label: "Approved", Rows: g.markedRows(comparison, review.Old)})
 			}
-			d.Sides = append(d.Sides, view{Label: "This run", Rows: g.rows(comparison.Marked(review.New))})
+			d.Sides = append(d.Sides, view{Label: "This run", Rows: g.markedRows(comparison, review.New)})
 		}
 		all = append(all, d)
 	}

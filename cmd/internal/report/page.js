@@ -18,14 +18,15 @@ function colour(value) {
   return `rgb(${[36, 6, 1].map(step => Math.floor((value - 16) / step) % 6).map(level => level && 55 + 40 * level)})`;
 }
 
-function drawSpan({ t, f, b, a = [] }) {
-  const span = make('span', { className: a.join(' ') }, t);
+function drawSpan({ t, f, b, m, a = [] }) {
+  const span = make(m ? 'mark' : 'span', { className: a.join(' ') }, t);
   const [ink, paper] = a.includes('inverse') ? [b ?? 0, f ?? 7] : [f, b];
   Object.assign(span.style, { color: colour(ink) ?? '', backgroundColor: colour(paper) ?? '' });
   return span;
 }
 
-const drawRows = (rows, className) => make('pre', { className }, ...rows.map(row => make('div', {}, ...data.rows[row].map(drawSpan))));
+// A screen takes the focus, so that the arrow keys can scroll it.
+const drawRows = (rows, className) => make('pre', { className, tabIndex: 0 }, ...rows.map(row => make('div', {}, ...data.rows[row].map(drawSpan))));
 
 function drawScrollback(rows, all) {
   const lines = drawRows(rows, 'screen scrollback'), part = rows.length < all ? `the last ${rows.length} of ` : '';
@@ -39,17 +40,17 @@ function drawView({ label, rows, picture, above, scrolled }) {
     rows && drawRows(rows, 'screen'));
 }
 
-function drawReplay({ label, steps, moments, gaps = [] }) {
-  const last = moments.length - 1, stage = make('div');
+function drawReplay({ label, steps, moments, judged, failed, gaps = [] }) {
+  const last = moments.length - 1, stage = make('div', { className: 'stage' });
   const slider = make('input', { type: 'range', max: last, ariaLabel: 'Frame', oninput: () => go(+slider.value) });
   const button = (text, onclick) => make('button', { onclick }, text);
   const play = button('Play', () => {
     if (timer) return stop();
-    if (+slider.value === last) go(0);
+    if (+slider.value >= judged) go(0);
     play.textContent = 'Pause';
-    timer = setInterval(() => (+slider.value < last && stage.isConnected ? go(+slider.value + 1) : stop()), 150);
+    timer = setInterval(() => (+slider.value < judged && stage.isConnected ? go(+slider.value + 1) : stop()), 150);
   });
-  const stepButtons = steps.map((text, i) => button(text, () => go(moments.findLastIndex(moment => moment.step <= i + 1))));
+  const stepButtons = steps.map((text, i) => button(text, () => go(moments.findLastIndex((moment, at) => moment.step <= i + 1 && (at <= judged || moment.step > moments[judged].step)))));
   let timer = 0;
   function stop() {
     clearInterval(timer);
@@ -58,13 +59,24 @@ function drawReplay({ label, steps, moments, gaps = [] }) {
   }
   function go(wanted) {
     const at = slider.value = Math.min(Math.max(wanted, 0), last), moment = moments[at];
-    stage.replaceChildren(drawView({ ...moment, label: `Frame ${at + 1} of ${last + 1} · ${moment.label}` }));
+    const standing = !failed || at < judged ? '' : at === judged ? ' · the frame that was judged' : ' · after the failure';
+    slider.ariaValueText = `Frame ${at + 1} of ${last + 1} · ${moment.label}${standing}`;
+    stage.replaceChildren(drawView({ ...moment, label: slider.ariaValueText }));
     stepButtons.forEach((step, i) => { step.ariaCurrent = i + 1 === moment.step; });
   }
-  go(last);
+  go(judged);
   return make('section', { ariaLabel: label }, make('h3', {}, label), ...gaps.map(gap => make('p', { className: 'aside' }, gap)),
-    make('div', { className: 'controls' }, button('Back', () => go(+slider.value - 1)), play, button('Forward', () => go(+slider.value + 1)), slider),
+    make('div', { className: 'controls' }, button('Back', () => go(+slider.value - 1)), play, button('Forward', () => go(+slider.value + 1)),
+      failed && button('Failure', () => go(judged)), slider),
     make('div', { className: 'row' }, stage, make('ol', {}, ...stepButtons.map(step => make('li', {}, step)))));
+}
+
+function drawCommands(commands) {
+  const entry = ({ purpose, line }) => [make('dt', {}, purpose), make('dd', {}, make('code', {
+    tabIndex: 0, onfocus: event => getSelection().selectAllChildren(event.target),
+  }, line))];
+  return make('section', { ariaLabel: 'Commands' }, make('h3', {}, 'Commands'),
+    make('p', { className: 'aside' }, "Run these in the project's folder."), make('dl', {}, ...commands.flatMap(entry)));
 }
 
 function show(c) {
@@ -76,35 +88,66 @@ function show(c) {
     ...(c.diffs ?? []).map(diff => make('section', { ariaLabel: 'Baseline ' + diff.name }, make('h3', {}, 'Baseline ' + diff.name),
       make('p', {}, diff.summary), make('div', { className: 'sides' }, ...diff.sides.map(drawView)))),
     ...(c.replays ?? []).map(drawReplay),
+    c.commands && drawCommands(c.commands),
     c.leftOut && make('p', { className: 'aside' }, 'Its replay is left out, to keep this page small. assay show has it.')));
-  for (const other of data.cases) if (other.button) other.button.ariaCurrent = other === c;
+  one('main').scrollTop = 0;
+}
+
+const linkOf = c => '#' + encodeURIComponent(c.id);
+let shown;
+
+function showLinkedCase() {
+  const linked = data.cases.find(c => linkOf(c) === location.hash || '#' + c.id === location.hash);
+  shown = linked ?? (location.hash ? undefined : data.cases[0]);
+  if (shown) show(shown);
+  else one('main').replaceChildren(make('p', {}, location.hash ? 'This report has no case with that link.' : 'This report has no cases.'));
+  markShown();
+}
+
+// Tab stops at one link of the list, and the arrow keys reach the others.
+function markShown() {
+  const links = [...document.querySelectorAll('nav a')];
+  const stop = links.includes(shown?.link) ? shown.link : links[0];
+  for (const link of links) {
+    link.ariaCurrent = link === shown?.link;
+    link.tabIndex = link === stop ? 0 : -1;
+  }
+}
+
+function moveInList(event) {
+  const links = [...document.querySelectorAll('nav a')], at = links.indexOf(event.target);
+  const wanted = links[{ ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: links.length - 1 }[event.key]];
+  if (!wanted || event.altKey) return;
+  event.preventDefault();
+  wanted.focus();
 }
 
 const kindsOf = c => [c.counted ? c.verdict : 'not counted', ...(c.flaky ? ['flaky'] : [])];
-const boxes = {};
-for (const kind of [...Object.keys(symbols), 'flaky', 'not counted']) {
-  const count = data.cases.filter(c => kindsOf(c).includes(kind)).length;
-  if (count) one('#kinds').append(make('label', {}, boxes[kind] = make('input', { type: 'checkbox', ariaLabel: kind, onchange: list }), ` ${count} ${kind}`));
-}
+const kinds = [...Object.keys(symbols), 'flaky', 'not counted'].filter(kind => data.cases.some(c => kindsOf(c).includes(kind)))
+  .map(name => ({ name, box: make('input', { type: 'checkbox', ariaLabel: name, autocomplete: 'off', onchange: list }), count: make('span') }));
 
 function list() {
-  const most = 1000, words = one('nav input').value.toLowerCase().split(/\s+/), ticked = Object.keys(boxes).filter(kind => boxes[kind].checked);
-  const kept = data.cases.filter(c => (!ticked.length || kindsOf(c).some(kind => ticked.includes(kind))) &&
-    words.every(word => [c.id, c.reason, c.scenario, c.story, c.cause].join('\n').toLowerCase().includes(word)));
+  const most = 1000, words = one('nav input').value.toLowerCase().split(/\s+/);
+  const ticked = kinds.filter(kind => kind.box.checked).map(kind => kind.name);
+  const found = data.cases.filter(c => {
+    c.text ??= [c.id, c.verdict, c.reason, c.scenario, c.story, c.cause].join('\n').toLowerCase();
+    return words.every(word => c.text.includes(word));
+  });
+  const kept = found.filter(c => !ticked.length || kindsOf(c).some(kind => ticked.includes(kind)));
+  for (const kind of kinds) kind.count.textContent = ` ${found.filter(c => kindsOf(c).includes(kind.name)).length} ${kind.name}`;
   one('[role=status]').textContent = `${kept.length} of ${data.cases.length} cases` + (kept.length > most ? `; the first ${most} are listed` : '');
-  one('nav ul').replaceChildren(...kept.slice(0, most).map(c => make('li', {}, c.button ??= make('button', {
-    ariaLabel: `${c.id}: ${c.verdict}`,
-    onclick() {
-      history.replaceState(null, '', '#' + encodeURIComponent(c.id));
-      show(c);
-    },
-  }, make('span', { className: c.verdict }, symbols[c.verdict]), ' ' + c.id))));
+  one('nav ul').replaceChildren(...kept.slice(0, most).map(c => make('li', {}, c.link ??= make('a', { href: linkOf(c), ariaLabel: `${c.id}: ${c.verdict}` },
+    make('span', { className: c.verdict }, symbols[c.verdict]), ' ' + c.id))));
+  markShown();
 }
 
 document.title = 'assay: ' + data.verdict;
 one('h1').append('assay: ', make('span', { className: data.verdict }, data.verdict));
 one('#about').append(data.about);
 one('header').append(...data.notices.map(notice => make('p', { className: 'unobserved' }, notice)));
+one('#kinds').append(...kinds.map(kind => make('label', {}, kind.box, kind.count)));
 one('nav input').oninput = list;
+one('nav ul').onkeydown = moveInList;
+addEventListener('hashchange', showLinkedCase);
 list();
-if (data.cases.length) show(data.cases.find(c => '#' + encodeURIComponent(c.id) === location.hash) ?? data.cases[0]);
+showLinkedCase();

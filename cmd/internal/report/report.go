@@ -23,6 +23,10 @@ type Source struct {
 	Root string
 	// RunOf returns the run that has a case's evidence.
 	RunOf func(id string) runs.Run
+	// Bundles names the file that each run is packed in, by the run's id.
+	Bundles map[string]string
+	// Flags are those that a rerun needs, each after a space. They are not known of a stored run.
+	Flags *string
 }
 
 // plain takes the styles off lines that are safe already.
