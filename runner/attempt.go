@@ -189,6 +189,11 @@ func (a *attempt) performSteps(ctx context.Context) *verdict.Halt {
 		a.targets.handTo(ctx, take)
 		return nil
 	}
+	if drive := a.run.options.Drive; drive != nil {
+		drive(ctx, &Driver{a})
+		a.record.Touched = true
+		return nil
+	}
 	if a.run.options.HoldAtStart {
 		a.holding.Store(true)
 	}

@@ -78,6 +78,9 @@ type Options struct {
 	// Take, if set, gets each attempt's terminal in place of the steps, until it returns. The
 	// attempt cannot pass, and the run is unstored.
 	Take func(context.Context, Handover)
+	// Drive, if set, chooses which steps each attempt performs, until it returns. The attempt cannot pass, and
+	// the run is unstored.
+	Drive func(context.Context, *Driver)
 	// Env is the caller's environment. If it is nil, this process's is used.
 	Env []string
 }
@@ -132,7 +135,10 @@ func newRun(ctx context.Context, project *cases.Project, selected []cases.Select
 	if options.Experiment != nil {
 		options.Workers = 1
 	}
-	options.Unstored = options.Unstored || options.Take != nil
+	options.Unstored = options.Unstored || options.Take != nil || options.Drive != nil
+	if options.Drive != nil {
+		selected = ownCopies(selected)
+	}
 	if options.Cover != "" {
 		if err := os.MkdirAll(options.Cover, 0o755); err != nil {
 			return nil, err

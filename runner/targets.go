@@ -104,7 +104,7 @@ func (ts *targets) openTerminal(ctx context.Context, spec terminal.Spec) (err er
 		setting.Info = pty.Info()
 	}
 	spec.Number = len(ts.terminals) + 1
-	spec.ByHand = ts.run.options.Take != nil
+	spec.ByHand = ts.run.options.Take != nil || ts.run.options.Drive != nil
 	t, err := terminal.Open(ctx, setting, spec)
 	if err != nil {
 		return err

@@ -64,6 +64,8 @@ func (m *recordedMsg) apply(w *workbench) tea.Cmd {
 		w.say("Nothing was saved: %v", m.err)
 	case m.saved.Replay.Verdict != event.Pass:
 		w.say("Saved the draft %s, but its replay gave %s. Run it to see why.", m.saved.ID, m.saved.Replay.Verdict)
+	case len(m.saved.Weaknesses()) > 0:
+		w.say("Saved the draft %s. It is weak: %s.", m.saved.ID, m.saved.Weaknesses()[0])
 	default:
 		w.status = ink.Accent("Saved the draft " + m.saved.ID + ". Select it and press " + cmdAdmit.key() + " to admit it.")
 	}

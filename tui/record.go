@@ -13,6 +13,7 @@ import (
 	"github.com/assay/assay/cases/key"
 	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/internal/ink"
+	"github.com/assay/assay/internal/keystroke"
 	"github.com/assay/assay/internal/record"
 	"github.com/assay/assay/ptydriver/screen"
 )
@@ -38,7 +39,7 @@ func Record(ctx context.Context, options record.Options) (draft.Saved, error) {
 	}
 	const typeAhead = 1 << 14
 	inputs, played := make(chan record.Input, typeAhead), make(chan error, 1)
-	view := &recorder{inputs: inputs, frame: screen.NewFrame(options.Size), width: cols}
+	view := &recorder{inputs: inputs, frame: screen.NewFrame(options.Size), width: cols, height: rows}
 	program := tea.NewProgram(view, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithOutput(os.Stderr), tea.WithColorProfile(ink.Profile(os.Stderr, os.Environ())))
 	go func() {
 		played <- recording.Play(ctx, inputs, func(f *screen.Frame) { program.Send(f) })
@@ -52,7 +53,7 @@ func Record(ctx context.Context, options record.Options) (draft.Saved, error) {
 	if view.discarded {
 		return draft.Saved{}, ErrDiscarded
 	}
-	fmt.Fprintln(os.Stderr, "Replaying the draft to prove it…")
+	fmt.Fprintln(os.Stderr, "Replaying the draft, to prove that it passes and that it can fail…")
 	return recording.Save(ctx)
 }
 
@@ -60,7 +61,9 @@ func Record(ctx context.Context, options record.Options) (draft.Saved, error) {
 type recorder struct {
 	inputs chan<- record.Input
 	frame  *screen.Frame
-	width  int
+	// width and height are those of the person's terminal.
+	width, height int
+	mouse         record.Mouse
 	// inMenu says that the hot key was the last one pressed.
 	inMenu    bool
 	prompt    *promptDialog
@@ -84,7 +87,10 @@ func (r *recorder) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		r.frame = msg
 		return r, nil
 	case tea.WindowSizeMsg:
-		r.width = msg.Width
+		if msg.Width != r.width || msg.Height != r.height {
+			r.width, r.height = msg.Width, msg.Height
+			r.give(record.Input{Kind: record.Resize, Size: screen.Size{Cols: r.width, Rows: r.height - 1}})
+		}
 	}
 	if prompt := r.prompt; prompt != nil {
 		r.prompt = nil
@@ -98,14 +104,31 @@ func (r *recorder) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return r, r.press(msg)
 	case tea.PasteMsg:
 		r.give(record.Input{Kind: record.Paste, Text: msg.Content})
-	case tea.MouseClickMsg, tea.MouseWheelMsg:
-		mouse := msg.(tea.MouseMsg).Mouse() //nolint:errcheck // both are
-		kinds := map[tea.MouseButton]record.Kind{tea.MouseLeft: record.Click, tea.MouseWheelUp: record.ScrollUp, tea.MouseWheelDown: record.ScrollDown}
-		if kind, known := kinds[mouse.Button]; known && mouse.X < r.frame.Size.Cols && mouse.Y < r.frame.Size.Rows {
-			r.give(record.Input{Kind: kind, At: screen.Point{Row: mouse.Y, Col: mouse.X}})
-		}
+	case tea.MouseMsg:
+		r.point(msg)
 	}
 	return r, nil
+}
+
+func (r *recorder) point(msg tea.MouseMsg) {
+	mouse, size := msg.Mouse(), r.frame.Size
+	at := screen.Point{Row: min(mouse.Y, size.Rows-1), Col: min(mouse.X, size.Cols-1)}
+	onScreen := at == screen.Point{Row: mouse.Y, Col: mouse.X}
+	_, pressed := msg.(tea.MouseClickMsg)
+	_, released := msg.(tea.MouseReleaseMsg)
+	switch {
+	case released:
+		for _, input := range r.mouse.Up(at) {
+			r.give(input)
+		}
+	case !onScreen:
+	case pressed && mouse.Button == tea.MouseLeft:
+		r.mouse.Down(at)
+	case mouse.Button == tea.MouseWheelUp:
+		r.give(record.Input{Kind: record.ScrollUp, At: at})
+	case mouse.Button == tea.MouseWheelDown:
+		r.give(record.Input{Kind: record.ScrollDown, At: at})
+	}
 }
 
 func (r *recorder) press(msg tea.KeyPressMsg) tea.Cmd {
@@ -121,6 +144,8 @@ func (r *recorder) press(msg tea.KeyPressMsg) tea.Cmd {
 		r.ask("Check that the screen shows: ", record.Check)
 	case name == "s":
 		r.ask("Name the snapshot: ", record.Snapshot)
+	case name == "r":
+		r.askForSize()
 	case name == "q" || name == "X":
 		r.discarded = name == "X"
 		return tea.Quit
@@ -144,14 +169,31 @@ func (r *recorder) ask(label string, kind record.Kind) {
 	r.prompt = prompt
 }
 
+func (r *recorder) askForSize() {
+	prompt := newPrompt("Resize to: ", "", "COLSxROWS; enter resizes, esc cancels")
+	prompt.done = func(text string, accepted bool) tea.Cmd {
+		size, err := screen.ParseSize(text)
+		switch {
+		case !accepted:
+		case err != nil || size.Cols > r.width || size.Rows >= r.height:
+			prompt.hint = fmt.Sprintf("give a size of up to %dx%d", r.width, r.height-1)
+			r.prompt = prompt
+		default:
+			r.give(record.Input{Kind: record.Resize, Size: size})
+		}
+		return nil
+	}
+	r.prompt = prompt
+}
+
 func (r *recorder) View() tea.View {
 	lines := make([]string, len(r.frame.Rows)+1)
 	for i, row := range r.frame.Rows {
-		lines[i] = row.ANSI()
+		lines[i] = ink.Concealed(row).ANSI()
 	}
 	keys := [][2]string{{leaveKeyboard, "check, snapshot or finish"}}
 	if r.inMenu {
-		keys = [][2]string{{"c", "check"}, {"s", "snapshot"}, {"q", "finish"}, {"X", "discard"}, {leaveKeyboard, "send it"}, {"esc", "back"}}
+		keys = [][2]string{{"c", "check"}, {"s", "snapshot"}, {"r", "resize"}, {"q", "finish"}, {"X", "discard"}, {leaveKeyboard, "send"}}
 	}
 	footer := []string{ink.Inverse(" recording ")}
 	for _, k := range keys {
@@ -172,11 +214,8 @@ func (r *recorder) View() tea.View {
 
 // keysOf returns the keys that a press stands for, which for composed text may be several.
 func keysOf(msg tea.KeyPressMsg) (keys []key.Key) {
-	for _, r := range msg.Text {
-		keys = append(keys, key.Typing(r))
-	}
-	if k, err := key.Parse(msg.Keystroke()); msg.Text == "" && err == nil {
-		keys = append(keys, k)
+	for _, stroke := range keystroke.OfKey(msg.Text, msg.Keystroke()) {
+		keys = append(keys, stroke.Key)
 	}
 	return keys
 }

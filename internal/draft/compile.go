@@ -39,7 +39,7 @@ func (d *Draft) StepsOf(g event.Goal) (steps []Step) {
 		var guesses []Guess
 		for _, text := range m.Appeared {
 			if steady(text) {
-				guesses = append(guesses, Guess{d.Text(text), text})
+				guesses = append(guesses, Guess{Written: d.check(text), Text: text})
 			}
 		}
 		steps = append(steps, Step{Written: d.step(*m.Deed)})

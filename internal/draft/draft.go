@@ -26,18 +26,22 @@ type Draft struct {
 	// Remarks go at the top, as comments.
 	Remarks      []string
 	ID, Scenario string
-	// Params are put in place of their values, wherever a whole text or a part of an address is one.
+	// Params are put in place of their values, wherever a whole text, a whole line or a part of an address is one.
 	Params  []cases.Setting
 	Secrets []string
-	Setup   []string
-	Trigger []string
-	Steps   []string
-	Oracles []string
+	// Requires has the programs that must be installed.
+	Requires []string
+	Setup    []string
+	Trigger  []string
+	Steps    []string
+	Oracles  []string
 	// Kept are keys that are written out already. Each takes the place of the field of that name.
 	Kept []cases.Part
-	// Values are those of an attempt, by reference, which is put in their place. If it is not nil,
-	// those and the Params are also found within a text.
+	// Values are those of an attempt, by reference, which is put in their place within any text.
 	Values map[string]string
+
+	// given has the Params that have been put into a step.
+	given []cases.Setting
 }
 
 // Literal spells text so that nothing in it is filled in.
@@ -46,25 +50,40 @@ func Literal(text string) string { return spelling.Scalar(Escape(text)) }
 // Escape keeps anything in text from being filled in.
 func Escape(text string) string { return strings.ReplaceAll(text, "${{", "$${{") }
 
+// withParam returns the parameter whose value is all of text, less a last newline. With none, it returns otherwise.
 func (d *Draft) withParam(text, otherwise string) string {
-	if i := slices.IndexFunc(d.Params, func(p cases.Setting) bool { return p.Value == text && text != "" }); i >= 0 {
-		return "${{ params." + d.Params[i].Name + " }}"
-	}
-	const short = 3
-	pairs, values := []string{"${{", "$${{"}, maps.Clone(d.Values)
 	for _, p := range d.Params {
-		if values != nil && len(p.Value) >= short {
-			values["params."+p.Name] = p.Value
+		if end, starts := strings.CutPrefix(text, p.Value); starts && p.Value != "" && (end == "" || end == "\n") {
+			d.given = append(d.given, p)
+			return "${{ params." + p.Name + " }}" + end
 		}
 	}
-	for _, ref := range slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(values[b])-len(values[a]), cmp.Compare(a, b)) }) {
-		pairs = append(pairs, values[ref], "${{ "+ref+" }}")
+	return d.withValues(otherwise)
+}
+
+func (d *Draft) withValues(text string) string {
+	longestFirst := func(a, b string) int { return cmp.Or(len(d.Values[b])-len(d.Values[a]), cmp.Compare(a, b)) }
+	pairs := []string{"${{", "$${{"}
+	for _, ref := range slices.SortedFunc(maps.Keys(d.Values), longestFirst) {
+		pairs = append(pairs, d.Values[ref], "${{ "+ref+" }}")
 	}
-	return strings.NewReplacer(pairs...).Replace(otherwise)
+	return strings.NewReplacer(pairs...).Replace(text)
 }
 
 // Text spells text, or the parameter that it is.
 func (d *Draft) Text(text string) string { return spelling.Scalar(d.withParam(text, text)) }
+
+// check spells what a program showed. A parameter that it was given may stand there among other words.
+func (d *Draft) check(text string) string {
+	const shortest = 3
+	for _, p := range slices.Backward(d.given) {
+		alone := regexp.MustCompile(`(?:^|[\s"'(\[])(` + regexp.QuoteMeta(p.Value) + `)[.,:;!?"')\]]*(?:$|\s)`)
+		if at := alone.FindStringSubmatchIndex(text); at != nil && len(p.Value) >= shortest {
+			return spelling.Scalar(d.withValues(text[:at[2]]) + "${{ params." + p.Name + " }}" + d.withValues(text[at[3]:]))
+		}
+	}
+	return d.Text(text)
+}
 
 var addressPart = regexp.MustCompile(`[^/?&=#]+`)
 
@@ -132,6 +151,9 @@ func (d *Draft) String() string {
 	var params []string
 	for _, p := range d.Params {
 		params = append(params, Literal(p.Name)+": "+Literal(p.Value))
+	}
+	if len(d.Requires) > 0 {
+		section("requires", "  ", []string{"programs: [" + strings.Join(d.Requires, ", ") + "]"})
 	}
 	section("params", "  ", params)
 	section("secrets", "  - ", d.Secrets)

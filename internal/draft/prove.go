@@ -24,6 +24,9 @@ type Step struct {
 	Guesses []Guess
 	// More counts the steps that it stands for besides one, if it uses a flow.
 	More int
+
+	// trial says how a check did when the input before it was held back.
+	trial trial
 }
 
 // Guess is a condition that came true, and that a step could wait for.
@@ -31,6 +34,8 @@ type Guess struct {
 	Written string
 	// Text is what it needs on the screen, if anything.
 	Text string
+	// Cells are where it looks, if that is known.
+	Cells []screen.Point
 }
 
 // Saved is a draft that has been written.
@@ -40,7 +45,13 @@ type Saved struct {
 	// Replay is a pass if the draft was proved, and otherwise the replay that went wrong.
 	Replay event.Outcome `json:"replay"`
 	// Dropped counts the changes that have no check, as nothing in them came again.
-	Dropped   int      `json:"dropped"`
+	Dropped int `json:"dropped"`
+	// Unnoticed has the checks that also hold without the input before them.
+	Unnoticed []Unnoticed `json:"unnoticed,omitempty"`
+	// Doubts are the other reasons why the draft may pass when the program is broken.
+	Doubts []string `json:"doubts,omitempty"`
+	// LeftOut says what the draft does not have of the file that it was made from.
+	LeftOut   []string `json:"left_out,omitempty"`
 	Secrets   []string `json:"secrets,omitempty"`
 	Snapshots []string `json:"snapshots,omitempty"`
 	Source    string   `json:"-"`
@@ -104,18 +115,27 @@ func (b Bench) Run(ctx context.Context, d Draft, steps []string, options runner.
 // Save proves a draft with some steps, and writes it. One that cannot be proved is written too, as it
 // was given, and says so. origin starts its first remark, as in "Recorded".
 func (b Bench) Save(ctx context.Context, d Draft, given []Step, origin string) (Saved, error) {
-	steps, outcome, err := b.prove(ctx, d, slices.Clone(given))
+	steps, outcome, err := b.proveBothWays(ctx, d, slices.Clone(given))
 	if err != nil {
 		outcome = event.Outcome{Verdict: event.Blocked, Reason: event.Internal, Failure: &event.Failure{Observed: "the draft has a mistake; assay check shows it"}}
 	}
 	saved := Saved{Replay: outcome, Secrets: d.Secrets}
-	d.Remarks = []string{fmt.Sprintf("%s, and replayed %d times. Its checks are what the program did, right or wrong.", origin, Replays)}
-	if outcome.Verdict != event.Pass {
-		steps, d.Remarks = given, []string{fmt.Sprintf("%s, and NOT proved: its replay gave %s (%s).", origin, outcome.Verdict, outcome.Reason)}
-	} else if saved.Dropped = len(given) - len(steps); saved.Dropped > 0 {
-		d.Remarks = append(d.Remarks, "It lacks "+ink.Count(saved.Dropped, "check")+" where a replay showed nothing that the recording had.")
+	var remarks []string
+	if outcome.Verdict == event.Pass {
+		saved.Dropped = len(given) - len(steps)
+		saved.Unnoticed, saved.Doubts = b.weaknesses(d, steps)
+		remarks = saved.remarks(origin)
+	} else {
+		steps = given
+		remarks = []string{fmt.Sprintf("%s, and NOT proved: its replay gave %s (%s).", origin, outcome.Verdict, outcome.Reason)}
 	}
+	d.Remarks = append(remarks, d.Remarks...)
 	d.Steps = lines(steps, false)
+	for i, s := range steps {
+		if s.trial == heldAnyway {
+			d.Steps[i] = withComment(d.Steps[i], "holds without the input before it")
+		}
+	}
 	if c, err := b.Parse(d, d.Steps...); err == nil {
 		for _, s := range c.Snapshots() {
 			saved.Snapshots = append(saved.Snapshots, s.Name)
@@ -126,6 +146,28 @@ func (b Bench) Save(ctx context.Context, d Draft, given []Step, origin string) (
 	}
 	saved.ID, saved.Source = d.ID, d.String()
 	return saved, err
+}
+
+func (s Saved) remarks(origin string) []string {
+	remarks := []string{
+		fmt.Sprintf("%s, and replayed %d times. Its checks are what the program did, right or wrong.", origin, Replays),
+	}
+	if s.Dropped > 0 {
+		remarks = append(remarks,
+			"It lacks "+ink.Count(s.Dropped, "check")+" where a replay showed nothing that the recording had.")
+	}
+	for _, doubt := range s.Doubts {
+		remarks = append(remarks, "Weak: "+doubt+".")
+	}
+	return remarks
+}
+
+// withComment leaves a step of several lines as it is, since a comment there could become part of its text.
+func withComment(step, comment string) string {
+	if strings.Contains(step, "\n") {
+		return step
+	}
+	return step + "  # " + comment
 }
 
 // prove replays steps until they pass several times running. A guess that fails gives way to the
@@ -149,6 +191,7 @@ func (b Bench) prove(ctx context.Context, d Draft, steps []Step) ([]Step, event.
 			return nil, result.Outcome, nil
 		}
 		failed := &steps[at]
+		failed.trial = untried
 		failed.Guesses = slices.DeleteFunc(slices.Clone(failed.Guesses[1:]), func(g Guess) bool { return g.Text != "" && !showed(f, g.Text) })
 		if passed = 0; len(failed.Guesses) == 0 {
 			steps = slices.Delete(steps, at, at+1)

@@ -3,7 +3,6 @@ package record
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -12,72 +11,42 @@ import (
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/internal/draft"
+	"github.com/assay/assay/internal/pick"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
 // condition is a guess, and how telling it is.
 type condition struct {
-	written, text string
-	score         int
+	draft.Guess
+	score int
 }
 
-// phrase is a word, or some that are side by side.
-type phrase struct {
-	text  string
-	cells []screen.Point
-}
-
-func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-// words splits a row at blanks, lines and blocks, and leaves out the terminal's echo.
-func words(f *screen.Frame, row int) (all []phrase) {
-	var word phrase
-	for col := range f.Size.Cols + 1 {
-		at := screen.Point{Row: row, Col: col}
-		if cell := f.At(at); !cell.Echo && !strings.ContainsFunc(cell.Text, func(r rune) bool { return unicode.IsSpace(r) || r >= '─' && r <= '▟' }) {
-			word.text, word.cells = word.text+cell.Text, append(word.cells, at)
-		} else if word.text != "" {
-			all, word = append(all, word), phrase{}
-		}
-	}
-	return all
-}
+// The kinds of guess, from the least telling. Within a kind, a few hundred points order them.
+const (
+	echoed = iota * 1000
+	cursorMoved
+	textGone
+	restyled
+	textBack
+	newText
+	selectionMoved
+	focusMoved
+)
 
 // restless reports whether any cell kept changing with no input.
-func (s *scene) restless(p phrase) bool {
-	return slices.ContainsFunc(p.cells, func(at screen.Point) bool { return s.changes[at].times > 2 })
+func (s *scene) restless(p pick.Phrase) bool {
+	return slices.ContainsFunc(p.Cells, func(at screen.Point) bool { return s.changes[at].times > 2 })
 }
 
-// phrases lists the runs of words that can be expected to be the same next time, in short pieces.
-func (s *script) phrases(in *scene) (all []phrase) {
-	const longest = 40
-	barred := map[screen.Point]bool{}
-	for _, text := range slices.Concat(s.secrets, s.tape.particulars) {
-		for _, match := range in.Find(text, screen.Rect{}) {
-			for _, at := range match.Cells {
-				barred[at] = true
-			}
-		}
+// read finds what a condition can rely on in a scene.
+func (s *script) read(in *scene) *pick.Screen {
+	if s.screens[in] == nil {
+		s.screens[in] = pick.Read(in.Frame, slices.Concat(s.secrets, s.tape.particulars), func(word pick.Phrase) bool {
+			return strings.ContainsFunc(word.Text, unicode.IsDigit) && in.restless(word) ||
+				slices.ContainsFunc(s.secrets, func(secret string) bool { return sharesPiece(word.Text, secret) })
+		})
 	}
-	for row := range in.Size.Rows {
-		line, end := words(in.Frame, row), math.MinInt
-		for i, w := range line {
-			before, after := line[max(i-1, 0)].text, line[min(i+1, len(line)-1)].text
-			switch {
-			case draft.Varies(before, w.text, after), strings.ContainsFunc(w.text, unicode.IsDigit) && in.restless(w),
-				slices.ContainsFunc(w.cells, func(at screen.Point) bool { return barred[at] }),
-				slices.ContainsFunc(s.secrets, func(secret string) bool { return sharesPiece(w.text, secret) }):
-				continue
-			case w.cells[0].Col == end+2 && in.At(screen.Point{Row: row, Col: end + 1}).Text == " " && len(all[len(all)-1].cells)+len(w.cells) < longest:
-				last := &all[len(all)-1]
-				last.text, last.cells = last.text+" "+w.text, append(last.cells, w.cells...)
-			default:
-				all = append(all, w)
-			}
-			end = w.cells[len(w.cells)-1].Col
-		}
-	}
-	return slices.DeleteFunc(all, func(p phrase) bool { return !strings.ContainsFunc(p.text, isAlphanumeric) })
+	return s.screens[in]
 }
 
 // sharesPiece reports whether a word shows some of a secret, as one that is cut short or partly starred does.
@@ -95,20 +64,20 @@ func shows(f *screen.Frame, text string) int { return len(f.Find(text, screen.Re
 
 // wordAt returns the phrase on a cell, if that names the place.
 func (s *script) wordAt(in *scene, at screen.Point) string {
-	for _, p := range s.phrases(in) {
-		if slices.Contains(p.cells, at) && shows(in.Frame, p.text) == 1 {
-			return p.text
+	for _, p := range s.read(in).Phrases {
+		if slices.Contains(p.Cells, at) && shows(in.Frame, p.Text) == 1 {
+			return p.Text
 		}
 	}
 	return ""
 }
 
-// deadline gives what was slow to come three times as long.
-func deadline(took time.Duration) string {
+// deadline gives what was slow to come three times as long. It returns no key for what was quick.
+func deadline(took time.Duration) []string {
 	if took*3 <= cases.DefaultTimeout {
-		return ""
+		return nil
 	}
-	return fmt.Sprintf(", timeout: %.0fs", (took * 3).Seconds())
+	return []string{fmt.Sprintf("timeout: %.0fs", (took * 3).Seconds())}
 }
 
 // gained says how a cell's style has come to stand out, as a condition's key.
@@ -128,55 +97,176 @@ func gained(was, is screen.Style) string {
 	return ""
 }
 
-// conditions lists what a move made true, the most telling first: new text, a highlight that
-// moved, text that went, and the cursor's place. last says that the program then exited.
-func (s *script) conditions(m move, last bool) (guesses []draft.Guess) {
-	var all []condition
-	const newText, restyled, gone, late = 3000, 2000, 1000, 100 * time.Millisecond
-	before, after, typed := m.before, m.after, strings.TrimSpace(m.typed)
-	for _, p := range s.phrases(after) {
-		var took time.Duration
-		for _, at := range p.cells {
-			took = max(took, after.changes[at].last)
+// effect compares the screens before and after a move.
+type effect struct {
+	*script
+	move
+	was, is *pick.Screen
+	// ended says that the program then exited.
+	ended bool
+	found []condition
+}
+
+// checks returns the steps that check what a move did. The first has the guesses, the most telling first. Others
+// follow where text that was typed earlier has turned up in a pane.
+func (s *script) checks(m move, ended bool) (steps []draft.Step) {
+	e := &effect{script: s, move: m, was: s.read(m.before), is: s.read(m.after), ended: ended}
+	e.findText()
+	if len(m.takes) > 0 && m.takes[0].Kind < Check && !ended {
+		e.findStructure()
+		e.findAbsences()
+	}
+	slices.SortStableFunc(e.found, func(a, b condition) int { return cmp.Compare(b.score, a.score) })
+	var guesses []draft.Guess
+	for _, c := range e.found {
+		guesses = append(guesses, c.Guess)
+	}
+	steps = e.typedTextInPanes()
+	if len(steps) > 0 {
+		steps[0].Guesses = append(steps[0].Guesses, guesses...)
+	} else if len(guesses) > 0 {
+		steps = []draft.Step{{Guesses: guesses}}
+	}
+	for _, p := range e.is.Phrases {
+		s.seen[p.Text] = true
+	}
+	return steps
+}
+
+// guess writes a condition about a phrase, with a deadline that suits how long the phrase took to come.
+func (e *effect) guess(p pick.Phrase, in pick.Pane, keys ...string) draft.Guess {
+	written := pick.Condition(in, e.spell, append(keys, deadline(e.took(p))...)...)
+	return draft.Guess{Written: written, Text: p.Text, Cells: p.Cells}
+}
+
+func (e *effect) took(p pick.Phrase) (took time.Duration) {
+	for _, at := range p.Cells {
+		took = max(took, e.after.changes[at].last)
+	}
+	return took
+}
+
+// merit orders the phrases of one kind of guess.
+func (e *effect) merit(p pick.Phrase) int {
+	const late, longEnough = 100 * time.Millisecond, 20
+	typed := strings.TrimSpace(e.typed)
+	merit := 100 + min(len(p.Cells), longEnough)
+	for bonus, earned := range map[int]bool{
+		40:   e.took(p) > late, // the answer, where what came first was "Loading"
+		30:   typed != "" && strings.Contains(p.Text, typed),
+		10:   p.Cells[0].Row == e.is.Cursor.Row && !e.is.Modes.Has(screen.CursorHidden),
+		-100: e.after.restless(p),
+	} {
+		if earned {
+			merit += bonus
 		}
-		c, style := condition{text: p.text, score: min(len(p.cells), 20)}, gained(before.At(p.cells[0]).Style, after.At(p.cells[0]).Style)
-		for bonus, earned := range map[int]bool{
-			40:   took > late, // the answer, where what came first was "Loading"
-			30:   typed != "" && strings.Contains(p.text, typed),
-			10:   p.cells[0].Row == after.Cursor.Row && !after.Modes.Has(screen.CursorHidden),
-			-100: after.restless(p),
-		} {
-			if earned {
-				c.score += bonus
-			}
+	}
+	return merit
+}
+
+// findText looks for text that is new on the screen or in its pane, and for text that has come to stand out.
+func (e *effect) findText() {
+	for _, p := range e.is.Phrases {
+		pane, _ := e.is.PaneAt(p.Cells[0])
+		text := "text: " + e.spell(p.Text)
+		if kind, isNew := e.novelty(p, pane); isNew {
+			e.found = append(e.found, condition{e.guess(p, pane, text), kind + e.merit(p)})
+		} else if style := e.styleGained(p); style != "" {
+			e.found = append(e.found, condition{e.guess(p, pane, text, style), restyled + e.merit(p)})
 		}
-		switch {
-		case shows(before.Frame, p.text) == 0 || last && before.Modes.Has(screen.AltScreen):
-			if c.score, c.written = c.score+newText, s.spell(p.text); deadline(took) != "" {
-				c.written = "{text: " + c.written + deadline(took) + "}"
+	}
+}
+
+func (e *effect) novelty(p pick.Phrase, in pick.Pane) (kind int, isNew bool) {
+	var before pick.Pane
+	if earlier, ok := e.was.Named(in.Name); ok && in.Name != "" {
+		before = earlier
+	}
+	switch {
+	case e.was.Count(p.Text, before) > 0 && !(e.ended && e.was.Modes.Has(screen.AltScreen)):
+		return 0, false
+	case strings.HasSuffix(e.typed, "\n") && len(e.takes) > 1 && shows(e.takes[len(e.takes)-2].after.Frame, p.Text) > 0:
+		return echoed, true // it was there before the line was entered
+	case e.seen[p.Text]:
+		return textBack, true // a dialog may only have uncovered it
+	}
+	return newText, true
+}
+
+func (e *effect) styleGained(p pick.Phrase) string {
+	styleAt := func(at screen.Point) string { return gained(e.was.At(at).Style, e.is.At(at).Style) }
+	style := styleAt(p.Cells[0])
+	for _, at := range p.Cells {
+		if e.was.At(at).Text != e.is.At(at).Text || styleAt(at) != style {
+			return ""
+		}
+	}
+	return style
+}
+
+// findStructure looks for a pane that has gained the focus, and for a selection that has changed.
+func (e *effect) findStructure() {
+	for _, pane := range e.is.Lists() {
+		before, wasThere := e.was.Named(pane.Name)
+		if pane.Name != "" && e.is.Focused(pane) && (!wasThere || !e.was.Focused(before)) {
+			score := focusMoved
+			if !wasThere && e.seenPanes[pane.Name] {
+				score = restyled // a dialog has closed, which it also does when it is cancelled
 			}
-		case style != "" && !slices.ContainsFunc(p.cells, func(at screen.Point) bool {
-			return before.At(at).Text != after.At(at).Text || gained(before.At(at).Style, after.At(at).Style) != style
-		}):
-			c.score, c.written = c.score+restyled, "{text: "+s.spell(p.text)+", "+style+"}"
-		default:
+			e.found = append(e.found, condition{e.guess(pick.Phrase{}, pane, "focused: true"), score})
+		}
+		e.seenPanes[pane.Name] = true
+		if !wasThere {
 			continue
 		}
-		all = append(all, c)
-	}
-	if !last && len(m.takes) > 0 && m.takes[0].Kind < Check && !m.takes[0].line.Canonical {
-		for _, p := range s.phrases(before) {
-			if shows(after.Frame, p.text) == 0 {
-				all = append(all, condition{written: "{absent: " + s.spell(p.text) + "}", score: gone + min(len(p.cells), 20)})
+		selected, err := before.Selection()
+		for _, p := range e.is.Selected(pane) {
+			if err == nil && !slices.ContainsFunc(selected, func(line string) bool { return strings.Contains(line, p.Text) }) {
+				e.found = append(e.found, condition{e.guess(p, pane, "selected: "+e.spell(p.Text)), selectionMoved + e.merit(p)})
 			}
 		}
-		if at := after.Cursor; at != before.Cursor && !after.Modes.Has(screen.CursorHidden) {
-			all = append(all, condition{written: fmt.Sprintf("{cursor: {row: %d, col: %d}}", at.Row+1, at.Col+1)})
+	}
+	for _, pane := range e.was.Panes {
+		e.seenPanes[pane.Name] = true
+	}
+}
+
+// findAbsences looks for text that has gone, and for a cursor that has moved.
+func (e *effect) findAbsences() {
+	if e.takes[0].line.Canonical {
+		return
+	}
+	for _, p := range e.was.Phrases {
+		if shows(e.is.Frame, p.Text) == 0 && !e.before.restless(p) {
+			guess := draft.Guess{Written: "{absent: " + e.spell(p.Text) + "}", Cells: p.Cells}
+			e.found = append(e.found, condition{guess, textGone + len(p.Cells)})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b condition) int { return cmp.Compare(b.score, a.score) })
-	for _, c := range all {
-		guesses = append(guesses, draft.Guess{Written: c.written, Text: c.text})
+	if at := e.is.Cursor; at != e.was.Cursor && !e.is.Modes.Has(screen.CursorHidden) && e.typed == "" {
+		guess := draft.Guess{Written: fmt.Sprintf("{cursor: {row: %d, col: %d}}", at.Row+1, at.Col+1)}
+		e.found = append(e.found, condition{guess, cursorMoved})
 	}
-	return guesses
+}
+
+// typedTextInPanes returns a check for each pane that the last typed text has newly reached. Such text is what
+// the person was there to make, and one pane may only be a log of the attempt.
+func (e *effect) typedTextInPanes() (steps []draft.Step) {
+	const shortest, longest, most = 3, 40, 3
+	text := strings.TrimSpace(e.lastTyped)
+	if len(text) < shortest || len(text) > longest || e.ended || e.typed != "" && !strings.HasSuffix(e.typed, "\n") {
+		return nil
+	}
+	for _, pane := range e.is.Panes {
+		matches := e.is.Find(text, pane.Inside)
+		before, wasThere := e.was.Named(pane.Name)
+		if len(matches) == 0 || e.reached[pane.Name] || wasThere && e.was.Count(text, before) > 0 {
+			continue
+		}
+		if innermost, _ := e.is.PaneAt(matches[0].Cells[0]); innermost.Pane == pane.Pane && len(steps) < most {
+			e.reached[pane.Name] = true
+			guess := e.guess(pick.Phrase{Text: text, Cells: matches[0].Cells}, pane, "text: "+e.spell(text))
+			steps = append(steps, draft.Step{Guesses: []draft.Guess{guess}})
+		}
+	}
+	return steps
 }

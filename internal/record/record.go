@@ -14,6 +14,7 @@ import (
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/internal/draft"
+	"github.com/assay/assay/internal/pick"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/event"
@@ -30,6 +31,13 @@ type Options struct {
 	// Here runs the program in Dir, and not in a fresh folder.
 	Here bool
 	Size screen.Size
+	// Setup has shell commands that prepare the folder.
+	Setup []string
+
+	// The rest comes from a file that is played. files are words that may name files to copy.
+	usualID         string
+	env             []cases.Setting
+	requires, files []string
 }
 
 // Recording is one use of a program.
@@ -41,40 +49,67 @@ type Recording struct {
 
 // New prepares a recording.
 func New(options Options) (*Recording, error) {
+	bench, d, err := Begin(options)
+	return &Recording{bench: bench, draft: d}, err
+}
+
+// Begin returns a draft that starts a program and has no steps yet, and the bench to try it on.
+func Begin(options Options) (bench draft.Bench, d draft.Draft, err error) {
 	project, err := runner.Load(options.Dir)
 	if err != nil {
-		return nil, err
+		return bench, d, err
 	}
-	if rel, _ := filepath.Rel(project.Root, options.Dir); !filepath.IsLocal(rel) { // a nested project, which the draft will be no part of
-		project = &cases.Project{Root: options.Dir}
+	if rel, _ := filepath.Rel(project.Root, options.Dir); !filepath.IsLocal(rel) {
+		project = &cases.Project{Root: options.Dir} // a nested project, which the draft will be no part of
 	}
 	line, words := strings.Join(options.Command, " "), options.Command
 	if len(words) == 1 {
 		words = strings.Fields(line)
 	}
 	if len(words) == 0 {
-		return nil, errors.New("there is no command to record")
+		return bench, d, errors.New("there is no command")
 	}
-	r := &Recording{bench: draft.Bench{Project: project, Dir: options.Dir}, draft: draft.Draft{Scenario: "A recorded use of " + filepath.Base(words[0])}}
-	if r.draft.ID, err = draft.FreeID(project, options.ID, cmp.Or(nameOf(filepath.Base(words[0])), "recording")); err != nil {
-		return nil, err
+	program := filepath.Base(words[0])
+	bench = draft.Bench{Project: project, Dir: options.Dir}
+	d = draft.Draft{Scenario: "A recorded use of " + program, Requires: options.requires}
+	usualID := cmp.Or(nameOf(options.usualID), nameOf(program), "recording")
+	if d.ID, err = draft.FreeID(project, options.ID, usualID); err != nil {
+		return bench, d, err
 	}
 	run := list(words...)
 	if len(options.Command) == 1 && strings.ContainsAny(line, "|&;<>()$`\\\"'*?[#~=\n") {
 		run = draft.Literal(line)
 	}
-	if r.draft.Trigger = []string{"run: " + run, fmt.Sprintf("size: %dx%d", options.Size.Cols, options.Size.Rows)}; options.Here {
-		r.draft.Trigger = append(r.draft.Trigger, "cwd: .")
+	d.Trigger = append([]string{"run: " + run, "size: " + options.Size.String()}, envOf(options.env)...)
+	if options.Here {
+		d.Trigger = append(d.Trigger, "cwd: .")
 	} else {
-		r.draft.Setup = copies(options.Dir, words[1:])
+		d.Setup = copies(options.Dir, slices.Concat(words[1:], options.files))
 	}
-	_, err = r.bench.Parse(r.draft, waitForInput)
-	return r, err
+	for _, command := range options.Setup {
+		d.Setup = append(d.Setup, draft.Literal(command))
+	}
+	_, err = bench.Parse(d, waitForInput)
+	return bench, d, err
+}
+
+// envOf writes the trigger's env, if there is any. The last setting of a name counts.
+func envOf(settings []cases.Setting) []string {
+	var entries []string
+	for i, s := range settings {
+		if !slices.ContainsFunc(settings[i+1:], func(later cases.Setting) bool { return later.Name == s.Name }) {
+			entries = append(entries, draft.Literal(s.Name)+": "+draft.Literal(s.Value))
+		}
+	}
+	if len(entries) == 0 {
+		return nil
+	}
+	return []string{"env: {" + strings.Join(entries, ", ") + "}"}
 }
 
 // nameOf makes text fit for an id or a snapshot.
 func nameOf(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !isAlphanumeric(r) }), "-")
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !pick.IsAlphanumeric(r) }), "-")
 }
 
 func list(words ...string) string {

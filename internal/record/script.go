@@ -11,6 +11,7 @@ import (
 	"github.com/assay/assay/cases/key"
 	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/internal/draft"
+	"github.com/assay/assay/internal/pick"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
@@ -21,6 +22,13 @@ type script struct {
 	// secrets are in the order of their names.
 	secrets   []string
 	snapshots []string
+
+	screens map[*scene]*pick.Screen
+	// seen and seenPanes have the phrases and the panes of the moves so far.
+	seen, seenPanes map[string]bool
+	// lastTyped is the latest text that is no secret, and reached has the panes that have shown it since.
+	lastTyped string
+	reached   map[string]bool
 }
 
 func secretName(i int) string {
@@ -49,27 +57,38 @@ type move struct {
 }
 
 func scriptOf(t *tape) *script {
-	s := &script{tape: t}
+	s := &script{tape: t, screens: map[*scene]*pick.Screen{}, seen: map[string]bool{}, seenPanes: map[string]bool{}}
+	t.markHidden()
 	moves := s.moves()
 	s.guess(move{before: newScene(screen.NewFrame(t.opening.Size)), after: t.opening}, moves)
 	for i, m := range moves {
 		s.steps = append(s.steps, draft.Step{Written: s.write(m)})
+		if text := cmp.Or(m.typed, m.pasted()); text != "" && !m.takes[0].hidden() {
+			s.lastTyped = text
+			s.reached = map[string]bool{}
+		}
 		s.guess(m, moves[i+1:])
 	}
 	if t.exit != nil {
-		s.steps = append(s.steps, draft.Step{Written: "expect: {exit: " + t.exit.String() + deadline(t.exitAfter) + "}"})
+		keys := append([]string{"exit: " + t.exit.String()}, deadline(t.exitAfter)...)
+		s.steps = append(s.steps, draft.Step{Written: "expect: " + pick.Condition(pick.Pane{}, s.spell, keys...)})
 	}
 	return s
 }
 
 // guess adds a condition for what a move changed, unless the person's own check comes next.
 func (s *script) guess(m move, rest []move) {
-	if len(rest) > 0 && rest[0].takes[0].Kind == Check {
+	if len(rest) > 0 && (rest[0].takes[0].Kind == Check || rest[0].takes[0].Kind == Match) {
 		return
 	}
-	if guesses := s.conditions(m, len(rest) == 0 && s.tape.exit != nil); len(guesses) > 0 {
-		s.steps = append(s.steps, draft.Step{Guesses: guesses})
+	s.steps = append(s.steps, s.checks(m, len(rest) == 0 && s.tape.exit != nil)...)
+}
+
+func (m move) pasted() string {
+	if m.takes[0].Kind != Paste {
+		return ""
 	}
+	return m.takes[0].Text
 }
 
 func (s *script) moves() (moves []move) {
@@ -87,7 +106,7 @@ func (s *script) moves() (moves []move) {
 					break
 				}
 			}
-			n = max(n, clicks(rest))
+			n = max(n, gesture(rest))
 			moves = append(moves, move{rest[:n], "", before, rest[n-1].after})
 		} else if typed != "" {
 			moves = append(moves, move{rest[:n], typed, before, rest[n-1].after})
@@ -97,15 +116,18 @@ func (s *script) moves() (moves []move) {
 	return moves
 }
 
-// clicks returns how many takes at the start are one double or triple click. Separate steps would be
-// replayed as separate clicks.
-func clicks(takes []take) (n int) {
+// gesture returns how many takes at the start are one double or triple click, or one pull at the window's edge.
+// Separate steps would be replayed as separate clicks.
+func gesture(takes []take) (n int) {
 	const longestGap = 400 * time.Millisecond
-	for n < len(takes) && takes[n].Kind == Click && takes[n].At == takes[0].At {
-		if n > 0 && takes[n].after.began.Sub(takes[n-1].after.began) > longestGap {
+	first := takes[0]
+	if first.Kind != Click && first.Kind != Resize {
+		return 0
+	}
+	for n = 1; n < len(takes) && takes[n].Kind == first.Kind && takes[n].At == first.At; n++ {
+		if takes[n].after.began.Sub(takes[n-1].after.began) > longestGap {
 			break
 		}
-		n++
 	}
 	return n
 }
@@ -134,11 +156,11 @@ func typing(before *scene, takes []take) (n int, text string) {
 			}
 		case t.Kind != Press:
 			return n, text
-		case char != "" && (n > 0 || t.line.Canonical || drawn(char, before, t.after)):
+		case char != "" && (n > 0 || t.line.Canonical || t.masked || drawn(char, before, t.after)):
 			text += char
 		case t.Key == plain(key.Enter) && n > 0 && (t.line.Canonical || !answered(takes[:n])):
 			return n + 1, text + "\n"
-		case t.Key == plain(key.Backspace) && len(runes) > 0 && (t.line.Canonical || len(runes) > 1):
+		case t.Key == plain(key.Backspace) && len(runes) > 0 && (t.line.Canonical || t.masked || len(runes) > 1):
 			text = string(runes[:len(runes)-1])
 		case t.Key == key.Key{Code: 'u', Mods: key.Ctrl} && t.line.Canonical && n > 0:
 			text = ""
@@ -187,6 +209,25 @@ func (s *script) clickOf(m move, cell string) string {
 	return "{" + target + "}"
 }
 
+// target names a cell by its text, if a step would then point at that very cell.
+func (s *script) target(in *scene, at screen.Point) string {
+	if text := s.wordAt(in, at); text != "" {
+		if cells := in.Find(text, screen.Rect{})[0].Cells; cells[len(cells)/2] == at {
+			return s.spell(text)
+		}
+	}
+	return fmt.Sprintf("{at: {row: %d, col: %d}}", at.Row+1, at.Col+1)
+}
+
+// patternOf gives a pattern that was slow to match a deadline of its own.
+func (s *script) patternOf(m move) string {
+	var took time.Duration
+	for _, c := range m.before.changes {
+		took = max(took, c.last)
+	}
+	return pick.Condition(pick.Pane{}, s.spell, append([]string{"regex: " + s.spell(m.takes[0].Text)}, deadline(took)...)...)
+}
+
 func (s *script) write(m move) string {
 	first := m.takes[0]
 	cell := fmt.Sprintf("at: {row: %d, col: %d}", first.At.Row+1, first.At.Col+1)
@@ -201,6 +242,12 @@ func (s *script) write(m move) string {
 		return "scroll: {direction: up, " + cell + "}"
 	case first.Kind == ScrollDown:
 		return "scroll: {direction: down, " + cell + "}"
+	case first.Kind == Drag:
+		return fmt.Sprintf("drag: {from: %s, to: %s}", s.target(m.before, first.At), s.target(m.before, first.To))
+	case first.Kind == Resize:
+		return "resize: " + m.takes[len(m.takes)-1].Size.String()
+	case first.Kind == Match:
+		return "expect: " + s.patternOf(m)
 	case first.Kind == Check:
 		return "expect: " + s.spell(first.Text)
 	case first.Kind == Snapshot:

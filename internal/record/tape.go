@@ -14,15 +14,21 @@ import (
 // Kind is a kind of input.
 type Kind uint8
 
-// The kinds. A check and a snapshot are marks, which the program knows nothing of.
+// The kinds. Those from Check on are marks, which the program knows nothing of.
 const (
 	Press Kind = iota
 	Paste
 	Click
 	ScrollUp
 	ScrollDown
+	Drag
+	Resize
 	Check
+	// Match is a check for a pattern.
+	Match
 	Snapshot
+	// nothing only waits for its turn, and is not kept.
+	nothing
 )
 
 // Input is something that the person did.
@@ -31,7 +37,33 @@ type Input struct {
 	Key  key.Key
 	// Text is what was pasted, what to check for, or the snapshot's name.
 	Text string
-	At   screen.Point
+	// At is where the pointer is, and To where a drag ends.
+	At, To screen.Point
+	Size   screen.Size
+
+	// patient gives the program longer to answer the input before this one.
+	patient bool
+}
+
+// Mouse makes clicks and drags of what the left button does.
+type Mouse struct {
+	from screen.Point
+	down bool
+}
+
+// Down says that the button went down.
+func (m *Mouse) Down(at screen.Point) { *m = Mouse{from: at, down: true} }
+
+// Up returns the click or the drag that ends here, if the button was down.
+func (m *Mouse) Up(at screen.Point) []Input {
+	if !m.down {
+		return nil
+	}
+	m.down = false
+	if at == m.from {
+		return []Input{{Kind: Click, At: at}}
+	}
+	return []Input{{Kind: Drag, At: m.from, To: at}}
 }
 
 // scene is what a program had come to show, between one input and the next.
@@ -53,10 +85,12 @@ type take struct {
 	Input
 	line  ptydriver.Line
 	after *scene
+	// masked says that it went into a field which the program hides by itself.
+	masked bool
 }
 
 // hidden reports whether it was given to a prompt for a password.
-func (t take) hidden() bool { return t.line.Canonical && !t.line.Echo }
+func (t take) hidden() bool { return t.masked || t.line.Canonical && !t.line.Echo }
 
 type tape struct {
 	opening *scene
@@ -97,7 +131,7 @@ func (s *scene) become(f *screen.Frame) {
 
 func listen(ctx context.Context, target runner.Handover, inputs <-chan Input, show func(*screen.Frame)) *tape {
 	// A key that comes close behind another waits this long for the program's answer to that.
-	const patience, frameGap = 150 * time.Millisecond, 10 * time.Millisecond
+	const usualPatience, longPatience, frameGap = 150 * time.Millisecond, 2 * time.Second, 10 * time.Millisecond
 	session, device := target.Session, target.Device
 	session.Timeout = time.Second
 	now := newScene(screen.NewFrame(device.Observe().Frame.Size))
@@ -122,6 +156,10 @@ func listen(ctx context.Context, target runner.Handover, inputs <-chan Input, sh
 			changed = device.Changed()
 			look()
 		case input, more := <-inputs:
+			patience := usualPatience
+			if input.patient {
+				patience = longPatience
+			}
 			await := func(c ptydriver.Condition) {
 				c.Timeout = max(patience-time.Since(now.began), frameGap)
 				_, _ = session.Expect(ctx, c) // it is no check
@@ -134,9 +172,9 @@ func listen(ctx context.Context, target runner.Handover, inputs <-chan Input, sh
 			if !more || t.exit != nil {
 				return t
 			}
-			if line := device.Line(); give(ctx, session, input) == nil {
+			if line := device.Line(); input.Kind != nothing && give(ctx, session, input) == nil {
 				now = newScene(now.Frame)
-				t.takes = append(t.takes, take{input, line, now})
+				t.takes = append(t.takes, take{Input: input, line: line, after: now})
 			}
 		}
 	}
@@ -155,6 +193,11 @@ func give(ctx context.Context, s *ptydriver.Session, input Input) error {
 		return s.Scroll(ctx, input.At, ptydriver.WheelUp)
 	case ScrollDown:
 		return s.Scroll(ctx, input.At, ptydriver.WheelDown)
+	case Drag:
+		return s.Drag(ctx, input.At, input.To)
+	case Resize:
+		return s.Resize(ctx, input.Size)
+	case Check, Match, Snapshot, nothing:
 	}
 	return nil
 }

@@ -18,37 +18,49 @@ import (
 
 func (a *app) recordCommand() *cobra.Command {
 	var options record.Options
-	var size string
+	var size, from string
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "record -- COMMAND [ARG…]",
+		Use:   "record [--from FILE] [-- COMMAND [ARG…]]",
 		Short: "Use a program by hand, and get a draft case",
 		Long: "Starts a program as a case would, in a fresh folder, and lets you use it. Press ctrl+] to mark a check or a snapshot, or to finish.\n" +
-			"The draft is replayed to prove it, which runs the program again.",
-		Example: "  assay record -- less README.md\n  assay record --id notes/add -- ./notes",
+			"The draft is replayed to prove it, which runs the program again.\n" +
+			"With --from, the keys come from a VHS tape or an asciicast.",
+		Example: "  assay record -- less README.md\n  assay record --id notes/add -- ./notes\n  assay record --from demo.tape",
 		RunE: func(_ *cobra.Command, args []string) error {
-			if options.Dir, options.Command = a.dir, args; len(args) == 0 {
+			if options.Dir, options.Command = a.dir, args; len(args) == 0 && from == "" {
 				return usagef("name the program, as in: assay record -- less README.md")
 			}
 			if _, err := fmt.Sscanf(size+"\n", "%dx%d\n", &options.Size.Cols, &options.Size.Rows); size != "" && (err != nil || options.Size.Validate() != nil) {
 				return usagef("%q is not a size, such as 80x24", size)
 			}
-			return a.record(options, asJSON)
+			return a.record(options, from, asJSON)
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringVar(&options.ID, "id", "", "the draft's `ID` (default: the program's name)")
 	cmd.Flags().StringVar(&size, "size", "", "the screen, as `COLSxROWS` (default: 80x24, or what fits)")
 	cmd.Flags().BoolVar(&options.Here, "here", false, "run the program in this folder, where replays will repeat what it does")
+	cmd.Flags().StringArrayVar(&options.Setup, "setup", nil, "run the shell `COMMAND` first; it may be given again")
+	cmd.Flags().StringVar(&from, "from", "", "play the keys of `FILE`: a VHS tape, or an asciicast with input")
 	addJSONFlag(cmd, &asJSON)
 	return cmd
 }
 
-func (a *app) record(options record.Options, asJSON bool) error {
+func (a *app) record(options record.Options, from string, asJSON bool) (err error) {
 	ctx, stop := interruptible()
 	defer stop()
-	saved, err := tui.Record(ctx, options)
+	var saved draft.Saved
+	if from == "" {
+		saved, err = tui.Record(ctx, options)
+	} else {
+		saved, err = record.From(ctx, a.path(from), options, func() {
+			a.stderr.lines(ink.Plain("Playing " + from + ", and then replaying the draft to prove it…"))
+		})
+	}
 	switch {
+	case errors.Is(err, context.Canceled):
+		return exitInterrupted
 	case errors.Is(err, tui.ErrDiscarded):
 		a.stderr.lines("Nothing was saved.")
 		return exitInterrupted
@@ -87,6 +99,8 @@ func (a *app) tellSaved(saved draft.Saved) []string {
 		return append(lines, t.Failure(&saved.Replay)...)
 	}
 	lines = append(lines, ink.Word(event.Pass)+" "+ink.Plain(fmt.Sprintf("Wrote %s, which replayed %d times.", file, draft.Replays)))
+	lines = append(lines, t.Field("weak", strings.Join(saved.Weaknesses(), "\n"))...)
+	lines = append(lines, t.Field("left out", strings.Join(saved.LeftOut, "\n"))...)
 	if len(saved.Secrets) > 0 {
 		lines = append(lines, t.Field("set", strings.Join(saved.Secrets, ", ")+", in the environment")...)
 	}

@@ -48,6 +48,20 @@ func (t *Terminal) expect(ctx context.Context, e cases.Expect) (target.Result, e
 	return result, t.heldByDeath(evidence, c.String()).Err()
 }
 
+// Glance says how a condition stands now, with no secret in its words.
+func (t *Terminal) Glance(e cases.Expect) ptydriver.Glimpse {
+	c, err := t.conditionOf(e)
+	if err != nil {
+		return ptydriver.Glimpse{Why: t.Record.Secrets.Showable(err.Error())}
+	}
+	g := t.session.Glance(c)
+	g.Why = t.Record.Secrets.Showable(g.Why)
+	for i, match := range g.Matches {
+		g.Matches[i] = screen.Match{Cells: match.Cells}
+	}
+	return g
+}
+
 // asks reports whether a condition, or one that it negates, has some key.
 func asks(e *cases.Expect, has func(*cases.Expect) bool) bool {
 	return e != nil && (has(e) || asks(e.Not, has))

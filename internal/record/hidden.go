@@ -1,0 +1,147 @@
+package record
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/cases/key"
+	"github.com/assay/assay/ptydriver/screen"
+)
+
+// This file finds what was typed into a field that the program hides by itself. Such a field shows a mask for each
+// character, or shows nothing.
+
+var secretPrompt = regexp.MustCompile(`(?i)pass(word|phrase|code|wort)|\b(pin|secret|token|otp|key)\b`)
+
+// markHidden marks the takes that went into such a field.
+func (t *tape) markHidden() {
+	for start := 0; start < len(t.takes); {
+		end := start
+		for end < len(t.takes) && t.takes[end].edits() {
+			end++
+		}
+		// The run may begin with keys that opened the field.
+		for first := start; first < end; first++ {
+			if t.hides(first, end) {
+				for i := first; i < end; i++ {
+					t.takes[i].masked = true
+				}
+				break
+			}
+		}
+		start = end + 1
+	}
+}
+
+// edits reports whether a take can be part of filling in a field, outside line mode.
+func (t take) edits() bool {
+	return !t.line.Canonical && (t.text() != "" || t.Kind == Press && t.Key == key.Key{Code: key.Backspace})
+}
+
+// text returns what a take puts into a field.
+func (t take) text() string {
+	if t.Kind == Paste {
+		return t.Text
+	}
+	if t.Kind == Press {
+		return character(t.Key)
+	}
+	return ""
+}
+
+func (t *tape) sceneBefore(take int) *scene {
+	if take == 0 {
+		return t.opening
+	}
+	return t.takes[take-1].after
+}
+
+// hides reports whether the takes from first up to end are the filling in of a hidden field.
+func (t *tape) hides(first, end int) bool {
+	const fewest = 3
+	var typed []rune
+	for _, take := range t.takes[first:end] {
+		if take.text() == "" {
+			typed = typed[:max(len(typed)-1, 0)]
+		}
+		typed = append(typed, []rune(take.text())...)
+	}
+	before, after := t.sceneBefore(first), t.takes[end-1].after
+	if len(typed) == 0 || t.takes[first].text() == "" || len(typed) > 1 && shows(after.Frame, string(typed)) > shows(before.Frame, string(typed)) {
+		return false
+	}
+	distinct := len(slices.Compact(slices.Sorted(slices.Values(typed))))
+	// A program that draws on a timer may show the first key together with later ones.
+	drawn := slices.IndexFunc(t.takes[first:end], func(take take) bool { return len(take.after.changes) > 0 })
+	if row, gain := masksGained(before.Frame, after.Frame); gain >= min(len(typed), fewest) && drawn >= 0 {
+		_, firstGain := masksGained(before.Frame, t.takes[first+drawn].after.Frame)
+		return firstGain > 0 && !slices.ContainsFunc(typed[:1], isMask) && (distinct > 1 || asksForSecret(before.Frame, row))
+	}
+	return t.showedNothing(first, end) &&
+		(asksForSecret(before.Frame, before.Cursor.Row) || distinct >= fewest && t.isEnter(end))
+}
+
+func (t *tape) isEnter(take int) bool {
+	return take < len(t.takes) && t.takes[take].Kind == Press && t.takes[take].Key == key.Key{Code: key.Enter}
+}
+
+// showedNothing reports whether no take drew anything on the cursor's row, or moved the cursor from it. Digits
+// elsewhere may be a clock.
+func (t *tape) showedNothing(first, end int) bool {
+	before := t.sceneBefore(first)
+	for _, take := range t.takes[first:end] {
+		after := take.after
+		for row := range min(before.Size.Rows, after.Size.Rows) {
+			if after.Rows[row].Equal(before.Rows[row]) {
+				continue
+			}
+			was, is := before.Rows[row].String(), after.Rows[row].String()
+			if row == before.Cursor.Row && was != is || withoutDigits(was) != withoutDigits(is) || was == is {
+				return false
+			}
+		}
+		if after.Cursor.Row != before.Cursor.Row {
+			return false
+		}
+	}
+	return true
+}
+
+func withoutDigits(text string) string { return digits.ReplaceAllString(text, "") }
+
+var digits = regexp.MustCompile(`\d`)
+
+// asksForSecret reports whether a row, or one of the few above it, is the label of a secret.
+func asksForSecret(f *screen.Frame, row int) bool {
+	const above = 4
+	lines := f.Lines()
+	row = min(row, len(lines)-1)
+	return slices.ContainsFunc(lines[max(row-above, 0):row+1], secretPrompt.MatchString)
+}
+
+func isMask(r rune) bool { return strings.ContainsRune("*•●·∙◦○⚫⬤■▪◆✱＊#", r) }
+
+// masksGained returns the row on which the longest run of masks grew most, and by how much.
+func masksGained(before, after *screen.Frame) (row, gain int) {
+	for y := range min(before.Size.Rows, after.Size.Rows) {
+		if grown := longestMask(after.Rows[y]) - longestMask(before.Rows[y]); grown > gain {
+			row, gain = y, grown
+		}
+	}
+	return row, gain
+}
+
+func longestMask(row screen.Row) (longest int) {
+	run := 0
+	for _, c := range row.Cells {
+		switch {
+		case strings.ContainsFunc(c.Text, isMask), c.Style.Attrs&screen.Hidden != 0 && c.Text != " ":
+			run++
+			longest = max(longest, run)
+		case c.Text != "":
+			run = 0
+		}
+	}
+	return longest
+}
