@@ -54,9 +54,13 @@ func (Fill) action()   {}
 func (Select) action() {}
 func (Check) action()  {}
 
-var fillTable = table[Fill]{what: "a fill step", instead: map[string]string{"value": "write with"}, fields: slices.Concat([]field[Fill]{
+const onlyTerminal = "that finds a target on a terminal; on a page, write text, role, label or css"
+
+var fillTable = table[Fill]{what: "a fill step", instead: map[string]string{
+	"value": "write with", "regex": onlyTerminal, "within": onlyTerminal, "region": onlyTerminal,
+}, fields: slices.Concat([]field[Fill]{
 	bind("with", "text", "What the field is to hold. It may be empty.", (*decoder).maybeText, func(f *Fill) *Text { return &f.With }),
-}, within(targetTable.fields, func(f *Fill) *Target { return &f.Target }))}
+}, within(slices.Concat(foundFields, placeFields), func(f *Fill) *Target { return &f.Target }))}
 
 const onlyClick = "a place has no state to read, so find it by its label, or use click"
 

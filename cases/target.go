@@ -70,10 +70,8 @@ var foundFields = slices.Concat([]field[Target]{
 	bind("text", "text", "Visible text, which must be there once. It may also stand alone, without this map.", (*decoder).text, func(t *Target) *Text { return &t.Text }),
 }, elementFields)
 
-var targetTable = table[Target]{what: "a target", fields: slices.Concat(foundFields, []field[Target]{
-	bind("regex", "pattern", "A match of this, on a terminal.", (*decoder).maskPattern, func(t *Target) *Pattern { return &t.Regex }),
-	bind("within", "title or region's name", "Looks for the text or the match only in this pane of a terminal.", (*decoder).pane, func(t *Target) *Pane { return &t.Within }),
-	bind("region", "map", "Looks only in this block of cells.", (*decoder).region, func(t *Target) *Region { return &t.Region }),
+// placeFields find what has no text.
+var placeFields = []field[Target]{
 	bind("image", "PNG file", "A small picture of it, to find in the pixels. The path is relative to this file.", (*decoder).imageFile, func(t *Target) *string { return &t.Image }),
 	custom(Key{"at", "cell or point", "A place, for what has no text: `row` and `col`, or on a page `x` and `y`."}, func(d *decoder, n *node, t *Target) {
 		if d.onPage || d.lenient && n.get("x") != nil {
@@ -84,7 +82,16 @@ var targetTable = table[Target]{what: "a target", fields: slices.Concat(foundFie
 			cellTable.need(d, n, "row", "col")
 		}
 	}),
-}), instead: map[string]string{"selector": "write css", "id": `write css: "#ID"`, "row": "write at: {row: …, col: …}", "col": "write at: {row: …, col: …}"}}
+}
+
+var targetTable = table[Target]{what: "a target", fields: slices.Concat(foundFields, []field[Target]{
+	bind("regex", "pattern", "A match of this, on a terminal.", (*decoder).maskPattern, func(t *Target) *Pattern { return &t.Regex }),
+	bind("within", "title or region's name", "Looks for the text or the match only in this pane of a terminal.", (*decoder).pane, func(t *Target) *Pane { return &t.Within }),
+	bind("region", "map", "Looks only in this block of cells.", (*decoder).region, func(t *Target) *Region { return &t.Region }),
+}, placeFields), instead: map[string]string{
+	"selector": "write css", "id": `write css: "#ID"`,
+	"row": "write at: {row: …, col: …}", "col": "write at: {row: …, col: …}",
+}}
 
 func (d *decoder) target(n *node) Target {
 	var t Target

@@ -48,6 +48,8 @@ var targetKinds = []targetKind{
 	{name: "device", trigger: []string{"device: a"}},
 }
 
+const hurry = "settle: 21ms"
+
 const walkDefaults = `
 timeout: 20s
 trigger: {horizon: 10ms, grace: 20ms}
@@ -69,7 +71,7 @@ func (k targetKind) write(section string, s sample, side string) string {
 		steps += ", {" + side + "}"
 	}
 	if k.name == "pipes" && section != "a trigger" { // or a wait for calm would last until its deadline
-		trigger = append(slices.Clone(trigger), "settle: 20ms")
+		trigger = append(slices.Clone(trigger), hurry)
 	}
 	if s.then != "" {
 		steps += ", {" + s.then + "}"
@@ -90,6 +92,8 @@ type walked struct {
 	refusal string
 	// seen is all that the case can be seen to have done. deadlines has its steps' names and timeouts.
 	seen, deadlines string
+	// hurried says that the walk added a settle of its own, which may or may not come before the program is idle.
+	hurried bool
 }
 
 // runWalk runs some cases, and returns what came of each by its content.
@@ -100,7 +104,7 @@ func runWalk(t *testing.T, contents []string) map[string]*walked {
 	for _, content := range contents {
 		if byContent[content] == nil {
 			id := "c" + strconv.Itoa(len(byContent))
-			byContent[content] = &walked{}
+			byContent[content] = &walked{hurried: strings.Contains(content, hurry)}
 			byID[id] = byContent[content]
 			all[id+cases.Suffix] = content
 		}
@@ -141,7 +145,8 @@ func (w *walked) take(r event.Result, read func(path string) string) {
 	if r.Reason == event.UnsupportedStep {
 		w.refusal = r.Failure.Observed
 	}
-	w.seen = fmt.Sprintln(r.Verdict == event.Pass, slices.Contains(r.Constraints, string(ptydriver.QuietTimeOnly)))
+	byQuiet := !w.hurried && slices.Contains(r.Constraints, string(ptydriver.QuietTimeOnly))
+	w.seen = fmt.Sprintln(r.Verdict == event.Pass, byQuiet)
 	for _, note := range slices.Concat(r.Notes, r.Constraints) {
 		if telling.MatchString(note) {
 			w.seen += note + "\n"

@@ -169,7 +169,9 @@ func (e *effect) findText() {
 	for _, p := range e.is.Phrases {
 		pane, _ := e.is.PaneAt(p.Cells[0])
 		text := "text: " + e.spell(p.Text)
-		if kind, isNew := e.novelty(p, pane); isNew {
+		if e.ended && e.was.Modes.Has(screen.AltScreen) && !e.is.Modes.Has(screen.AltScreen) && shows(e.was.Frame, p.Text) > 0 {
+			e.found = append(e.found, condition{e.guess(p, pane, text, "mode: {alt_screen: false}"), newText + e.merit(p)})
+		} else if kind, isNew := e.novelty(p, pane); isNew {
 			e.found = append(e.found, condition{e.guess(p, pane, text), kind + e.merit(p)})
 		} else if style := e.styleGained(p); style != "" {
 			e.found = append(e.found, condition{e.guess(p, pane, text, style), restyled + e.merit(p)})
@@ -183,7 +185,7 @@ func (e *effect) novelty(p pick.Phrase, in pick.Pane) (kind int, isNew bool) {
 		before = earlier
 	}
 	switch {
-	case e.was.Count(p.Text, before) > 0 && !(e.ended && e.was.Modes.Has(screen.AltScreen)):
+	case e.was.Count(p.Text, before) > 0:
 		return 0, false
 	case strings.HasSuffix(e.typed, "\n") && len(e.takes) > 1 && shows(e.takes[len(e.takes)-2].after.Frame, p.Text) > 0:
 		return echoed, true // it was there before the line was entered

@@ -108,7 +108,7 @@ func TestRealPrograms(t *testing.T) {
 		},
 		"fzf < fruit": {
 			[]string{"see 22/22", "type q", "see > q", "type u", "see 1/22", "press enter"},
-			[]string{"type: qu\n", "press: enter\n  - expect: quince\n  - expect: {exit: 0}"},
+			[]string{"type: qu\n", "{selected: quince}", "{text: quince, mode: {alt_screen: false}}\n  - expect: {exit: 0}"},
 		},
 	} {
 		t.Run(strings.Fields(command)[0], func(t *testing.T) {
