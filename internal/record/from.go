@@ -118,6 +118,7 @@ func From(ctx context.Context, path string, options Options, playing func()) (dr
 	if err := s.play(ctx, r); err != nil {
 		return draft.Saved{}, fmt.Errorf("%s: %w", name, err)
 	}
+	r.origin = "Made from " + name
 	r.draft.Scenario = "What " + name + " does"
 	for _, what := range s.leftOut {
 		r.draft.Remarks = append(r.draft.Remarks, "Left out: "+what+".")

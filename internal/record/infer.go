@@ -23,8 +23,7 @@ type condition struct {
 
 // The kinds of guess, from the least telling. Within a kind, a few hundred points order them.
 const (
-	echoed = iota * 1000
-	cursorMoved
+	cursorMoved = iota * 1000
 	textGone
 	restyled
 	textBack
@@ -188,7 +187,7 @@ func (e *effect) novelty(p pick.Phrase, in pick.Pane) (kind int, isNew bool) {
 	case e.was.Count(p.Text, before) > 0:
 		return 0, false
 	case strings.HasSuffix(e.typed, "\n") && len(e.takes) > 1 && shows(e.takes[len(e.takes)-2].after.Frame, p.Text) > 0:
-		return echoed, true // it was there before the line was entered
+		return 0, false // it is only the line that was typed
 	case e.seen[p.Text]:
 		return textBack, true // a dialog may only have uncovered it
 	}

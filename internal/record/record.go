@@ -45,6 +45,8 @@ type Recording struct {
 	bench draft.Bench
 	draft draft.Draft
 	tape  *tape
+	// origin says where the inputs came from, if not from a person.
+	origin string
 }
 
 // New prepares a recording.

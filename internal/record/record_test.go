@@ -19,7 +19,19 @@ import (
 // TEXT", "check TEXT" or "finish". Without the last, the program must end by itself.
 func use(t *testing.T, dir, command string, does ...string) draft.Saved {
 	t.Helper()
-	r, err := record.New(record.Options{Dir: dir, Command: []string{command}, Size: screen.Size{Cols: 60, Rows: 10}})
+	return useWith(t, record.Options{Dir: dir, Command: []string{command}, Size: screen.Size{Cols: 60, Rows: 10}}, does...)
+}
+
+func need(t *testing.T, program string) {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "" {
+		t.Skip(err)
+	}
+}
+
+func useWith(t *testing.T, options record.Options, does ...string) draft.Saved {
+	t.Helper()
+	r, err := record.New(options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,6 +60,11 @@ func use(t *testing.T, dir, command string, does ...string) draft.Saved {
 			inputs <- record.Input{Kind: record.Click, At: screen.Point{Row: 2, Col: 2}}
 		case "wheel":
 			inputs <- record.Input{Kind: record.ScrollDown, At: screen.Point{Row: 2, Col: 2}}
+		case "drag":
+			inputs <- record.Input{Kind: record.Drag, At: screen.Point{}, To: screen.Point{Row: 2, Col: 3}}
+		case "resize":
+			size, _ := screen.ParseSize(text)
+			inputs <- record.Input{Kind: record.Resize, Size: size}
 		case "check":
 			inputs <- record.Input{Kind: record.Check, Text: text}
 		case "finish":
@@ -61,7 +78,7 @@ func use(t *testing.T, dir, command string, does ...string) draft.Saved {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if left, _ := filepath.Glob(filepath.Join(dir, ".*")); len(left) > 0 {
+	if left, _ := filepath.Glob(filepath.Join(options.Dir, ".*")); len(left) > 0 {
 		t.Errorf("it left %v", left)
 	}
 	return saved
@@ -97,6 +114,7 @@ func wantDraft(t *testing.T, saved draft.Saved, verdict event.Verdict, has, lack
 }
 
 func TestRealPrograms(t *testing.T) {
+	t.Parallel()
 	for command, test := range map[string]struct{ does, has []string }{
 		"vim -u NONE -N -c 'set noesckeys' new.txt": {
 			[]string{"see new.txt", "type i", "see INSERT", "type h", "see h", "type ellp", "see hellp", "press backspace", "type o", "see hello", "press esc", "type :wq\n"},
@@ -112,9 +130,7 @@ func TestRealPrograms(t *testing.T) {
 		},
 	} {
 		t.Run(strings.Fields(command)[0], func(t *testing.T) {
-			if _, err := exec.LookPath(strings.Fields(command)[0]); err != nil && os.Getenv("CI") == "" {
-				t.Skip(err)
-			}
+			need(t, strings.Fields(command)[0])
 			dir := folder(t, map[string]string{"fruit": "apple\n" + strings.Repeat("pear\n", 20) + "quince\n"})
 			wantDraft(t, use(t, dir, command, test.does...), event.Pass, test.has, nil)
 		})
@@ -122,28 +138,27 @@ func TestRealPrograms(t *testing.T) {
 }
 
 func TestTheMouse(t *testing.T) {
-	if _, err := exec.LookPath("vim"); err != nil && os.Getenv("CI") == "" {
-		t.Skip(err)
-	}
+	t.Parallel()
+	need(t, "vim")
 	dir := folder(t, map[string]string{"fruit": "apple\npear\nquince\n" + strings.Repeat("fig\n", 7) + "lemon\nfig\n"})
 	saved := use(t, dir, "vim -u NONE -N -c 'set mouse=a ruler' fruit", "see apple", "click", "see 3,3", "wheel", "see lemon", "finish")
 	wantDraft(t, saved, event.Pass, []string{"click: quince", "scroll: {direction: down"}, nil)
 }
 
 func TestQuickTypingIsTextWhereDrawingIsOnATimer(t *testing.T) {
+	t.Parallel()
 	const late = `import os, select, tty
 tty.setcbreak(0); os.write(1, b"> "); held = b""
 while b"\n" not in held:
     if select.select([0], [], [], 0.016)[0]: held += os.read(0, 99)
     else: os.write(1, held); held = b""`
-	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("CI") == "" {
-		t.Skip(err)
-	}
+	need(t, "python3")
 	dir := folder(t, map[string]string{"late.py": late})
 	wantDraft(t, use(t, dir, "python3 '"+dir+"/late.py'", "see >", "type buy milk", "see milk", "press enter"), event.Pass, []string{"type: "}, []string{"m, i"})
 }
 
 func TestAPasswordBecomesASecret(t *testing.T) {
+	t.Parallel()
 	dir := folder(t, map[string]string{"login": `stty -echo; printf 'Password: '; read a; printf '\nAgain: '; read b; stty echo
 [ "$a" = "$b" ] && printf '\nWelcome with %s or %.6s...\nName: ' "$a" "$a"; read name; echo "Bye $name"`})
 	saved := use(t, dir, "sh login", "see Password:", "type xylophonq", "press backspace", "type e\n", "see Again:", "paste xylophone", "press enter", "see Name:", "type ${{ me }}\n")
@@ -151,6 +166,7 @@ func TestAPasswordBecomesASecret(t *testing.T) {
 }
 
 func TestTextThatVariesIsAvoided(t *testing.T) {
+	t.Parallel()
 	dir := folder(t, map[string]string{"assay.yaml": "timeout: 1s", "job": `echo "Ready at $(date) in $PWD"; read _
 echo Done; echo "$(LC_ALL=C tr -dc g-z </dev/urandom | head -c 30)"; read _; LC_ALL=C tr -dc g-z </dev/urandom | head -c 30; echo +++; read _`})
 	saved := use(t, dir, "sh job", "see Ready", "press enter", "see Done", "check Done", "press enter", "see +++", "finish")
@@ -161,12 +177,14 @@ echo Done; echo "$(LC_ALL=C tr -dc g-z </dev/urandom | head -c 30)"; read _; LC_
 }
 
 func TestADraftThatDoesNotReplayIsKeptAndSaysSo(t *testing.T) {
+	t.Parallel()
 	dir := folder(t, map[string]string{"assay.yaml": "timeout: 1s"})
 	saved := use(t, dir, `mkdir "$ASSAY_DIR/once" && echo First`)
 	wantDraft(t, saved, event.Fail, []string{"NOT proved", "expect: First", "status: draft"}, nil)
 }
 
 func TestAQuickSecondClickIsADoubleClick(t *testing.T) {
+	t.Parallel()
 	dir := folder(t, map[string]string{"fruit": "apple\npear\nquince\n"})
 	saved := use(t, dir, "vim -u NONE -N -c 'set mouse=a showmode' fruit", "see apple", "click", "click", "see VISUAL",
 		"finish")

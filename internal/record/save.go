@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -20,5 +21,5 @@ func (r *Recording) Save(ctx context.Context) (draft.Saved, error) {
 		r.draft.Secrets = append(r.draft.Secrets, secretName(i))
 		bench.Env = append(slices.DeleteFunc(bench.Env, func(entry string) bool { return strings.HasPrefix(entry, secretName(i)+"=") }), secretName(i)+"="+secret)
 	}
-	return bench.Save(ctx, r.draft, s.steps, "Recorded")
+	return bench.Save(ctx, r.draft, s.steps, cmp.Or(r.origin, "Recorded"))
 }

@@ -102,7 +102,9 @@ func (s *script) moves() (moves []move) {
 		}
 		if n == 0 { // a key goes with the next if it is the same, or if it showed nothing
 			for n = 1; n < len(rest) && rest[0].Kind == Press && rest[n].Kind == Press; n++ {
-				if more, _ := typing(rest[n-1].after, rest[n:]); more > 0 || rest[n].Key != rest[n-1].Key && !rest[n-1].after.SameCells(before.Frame) {
+				after := rest[n-1].after
+				showed := !after.SameCells(before.Frame) || after.Cursor != before.Cursor && !after.Modes.Has(screen.CursorHidden)
+				if more, _ := typing(after, rest[n:]); more > 0 || rest[n].Key != rest[n-1].Key && showed {
 					break
 				}
 			}
@@ -259,12 +261,20 @@ func (s *script) write(m move) string {
 		s.snapshots = append(s.snapshots, name)
 		return "snapshot: " + spelling.Scalar(name)
 	}
+	return pressOf(m.takes)
+}
+
+func pressOf(takes []take) string {
+	const mostListed = 3
 	var keys []string
-	for _, t := range m.takes {
+	for _, t := range takes {
 		keys = append(keys, t.Key.String())
 	}
 	if len(keys) == 1 {
 		return "press: " + draft.Literal(keys[0])
+	}
+	if len(keys) > mostListed && len(slices.Compact(slices.Clone(keys))) == 1 {
+		return fmt.Sprintf("press: {key: %s, times: %d}", draft.Literal(keys[0]), len(keys))
 	}
 	return "press: " + list(keys...)
 }
