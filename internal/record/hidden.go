@@ -12,7 +12,7 @@ import (
 // This file finds what was typed into a field that the program hides by itself. Such a field shows a mask for each
 // character, or shows nothing.
 
-var secretPrompt = regexp.MustCompile(`(?i)pass(word|phrase|code|wort)|\b(pin|secret|token|otp|key)\b`)
+var secretPrompt = regexp.MustCompile(`(?i)pass(word|phrase|code|wort)|\b(pin|secret|token|otp|(api|access|private).key)\b`)
 
 // markHidden marks the takes that went into such a field.
 func (t *tape) markHidden() {
@@ -68,7 +68,9 @@ func (t *tape) hides(first, end int) bool {
 		typed = append(typed, []rune(take.text())...)
 	}
 	before, after := t.sceneBefore(first), t.takes[end-1].after
-	if len(typed) == 0 || t.takes[first].text() == "" || len(typed) > 1 && shows(after.Frame, string(typed)) > shows(before.Frame, string(typed)) {
+	text := string(typed)
+	// One key is far more often a command than a secret.
+	if len(strings.TrimSpace(text)) < 2 || t.takes[first].text() == "" || shows(after.Frame, text) > shows(before.Frame, text) {
 		return false
 	}
 	distinct := len(slices.Compact(slices.Sorted(slices.Values(typed))))
@@ -79,7 +81,7 @@ func (t *tape) hides(first, end int) bool {
 		return firstGain > 0 && !slices.ContainsFunc(typed[:1], isMask) && (distinct > 1 || asksForSecret(before.Frame, row))
 	}
 	return t.showedNothing(first, end) &&
-		(asksForSecret(before.Frame, before.Cursor.Row) || distinct >= fewest && t.isEnter(end))
+		(distinct > 1 && asksForSecret(before.Frame, before.Cursor.Row) || distinct >= fewest && t.isEnter(end))
 }
 
 func (t *tape) isEnter(take int) bool {
