@@ -81,7 +81,7 @@ func (s *source) amend(doc *node, c *Case, a Amendment) error {
 		if len(c.Controls) > 0 || slices.ContainsFunc(c.AllOracles(), func(o Oracle) bool { return o.Since > 0 }) {
 			return errors.New("a control or an oracle may go by the numbers of its steps")
 		}
-		return s.insertStep(list, at, "expect: {settled: true}")
+		return s.insertItem(place{list, at}, "expect: {settled: true}")
 	}
 	step := list.items[at]
 	if value := step.without("name", "timeout").pairs[0].value; value.has("timeout") {
@@ -105,20 +105,6 @@ func (s *source) put(n *node, key, value string) error {
 	start, end := s.extent(old)
 	s.replace(start, end, value)
 	return s.expect(old, given)
-}
-
-func (s *source) insertStep(list *node, at int, step string) error {
-	added, err := parseValue(step)
-	if err != nil {
-		return err
-	}
-	next := list.items[at].pos
-	text := step + s.newline() + strings.Repeat(" ", max(next.Col-len("- ")-1, 0)) + "- "
-	if list.flow {
-		text = "{" + step + "}, "
-	}
-	s.replace(s.offset(next), s.offset(next), text)
-	return s.expect(list, &node{kind: listNode, items: slices.Insert(slices.Clone(list.items), at, added)})
 }
 
 // freePort replaces a port's number in each text of a case.

@@ -88,6 +88,9 @@ func (s *source) extent(n *node) (start, end int) {
 	if n.kind == scalarNode && n.plain {
 		return start, min(start+len(n.value), len(s.text))
 	}
+	if n.kind == scalarNode && strings.ContainsAny(s.text[start:min(start+1, len(s.text))], "|>") {
+		return start, s.blockScalarEnd(start)
+	}
 	if n.kind == scalarNode {
 		for end = start + 1; end < len(s.text); end++ {
 			switch c := s.text[end]; {
@@ -180,12 +183,20 @@ func (s *source) expect(old, want *node) error {
 	return nil
 }
 
-func (s *source) save() error {
-	data := []byte(s.text)
-	path, err := filepath.EvalSymlinks(s.path)
-	if utf16 := utf16Of(s.raw); utf16 != nil && err == nil {
-		data, err = utf16.NewEncoder().Bytes(data)
+// encoded returns the text in the file's encoding.
+func (s *source) encoded() ([]byte, error) {
+	if utf16 := utf16Of(s.raw); utf16 != nil {
+		return utf16.NewEncoder().Bytes([]byte(s.text))
 	}
+	return []byte(s.text), nil
+}
+
+func (s *source) save() error {
+	path, err := filepath.EvalSymlinks(s.path)
+	if err != nil {
+		return err
+	}
+	data, err := s.encoded()
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,8 @@ import "github.com/assay/assay/ptydriver/screen"
 
 // Glimpse is how a condition stands at one moment. It is no evidence: the program may not have answered yet.
 type Glimpse struct {
-	True bool
+	// True says that it is true now, and WasTrue that it also was before the last input.
+	True, WasTrue bool
 	// Why says what is there instead, if the condition is false.
 	Why string
 	// Matches are those of its texts and patterns on the screen.
@@ -20,6 +21,10 @@ func (s *Session) Glance(c Condition) Glimpse {
 	}
 	found := j.evaluate(seen)
 	g := Glimpse{True: found.holds(), Matches: j.matchesOnScreen(seen)}
+	if g.True && s.before.Frame != nil {
+		earlier := newJudge(c, s)
+		g.WasTrue = earlier.evaluate(s.before).holds()
+	}
 	if !g.True {
 		miss := newMiss(StillBusy, seen, "")
 		j.explain(miss, found)

@@ -74,6 +74,9 @@ func (d *Driver) Press(ctx context.Context, k key.Key) bool {
 // Particulars are the texts that will differ in another attempt, such as its folders.
 func (d *Driver) Particulars() []string { return d.attempt.workspace.Box.Particulars() }
 
+// Existing reports whether the target was running before the attempt.
+func (d *Driver) Existing() bool { return d.attempt.existing }
+
 // ownCopies lets a driver change the steps of cases that others may be reading.
 func ownCopies(selected []cases.Selected) []cases.Selected {
 	selected = slices.Clone(selected)

@@ -23,10 +23,9 @@ func (d *helpDialog) content() ([]string, widget.Box) {
 	var lines []string
 	bindings := d.w.bindings()
 	// Moving is what people guess, so it comes last.
-	moves := func(b binding) bool { return slices.Index(commands, b.command) < slices.Index(commands, cmdPane) }
 	slices.SortStableFunc(bindings, func(a, b binding) int {
 		rank := map[bool]int{true: 1}
-		return rank[moves(a)] - rank[moves(b)]
+		return rank[a.moves()] - rank[b.moves()]
 	})
 	for _, b := range bindings {
 		keys, style := ink.Accent(strings.ReplaceAll(b.keys, " ", ", ")), ink.Plain

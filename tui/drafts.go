@@ -23,6 +23,7 @@ func (w *workbench) draftBindings(c *cases.Case) []binding {
 		bind(cmdAdmit, func() { w.nominate(c) }).unless(c == nil || c.Status == cases.Live, "Select a draft, or a flaky or blocked case that has been repaired.").
 			unless(w.run.active(), runInProgress),
 		bind(cmdRecord, w.askToRecord).unless(w.run.active(), runInProgress),
+		bind(cmdNew, w.askForNewCase),
 	}
 }
 

@@ -49,20 +49,26 @@ func (d *keyboardDialog) update(msg tea.Msg) (tea.Cmd, bool) {
 	if !d.run.active() || !d.seat.held.On {
 		return nil, false
 	}
+	if keyName(msg) == leaveKeyboard {
+		return nil, false
+	}
+	for _, k := range typedKeys(msg) {
+		d.run.handle.Press(d.seat.Case, k)
+	}
+	return nil, true
+}
+
+// typedKeys returns the keys of a press or a paste.
+func typedKeys(msg tea.Msg) (keys []key.Key) {
 	switch msg := msg.(type) {
 	case tea.PasteMsg:
 		for _, r := range msg.Content {
-			d.run.handle.Press(d.seat.Case, key.Typing(r))
+			keys = append(keys, key.Typing(r))
 		}
 	case tea.KeyPressMsg:
-		if msg.String() == leaveKeyboard {
-			return nil, false
-		}
-		for _, k := range keysOf(msg) {
-			d.run.handle.Press(d.seat.Case, k)
-		}
+		keys = keysOf(msg)
 	}
-	return nil, true
+	return keys
 }
 
 func (d *keyboardDialog) draw(window []string, width int) []string {

@@ -30,7 +30,7 @@ var (
 	cmdPageUp     = &command{"pgup ctrl+u", "", "Move up a page"}
 	cmdPageDown   = &command{"pgdown ctrl+d", "", "Move down a page"}
 	cmdPane       = &command{"tab shift+tab", "pane", "Go to the other pane"}
-	cmdOpen       = &command{"enter", "open", "Open what is selected"}
+	cmdOpen       = &command{"enter", "open", "Open what is selected; in the debugger, run to it or check it"}
 	cmdZoom       = &command{"z", "zoom", "Zoom the preview or the screen in, or out again"}
 	cmdFilter     = &command{"/", "filter", "Filter the list"}
 	cmdMark       = &command{"space", "mark", "Mark or unmark the selection"}
@@ -38,12 +38,12 @@ var (
 	cmdRunAll     = &command{"R", "run all", "Run every listed case"}
 	cmdRunAgain   = &command{"F", "run failed", "Run the listed cases that last did not pass"}
 	cmdEdit       = &command{"e", "edit", "Open the case in $VISUAL or $EDITOR"}
-	cmdCancel     = &command{"x", "cancel", "Cancel the selected case"}
+	cmdCancel     = &command{"x", "cancel", "Cancel the selected case, or the debugger's step"}
 	cmdStop       = &command{"X", "stop run", "Cancel the whole run"}
 	cmdApprove    = &command{"A", "approve", "Approve the marked candidates or the selection; in a history, restore that version"}
 	cmdReject     = &command{"D", "reject", "Reject the marked candidates, or else the selection"}
 	cmdSkip       = &command{"s", "skip", "Leave the selection for later, and go to the next"}
-	cmdUndo       = &command{"U", "undo", "Undo the last decision"}
+	cmdUndo       = &command{"U", "undo", "Undo the last decision, or change to a step"}
 	cmdView       = &command{"v", "view", "Change the view: sides, overlay; picture, panes, phases, lanes"}
 	cmdFlip       = &command{"f", "flip", "Flip between the two sides"}
 	cmdNext       = &command{"n", "next change", "Jump to the next change"}
@@ -64,12 +64,21 @@ var (
 	cmdRewind     = &command{"<", "rewind", "Play backwards, or stop"}
 	cmdOlder      = &command{"[", "older", "Show the attempt before"}
 	cmdNewer      = &command{"]", "newer", "Show the attempt after"}
-	cmdRunHeld    = &command{"d", "debug", "Run the case, held before its first step"}
+	cmdDebug      = &command{"d", "debug", "Open the case in the debugger"}
+	cmdNew        = &command{"ctrl+n", "new case", "Write a new case in the debugger"}
+	cmdCheck      = &command{"=", "check", "Try a condition on the screen, and keep it as a step"}
+	cmdInsert     = &command{"I", "insert", "Insert a step before the selected one"}
+	cmdChange     = &command{"E", "change", "Change the selected step"}
+	cmdRemove     = &command{"-", "remove", "Remove the selected step"}
+	cmdRestart    = &command{"0", "start over", "Start the debugged program over"}
+	cmdSave       = &command{"ctrl+s", "save", "Save the debugged case"}
+	cmdDebugger   = &command{"5", "", "Go to the debugger, while it is open"}
+	cmdPalette    = &command{": ctrl+p", "actions", "Find an action by its words"}
 	cmdHold       = &command{"p", "hold", "Hold the running case before its next step"}
 	cmdAutoHold   = &command{"P", "", "Hold cases when they go wrong, or stop doing so"}
-	cmdStep       = &command{".", "step", "Let the held case do one step"}
-	cmdContinue   = &command{"c", "continue", "Let the held case go on"}
-	cmdKeyboard   = &command{"i", "type", "Type into the held program, until ctrl+]; the attempt then cannot pass"}
+	cmdStep       = &command{".", "step", "Let the debugged or held case do one step"}
+	cmdContinue   = &command{"c", "continue", "Let it go on, to its end or its first failure"}
+	cmdKeyboard   = &command{"i", "type", "Type into the debugged or held program, until ctrl+]"}
 	cmdWatch      = &command{"w", "watch", "Run the cases that a change to a file bears on, or stop doing so"}
 	cmdAdapters   = &command{"a", "adapter", "Pick the adapter and the observers, and run"}
 	cmdRecord     = &command{"+", "record", "Record a new case, by using a program"}
@@ -89,8 +98,9 @@ var (
 		cmdApprove, cmdReject, cmdSkip, cmdUndo, cmdView, cmdFlip, cmdNext, cmdPrevious, cmdHistory, cmdBaselines, cmdStability, cmdMask,
 		cmdStress, cmdHarder, cmdReplay, cmdCheckFix, cmdPatch,
 		cmdCompare, cmdTimeline, cmdQuarantine, cmdPlay, cmdRewind, cmdOlder, cmdNewer,
-		cmdRunHeld, cmdHold, cmdAutoHold, cmdStep, cmdContinue, cmdKeyboard,
-		cmdCases, cmdLive, cmdReview, cmdFlakes, cmdBack, cmdHelp, cmdQuit,
+		cmdDebug, cmdNew, cmdCheck, cmdInsert, cmdChange, cmdRemove, cmdRestart, cmdSave,
+		cmdHold, cmdAutoHold, cmdStep, cmdContinue, cmdKeyboard,
+		cmdCases, cmdLive, cmdReview, cmdFlakes, cmdDebugger, cmdBack, cmdPalette, cmdHelp, cmdQuit,
 	}
 )
 
@@ -102,6 +112,9 @@ func commandFor(key string) *command {
 }
 
 func (c *command) key() string { return strings.Fields(c.keys)[0] }
+
+// moves reports whether the command is one of the ways to move, which people guess.
+func (c *command) moves() bool { return slices.Index(commands, c) < slices.Index(commands, cmdPane) }
 
 // binding is what a command does on one screen, as things stand.
 type binding struct {

@@ -26,9 +26,7 @@ func (w *workbench) triageBindings(c *cases.Case) []binding {
 		on(cmdCompare, func() tea.Cmd { return w.openTimeline(c.ID, true) }),
 		on(cmdTimeline, func() tea.Cmd { return w.openTimeline(c.ID, false) }),
 		on(cmdQuarantine, func() tea.Cmd { return w.quarantine(c) }),
-		on(cmdRunHeld, func() tea.Cmd {
-			return w.start([]cases.Selected{{Case: c, Named: true}}, runner.Options{HoldAtStart: true})
-		}).unless(w.run.active(), runInProgress),
+		w.debugBinding(c),
 	}
 }
 

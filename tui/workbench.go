@@ -53,10 +53,12 @@ type workbench struct {
 	project project
 	run     *run
 
-	cases   *casesPage
-	live    *livePage
-	review  *reviewPage
-	flakes  *flakesPage
+	cases  *casesPage
+	live   *livePage
+	review *reviewPage
+	flakes *flakesPage
+	// debug is nil unless the debugger is open.
+	debug   *debugPage
 	tabs    []tab
 	page    page
 	dialogs []dialog
@@ -117,7 +119,7 @@ func (w *workbench) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case effect:
 		cmd = msg.apply(w)
 	}
-	return w, tea.Batch(cmd, w.page.sync(), w.gallery.fetch(w.project.root(), w.picture()))
+	return w, tea.Batch(cmd, w.page.sync(), w.debug.listen(), w.gallery.fetch(w.project.root(), w.picture()))
 }
 
 func (w *workbench) input(msg tea.Msg) tea.Cmd {
@@ -135,18 +137,23 @@ func (w *workbench) input(msg tea.Msg) tea.Cmd {
 	}
 	wanted := commandFor(key.String())
 	for _, b := range w.bindings() {
-		if b.command == wanted && b.not == "" {
-			return b.do()
-		}
 		if b.command == wanted {
-			w.say("%s", b.not)
-			return nil
+			return w.perform(b)
 		}
 	}
 	if wanted != nil && wanted.label != "" {
 		w.say("%s (%s) does nothing on this screen. Press ? for what does.", key, wanted.label)
 	}
 	return nil
+}
+
+// perform does what a binding does, or says why it cannot.
+func (w *workbench) perform(b binding) tea.Cmd {
+	if b.not != "" {
+		w.say("%s", b.not)
+		return nil
+	}
+	return b.do()
 }
 
 func (w *workbench) point(x, y, wheel int) {
@@ -175,7 +182,8 @@ func (w *workbench) bindings() []binding {
 	for _, t := range w.tabs {
 		all = append(all, binding{command: t.key, do: func() tea.Cmd { return w.show(t.page) }})
 	}
-	return append(all, bind(cmdHelp, func() { w.open(&helpDialog{w: w}) }), binding{command: cmdQuit, do: w.quit})
+	return append(all, bind(cmdPalette, w.openPalette), bind(cmdHelp, func() { w.open(&helpDialog{w: w}) }),
+		binding{command: cmdQuit, do: func() tea.Cmd { return w.leaveDebugger(w.quit) }})
 }
 
 // show turns to a page. Another process may have changed what Review or Flakes shows.

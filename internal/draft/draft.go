@@ -172,10 +172,25 @@ var notPlain = regexp.MustCompile(`[^a-z0-9_]+`)
 // The id takes any number that the name needed.
 func (d *Draft) Save(dir string) (string, error) { return d.save(dir, true) }
 
+func (d *Draft) pathIn(dir, suffix string) string {
+	stem := strings.Trim(notPlain.ReplaceAllString(strings.ToLower(filepath.Base(d.ID)), "-"), "-")
+	return filepath.Join(dir, cmp.Or(stem, "draft")+suffix+cases.Suffix)
+}
+
+// FreePath returns a path for the draft in dir that no file has yet.
+func (d *Draft) FreePath(dir string) string {
+	path := d.pathIn(dir, "")
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(path); err != nil {
+			return path
+		}
+		path = d.pathIn(dir, fmt.Sprint("-", n))
+	}
+}
+
 func (d *Draft) save(dir string, numberID bool) (string, error) {
-	id, stem := d.ID, strings.Trim(notPlain.ReplaceAllString(strings.ToLower(filepath.Base(d.ID)), "-"), "-")
 	for n, suffix := 1, ""; ; n, suffix = n+1, fmt.Sprint("-", n+1) {
-		path := filepath.Join(dir, cmp.Or(stem, "draft")+suffix+cases.Suffix)
+		path := d.pathIn(dir, suffix)
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 		if errors.Is(err, fs.ErrExist) {
 			continue
@@ -184,7 +199,7 @@ func (d *Draft) save(dir string, numberID bool) (string, error) {
 			return "", err
 		}
 		if numberID {
-			d.ID = id + suffix
+			d.ID += suffix
 		}
 		_, err = file.WriteString(SchemaLine(dir) + d.String())
 		return path, errors.Join(err, file.Close())

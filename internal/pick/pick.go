@@ -27,6 +27,8 @@ type Screen struct {
 	Phrases []Phrase
 	// Panes are those that a condition can name.
 	Panes []Pane
+
+	barred map[screen.Point]bool
 }
 
 // Pane is a pane, with a name that finds it and no other. The name is empty for a list that has no title.
@@ -48,7 +50,7 @@ func Read(f *screen.Frame, barred []string, unsteady func(word Phrase) bool) *Sc
 	avoid := func(word Phrase) bool {
 		return unsteady(word) || slices.ContainsFunc(word.Cells, func(at screen.Point) bool { return barredCells[at] })
 	}
-	s := &Screen{Frame: f, Layout: layout.Of(f)}
+	s := &Screen{Frame: f, Layout: layout.Of(f), barred: barredCells}
 	for row := range f.Size.Rows {
 		s.Phrases = append(s.Phrases, phrasesOf(f, row, avoid)...)
 	}

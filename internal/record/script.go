@@ -261,14 +261,38 @@ func (s *script) write(m move) string {
 		s.snapshots = append(s.snapshots, name)
 		return "snapshot: " + spelling.Scalar(name)
 	}
-	return pressOf(m.takes)
+	var keys []key.Key
+	for _, t := range m.takes {
+		keys = append(keys, t.Key)
+	}
+	return pressOf(keys)
 }
 
-func pressOf(takes []take) string {
+// StepsOf writes keys as steps. Several characters in a row are text.
+func StepsOf(keys []key.Key) (steps []string) {
+	for len(keys) > 0 {
+		text, n := "", 0
+		for ; n < len(keys) && character(keys[n]) != ""; n++ {
+			text += character(keys[n])
+		}
+		if n > 1 {
+			steps = append(steps, "type: "+draft.Literal(text))
+		} else {
+			for n = 1; n < len(keys) && keys[n] == keys[0]; {
+				n++
+			}
+			steps = append(steps, pressOf(keys[:n]))
+		}
+		keys = keys[n:]
+	}
+	return steps
+}
+
+func pressOf(pressed []key.Key) string {
 	const mostListed = 3
 	var keys []string
-	for _, t := range takes {
-		keys = append(keys, t.Key.String())
+	for _, k := range pressed {
+		keys = append(keys, k.String())
 	}
 	if len(keys) == 1 {
 		return "press: " + draft.Literal(keys[0])

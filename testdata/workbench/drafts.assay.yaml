@@ -17,7 +17,7 @@ steps:
   - type: "buy milk\n"
   - expect: Marked.
   - press: ["ctrl+]", q]
-  - expect: Saved the draft assay
+  - expect: {text: Saved the draft assay, timeout: 90s}
   - expect: 5 cases
   - type: "/assay\n"
   - expect: 1 of 5

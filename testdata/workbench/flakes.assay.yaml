@@ -71,18 +71,26 @@ steps:
   - expect: 1/2 expect
   - press: p
   - expect: It will be held
-  - run: touch go
+  - {run: touch go, timeout: 2s}
   - expect: held before step 2
   - press: c
   - expect: PASS  1 pass
 ---
 id: flakes/hold
 scenario: A case is held, stepped and typed into, and then cannot pass
+files:
+  two-steps.assay.yaml: |
+    id: wait
+    trigger: {run: 'until [ -e "$ASSAY_ROOT/go" ]; do sleep 0.05; done; echo one; read a'}
+    steps: [expect: one, expect: one]
 steps:
-  - expect: 4 cases
-  - press: [j, d]
-  - expect: held before step 1
-  - expect: {text: Welcome, fg: green}
+  - expect: 5 cases
+  - press: [G, r]
+  - expect: 1/2 expect
+  - press: p
+  - expect: It will be held
+  - {run: touch go, timeout: 2s}
+  - expect: held before step 2
   - press: i
   - expect: typing into the program
   - type: quiet

@@ -30,7 +30,23 @@ func TestTheTutorialWorks(t *testing.T) {
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(checkout(t).read("docs/tutorial.md"), -1) {
 		script += claim.ReplaceAllString(block[1], `code=0; $1 > ../out || code=$$?; cat ../out; test $$code -eq 0$2; grep -qF -- '$3' ../out`)
 	}
-	newFolder(t, nil).sh(0, script, "PASS  1 pass", "output-order")
+	// A case takes the place of the reader at the keyboard.
+	const recording = "assay record --id order -- ./shop"
+	reader := `
+trigger: {run: ` + recording + `, cwd: ../shop, size: 100x30}
+timeout: 60s
+steps:
+  - expect: What would you like?
+  - type: "tea\n"
+  - expect: Press Enter to leave
+  - press: ["ctrl+]", s]
+  - type: "receipt\n"
+  - expect: Marked.
+  - press: enter
+  - expect: {text: which replayed 3 times, exit: 0}`
+	script = strings.Replace(script, recording, "assay -C ../reader run", 1)
+	f := newFolder(t, map[string]string{"reader/assay.yaml": "", "reader/c.assay.yaml": reader})
+	f.sh(0, script, "PASS  1 pass", "output-order")
 }
 
 func TestTheRecipesCommandsWork(t *testing.T) {
