@@ -30,7 +30,7 @@ var (
 	cmdPageUp     = &command{"pgup ctrl+u", "", "Move up a page"}
 	cmdPageDown   = &command{"pgdown ctrl+d", "", "Move down a page"}
 	cmdPane       = &command{"tab shift+tab", "pane", "Go to the other pane"}
-	cmdOpen       = &command{"enter", "open", "Open what is selected; in the debugger, run to it or check it"}
+	cmdOpen       = &command{"enter", "open", "Open the selection; in the debugger, run to it or check it"}
 	cmdZoom       = &command{"z", "zoom", "Zoom the preview or the screen in, or out again"}
 	cmdFilter     = &command{"/", "filter", "Filter the list"}
 	cmdMark       = &command{"space", "mark", "Mark or unmark the selection"}
