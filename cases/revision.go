@@ -43,7 +43,8 @@ func (p *Project) EditNew(path, id, text string) (*Revision, error) {
 	if len(problems) > 0 {
 		return nil, problems
 	}
-	return (&Revision{project: p, c: &Case{ID: id}, file: &editedFile{}}).with(source{path: path, text: text, docs: docs})
+	empty := &Revision{project: p, c: &Case{ID: id}, file: &editedFile{}}
+	return empty.with(source{path: path, text: text, docs: docs})
 }
 
 // with returns the version that has another text.
@@ -105,7 +106,8 @@ func (p place) item() *node { return p.list.items[p.at] }
 // placeIn finds the item of a list that starts at a position.
 func placeIn(n *node, pos Pos) (place, bool) {
 	children := slices.Clone(n.items)
-	if at := slices.IndexFunc(children, func(item *node) bool { return item.pos == pos && item.kind == mapNode }); at >= 0 {
+	at := slices.IndexFunc(children, func(item *node) bool { return item.pos == pos && item.kind == mapNode })
+	if at >= 0 {
 		return place{n, at}, true
 	}
 	for _, p := range n.pairs {

@@ -63,7 +63,9 @@ func TestAnEditChangesOnlyItsStep(t *testing.T) {
 	replace := func(step int) change {
 		return func(e *cases.Revision) (*cases.Revision, error) { return e.Replace(step, "press: x") }
 	}
-	remove := func(step int) change { return func(e *cases.Revision) (*cases.Revision, error) { return e.Remove(step) } }
+	remove := func(step int) change {
+		return func(e *cases.Revision) (*cases.Revision, error) { return e.Remove(step) }
+	}
 	for _, test := range []struct {
 		change   change
 		old, new string

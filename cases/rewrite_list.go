@@ -12,7 +12,7 @@ import (
 func parseStep(written string) (*node, error) {
 	n, err := parseValue(written)
 	if err != nil || n.kind != mapNode || strings.ContainsAny(written, "\r\n") {
-		return nil, errors.New(`that is no whole step: close its brackets, and put text that has ": " or " #" in quotes`)
+		return nil, errors.New(`that is no whole step: close its brackets, and put text with ": " or " #" in quotes`)
 	}
 	return n, nil
 }
@@ -35,7 +35,8 @@ func (s *source) itemExtent(item *node) (start, end int) {
 
 // expectItems checks that a list now reads as it did, but for the items from one index up to another.
 func (s *source) expectItems(p place, upTo int, items ...*node) error {
-	return s.expect(p.list, &node{kind: listNode, items: slices.Replace(slices.Clone(p.list.items), p.at, upTo, items...)})
+	want := slices.Replace(slices.Clone(p.list.items), p.at, upTo, items...)
+	return s.expect(p.list, &node{kind: listNode, items: want})
 }
 
 func (s *source) insertItem(p place, written string) error {
@@ -147,7 +148,8 @@ func (s *source) startSteps(doc *node, written string) error {
 	empty := doc.get("steps")
 	if empty == nil {
 		s.extend(doc, "steps:"+text)
-		return s.expect(doc, &node{kind: mapNode, pairs: append(slices.Clone(doc.pairs), pair{&node{value: "steps"}, list})})
+		want := append(slices.Clone(doc.pairs), pair{&node{value: "steps"}, list})
+		return s.expect(doc, &node{kind: mapNode, pairs: want})
 	}
 	start, end := s.extent(empty)
 	s.replace(len(strings.TrimRight(s.text[:start], " \r\n")), end, text)

@@ -61,7 +61,8 @@ func (w *workbench) askForNewCase() {
 			return nil
 		}
 		return w.leaveDebugger(func() tea.Cmd {
-			options := record.Options{Dir: w.project.dir, Command: []string{line}, Size: screen.Size{Cols: 80, Rows: 24}}
+			size := screen.Size{Cols: 80, Rows: 24}
+			options := record.Options{Dir: w.project.dir, Command: []string{line}, Size: size}
 			return func() tea.Msg { return beginCase(options) }
 		})
 	}
@@ -147,8 +148,8 @@ func (d *unsavedDialog) update(msg tea.Msg) (tea.Cmd, bool) {
 }
 
 func (d *unsavedDialog) draw(window []string, width int) []string {
-	window[len(window)-1] = ink.Fit(" "+ink.Doubt("The case has unsaved changes.")+"  "+ink.Accent(cmdSave.key())+" save  "+
-		ink.Accent(cmdReject.key())+" discard  "+ink.Accent("esc")+" stay", width)
+	window[len(window)-1] = ink.Fit(" "+ink.Doubt("The case has unsaved changes.")+"  "+
+		ink.Accent(cmdSave.key())+" save  "+ink.Accent(cmdReject.key())+" discard  "+ink.Accent("esc")+" stay", width)
 	return window
 }
 
@@ -223,7 +224,7 @@ func (p *debugPage) bindings() []binding {
 		idle(cmdRemove, func() { p.commit(p.edit().Remove(selected)) }).unless(selected >= end, noStep),
 		bind(cmdPane, func() { p.pointing = !p.pointing }),
 		open,
-		live(cmdSkip, p.skip).unless(p.stopped == nil || p.next() == end, "Only a step that went wrong can be skipped."),
+		live(cmdSkip, p.skip).unless(p.stopped == nil || p.next() == end, "Only a failed step can be skipped."),
 		idle(cmdUndo, p.undo).unless(len(p.versions) == 1, "There is no change to undo."),
 		bind(cmdRestart, func() { p.restart(0) }),
 		binding{command: cmdRun, do: p.runForVerdict}.unless(!p.edit().Saved(), "Save the case first, with ctrl+s.").

@@ -39,7 +39,8 @@ func (p *debugPage) draw(area widget.Box) []string {
 	if !p.zoom {
 		rows := len(p.steps()) + 1
 		pane := widget.Pane{Title: p.title(), Focused: !p.pointing}
-		body = widget.Beside(pane.Draw(boxes.steps, p.list.Draw(rows, boxes.steps.Inside(), !p.pointing, p.drawStep)), body)
+		lines := p.list.Draw(rows, boxes.steps.Inside(), !p.pointing, p.drawStep)
+		body = widget.Beside(pane.Draw(boxes.steps, lines), body)
 	}
 	for _, line := range p.remarks(area.W - 2) {
 		body = append(body, " "+line)
@@ -93,7 +94,8 @@ func (p *debugPage) drawScreen(box widget.Box) []string {
 	}
 	const yellow = 3
 	f = f.Edit(marked, func(c screen.Cell) screen.Cell {
-		c.Style = screen.Style{FG: screen.Palette(yellow), Attrs: screen.Inverse | screen.Underline | c.Style.Attrs&screen.Hidden}
+		hidden := c.Style.Attrs & screen.Hidden
+		c.Style = screen.Style{FG: screen.Palette(yellow), Attrs: screen.Inverse | screen.Underline | hidden}
 		return c
 	})
 	var lines []string

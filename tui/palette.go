@@ -28,7 +28,8 @@ func (d *paletteDialog) found() []binding {
 	var found []binding
 	for _, c := range commands {
 		text := strings.ToLower(c.label + " " + c.help + " " + c.keys)
-		if c == cmdPalette || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
+		lacks := func(word string) bool { return !strings.Contains(text, word) }
+		if c == cmdPalette || slices.ContainsFunc(words, lacks) {
 			continue
 		}
 		b := binding{command: c, not: "That is done on another screen."}
@@ -60,7 +61,8 @@ func (d *paletteDialog) box() widget.Box {
 func (d *paletteDialog) update(msg tea.Msg) (tea.Cmd, bool) {
 	found, height := d.found(), d.box().Inside().H
 	name := keyName(msg)
-	if by := map[string]int{"up": -1, "ctrl+p": -1, "down": 1, "ctrl+n": 1, "pgup": -height, "pgdown": height}[name]; by != 0 {
+	moves := map[string]int{"up": -1, "ctrl+p": -1, "down": 1, "ctrl+n": 1, "pgup": -height, "pgdown": height}
+	if by := moves[name]; by != 0 {
 		d.list.Move(by, len(found), height)
 		return nil, true
 	}

@@ -193,7 +193,10 @@ func (r *recorder) View() tea.View {
 	}
 	keys := [][2]string{{leaveKeyboard, "check, snapshot or finish"}}
 	if r.inMenu {
-		keys = [][2]string{{"c", "check"}, {"s", "snapshot"}, {"r", "resize"}, {"q", "finish"}, {"X", "discard"}, {leaveKeyboard, "send"}}
+		keys = [][2]string{
+			{"c", "check"}, {"s", "snapshot"}, {"r", "resize"}, {"q", "finish"}, {"X", "discard"},
+			{leaveKeyboard, "send"},
+		}
 	}
 	footer := []string{ink.Inverse(" recording ")}
 	for _, k := range keys {

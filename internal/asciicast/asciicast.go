@@ -70,7 +70,8 @@ func Parse(data []byte) (*Cast, error) {
 		return nil, ErrNotCast
 	}
 	cast := &Cast{
-		Size: screen.Size{Cols: h.Width, Rows: h.Height}, Emulation: h.Emulation, Command: h.Command, Shell: h.Env.Shell,
+		Size: screen.Size{Cols: h.Width, Rows: h.Height}, Emulation: h.Emulation,
+		Command: h.Command, Shell: h.Env.Shell,
 	}
 	if h.Term != nil {
 		cast.Size = *h.Term

@@ -79,7 +79,8 @@ func (d *Draft) check(text string) string {
 	for _, p := range slices.Backward(d.given) {
 		alone := regexp.MustCompile(`(?:^|[\s"'(\[])(` + regexp.QuoteMeta(p.Value) + `)[.,:;!?"')\]]*(?:$|\s)`)
 		if at := alone.FindStringSubmatchIndex(text); at != nil && len(p.Value) >= shortest {
-			return spelling.Scalar(d.withValues(text[:at[2]]) + "${{ params." + p.Name + " }}" + d.withValues(text[at[3]:]))
+			before, after := d.withValues(text[:at[2]]), d.withValues(text[at[3]:])
+			return spelling.Scalar(before + "${{ params." + p.Name + " }}" + after)
 		}
 	}
 	return d.Text(text)

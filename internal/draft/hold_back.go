@@ -248,7 +248,8 @@ func (b Bench) weaknesses(d Draft, steps []Step) (unnoticed []Unnoticed, doubts 
 				anyChecked = true
 			case heldAnyway:
 				unnoticed = append(unnoticed, Unnoticed{
-					Step: number, Check: c.Steps[number-1].Summary, InputStep: e.input, Input: c.Steps[e.input-1].Summary,
+					Step: number, Check: c.Steps[number-1].Summary,
+					InputStep: e.input, Input: c.Steps[e.input-1].Summary,
 				})
 			case untried:
 				doubts = append(doubts, fmt.Sprintf("step %d could not be tried without its input", number))

@@ -127,7 +127,9 @@ func (b Bench) Save(ctx context.Context, d Draft, given []Step, origin string) (
 		remarks = saved.remarks(origin)
 	} else {
 		steps = given
-		remarks = []string{fmt.Sprintf("%s, and NOT proved: its replay gave %s (%s).", origin, outcome.Verdict, outcome.Reason)}
+		remarks = []string{
+			fmt.Sprintf("%s, and NOT proved: its replay gave %s (%s).", origin, outcome.Verdict, outcome.Reason),
+		}
 	}
 	d.Remarks = append(remarks, d.Remarks...)
 	d.Steps = lines(steps, false)

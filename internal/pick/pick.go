@@ -182,7 +182,9 @@ func (s *Screen) Selected(p Pane) (phrases []Phrase) {
 				phrase.Text = sharedPart(phrase.Text, item.Text)
 			}
 			phrase.Text = strings.TrimLeftFunc(phrase.Text, func(r rune) bool { return !IsAlphanumeric(r) })
-			another := func(other layout.Item) bool { return !other.Selected && strings.Contains(other.Text, phrase.Text) }
+			another := func(other layout.Item) bool {
+				return !other.Selected && strings.Contains(other.Text, phrase.Text)
+			}
 			if phrase.Text != "" && !slices.ContainsFunc(items, another) {
 				phrases = append(phrases, phrase)
 			}

@@ -71,7 +71,8 @@ func (s *Screen) textAt(at screen.Point) (text string, steady bool) {
 		}
 		return `\d+`
 	})
-	if i > 0 && slices.ContainsFunc(s.Phrases, func(p Phrase) bool { return slices.Contains(p.Cells, words[i-1].Cells[0]) }) {
+	hasWordBefore := func(p Phrase) bool { return slices.Contains(p.Cells, words[i-1].Cells[0]) }
+	if i > 0 && slices.ContainsFunc(s.Phrases, hasWordBefore) {
 		if gap := words[i].Cells[0].Col - 1; s.At(screen.Point{Row: at.Row, Col: gap}).Text == " " {
 			pattern = regexp.QuoteMeta(words[i-1].Text) + " +" + pattern
 		}
@@ -109,7 +110,8 @@ func (s *Screen) linesOf(p Pane) (lines []string, ok bool) {
 	for _, item := range p.Items {
 		longest := ""
 		for _, phrase := range s.Phrases {
-			if phrase.Cells[0].Row == item.Row && strings.Contains(item.Text, phrase.Text) && len(phrase.Text) > len(longest) {
+			inItem := phrase.Cells[0].Row == item.Row && strings.Contains(item.Text, phrase.Text)
+			if inItem && len(phrase.Text) > len(longest) {
 				longest = phrase.Text
 			}
 		}

@@ -91,7 +91,8 @@ func TestDragsAndResizes(t *testing.T) {
 
 func TestAHiddenFieldBecomesASecret(t *testing.T) {
 	t.Parallel()
-	const concealing = `stty raw -echo; printf 'Code: \033[8m'; for i in 1 2 3 4 5 6 7 8 9; do dd bs=1 count=1 2>&-; done
+	const concealing = `stty raw -echo; printf 'Code: \033[8m'
+		for i in 1 2 3 4 5 6 7 8 9; do dd bs=1 count=1 2>&-; done
 		head -c1 >/dev/null; printf '\033[m'`
 	for name, command := range map[string]string{
 		"whiptail": "whiptail --passwordbox Code: 8 40 2>/dev/null",
@@ -111,7 +112,8 @@ func TestAHiddenFieldBecomesASecret(t *testing.T) {
 func TestKeysThatAreCommandsAreNoSecret(t *testing.T) {
 	t.Parallel()
 	need(t, "whiptail")
-	saved := use(t, folder(t, nil), "whiptail --checklist 'Keys to the password safe' 10 40 2 one '' 0 two '' 0 2>/dev/null",
+	saved := use(t, folder(t, nil),
+		"whiptail --checklist 'Keys to the password safe' 10 40 2 one '' 0 two '' 0 2>/dev/null",
 		"see two", "press space", "see [*]", "press down", "press space", "press enter")
 	wantDraft(t, saved, event.Pass, nil, []string{"secrets"})
 }

@@ -141,7 +141,9 @@ var shells = map[string]struct {
 	"bash": {[]string{"bash", "--noprofile", "--norc"}, "PS1"},
 	"sh":   {[]string{"sh"}, "PS1"},
 	"zsh":  {[]string{"zsh", "--no-rcs"}, "PROMPT"},
-	"fish": {[]string{"fish", "--no-config", "--private", "-C", `set fish_greeting; function fish_prompt; echo -n "> "; end`}, ""},
+	"fish": {[]string{
+		"fish", "--no-config", "--private", "-C", `set fish_greeting; function fish_prompt; echo -n "> "; end`,
+	}, ""},
 }
 
 // complete fills in the options that were not given.
@@ -277,7 +279,8 @@ func (w *wait) matches(f *screen.Frame) bool {
 	return w.pattern.MatchString(f.String())
 }
 
-var complaint = regexp.MustCompile(`(?m)^(?:ba|z|fi)?sh: .*(?:not found|No such file or directory|Unknown command|no such file).*$`)
+var complaint = regexp.MustCompile(
+	`(?m)^(?:ba|z|fi)?sh: .*(?:not found|No such file or directory|Unknown command|no such file).*$`)
 
 // shellComplaints tells of commands that could not be run, since the draft then checks only the complaint.
 func (t *tape) shellComplaints() (doubts []string) {

@@ -18,8 +18,7 @@ func from(t *testing.T, files map[string]string, name string) (draft.Saved, erro
 
 func TestATapeThatTypesIntoAShell(t *testing.T) {
 	t.Parallel()
-	saved, err := from(t, map[string]string{"fruit": "quince\n", "more.tape": `Env WHO "all of you"`, "demo.tape": "\ufeff" +
-		strings.ReplaceAll(`Output demo.gif
+	const tape = `Output demo.gif
 Require cat
 Source more.tape
 Set Theme "Nord"
@@ -32,7 +31,11 @@ Wait
 Ctrl+D
 Sleep 500ms
 Type "x"
-`, "\n", "\r\n")}, "demo.tape")
+`
+	saved, err := from(t, map[string]string{
+		"fruit": "quince\n", "more.tape": `Env WHO "all of you"`,
+		"demo.tape": "\ufeff" + strings.ReplaceAll(tape, "\n", "\r\n"),
+	}, "demo.tape")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,7 +81,8 @@ func TestAFileThatCannotBePlayedNamesTheCause(t *testing.T) {
 		"Require no-such-program\nEnter":    "no-such-program",
 		"Enter\nWait+Screen@100ms /absent/": "/absent/, which did not come",
 	} {
-		if saved, err := from(t, map[string]string{"a": content}, "a"); err == nil || !strings.Contains(err.Error(), want) {
+		saved, err := from(t, map[string]string{"a": content}, "a")
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q\n%s", content, err, want, saved.Source)
 		}
 	}

@@ -12,7 +12,8 @@ import (
 // This file finds what was typed into a field that the program hides by itself. Such a field shows a mask for each
 // character, or shows nothing.
 
-var secretPrompt = regexp.MustCompile(`(?i)pass(word|phrase|code|wort)|\b(pin|secret|token|otp|(api|access|private).key)\b`)
+var secretPrompt = regexp.MustCompile(
+	`(?i)pass(word|phrase|code|wort)|\b(pin|secret|token|otp|(api|access|private).key)\b`)
 
 // markHidden marks the takes that went into such a field.
 func (t *tape) markHidden() {
@@ -70,7 +71,8 @@ func (t *tape) hides(first, end int) bool {
 	before, after := t.sceneBefore(first), t.takes[end-1].after
 	text := string(typed)
 	// One key is far more often a command than a secret.
-	if len(strings.TrimSpace(text)) < 2 || t.takes[first].text() == "" || shows(after.Frame, text) > shows(before.Frame, text) {
+	if len(strings.TrimSpace(text)) < 2 || t.takes[first].text() == "" ||
+		shows(after.Frame, text) > shows(before.Frame, text) {
 		return false
 	}
 	distinct := len(slices.Compact(slices.Sorted(slices.Values(typed))))
@@ -78,7 +80,8 @@ func (t *tape) hides(first, end int) bool {
 	drawn := slices.IndexFunc(t.takes[first:end], func(take take) bool { return len(take.after.changes) > 0 })
 	if row, gain := masksGained(before.Frame, after.Frame); gain >= min(len(typed), fewest) && drawn >= 0 {
 		_, firstGain := masksGained(before.Frame, t.takes[first+drawn].after.Frame)
-		return firstGain > 0 && !slices.ContainsFunc(typed[:1], isMask) && (distinct > 1 || asksForSecret(before.Frame, row))
+		return firstGain > 0 && !slices.ContainsFunc(typed[:1], isMask) &&
+			(distinct > 1 || asksForSecret(before.Frame, row))
 	}
 	return t.showedNothing(first, end) &&
 		(distinct > 1 && asksForSecret(before.Frame, before.Cursor.Row) || distinct >= fewest && t.isEnter(end))

@@ -138,6 +138,10 @@ func (e *effect) guess(p pick.Phrase, in pick.Pane, keys ...string) draft.Guess 
 	return draft.Guess{Written: written, Text: p.Text, Cells: p.Cells}
 }
 
+func (e *effect) add(kind int, p pick.Phrase, in pick.Pane, keys ...string) {
+	e.found = append(e.found, condition{e.guess(p, in, keys...), kind + e.merit(p)})
+}
+
 func (e *effect) took(p pick.Phrase) (took time.Duration) {
 	for _, at := range p.Cells {
 		took = max(took, e.after.changes[at].last)
@@ -165,15 +169,16 @@ func (e *effect) merit(p pick.Phrase) int {
 
 // findText looks for text that is new on the screen or in its pane, and for text that has come to stand out.
 func (e *effect) findText() {
+	leftAltScreen := e.ended && e.was.Modes.Has(screen.AltScreen) && !e.is.Modes.Has(screen.AltScreen)
 	for _, p := range e.is.Phrases {
 		pane, _ := e.is.PaneAt(p.Cells[0])
 		text := "text: " + e.spell(p.Text)
-		if e.ended && e.was.Modes.Has(screen.AltScreen) && !e.is.Modes.Has(screen.AltScreen) && shows(e.was.Frame, p.Text) > 0 {
-			e.found = append(e.found, condition{e.guess(p, pane, text, "mode: {alt_screen: false}"), newText + e.merit(p)})
+		if leftAltScreen && shows(e.was.Frame, p.Text) > 0 {
+			e.add(newText, p, pane, text, "mode: {alt_screen: false}")
 		} else if kind, isNew := e.novelty(p, pane); isNew {
-			e.found = append(e.found, condition{e.guess(p, pane, text), kind + e.merit(p)})
+			e.add(kind, p, pane, text)
 		} else if style := e.styleGained(p); style != "" {
-			e.found = append(e.found, condition{e.guess(p, pane, text, style), restyled + e.merit(p)})
+			e.add(restyled, p, pane, text, style)
 		}
 	}
 }
@@ -222,8 +227,9 @@ func (e *effect) findStructure() {
 		}
 		selected, err := before.Selection()
 		for _, p := range e.is.Selected(pane) {
-			if err == nil && !slices.ContainsFunc(selected, func(line string) bool { return strings.Contains(line, p.Text) }) {
-				e.found = append(e.found, condition{e.guess(p, pane, "selected: "+e.spell(p.Text)), selectionMoved + e.merit(p)})
+			hasIt := func(line string) bool { return strings.Contains(line, p.Text) }
+			if err == nil && !slices.ContainsFunc(selected, hasIt) {
+				e.add(selectionMoved, p, pane, "selected: "+e.spell(p.Text))
 			}
 		}
 	}

@@ -111,7 +111,8 @@ func envOf(settings []cases.Setting) []string {
 
 // nameOf makes text fit for an id or a snapshot.
 func nameOf(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !pick.IsAlphanumeric(r) }), "-")
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !pick.IsAlphanumeric(r) })
+	return strings.Join(words, "-")
 }
 
 func list(words ...string) string {

@@ -19,7 +19,8 @@ import (
 // TEXT", "check TEXT" or "finish". Without the last, the program must end by itself.
 func use(t *testing.T, dir, command string, does ...string) draft.Saved {
 	t.Helper()
-	return useWith(t, record.Options{Dir: dir, Command: []string{command}, Size: screen.Size{Cols: 60, Rows: 10}}, does...)
+	options := record.Options{Dir: dir, Command: []string{command}, Size: screen.Size{Cols: 60, Rows: 10}}
+	return useWith(t, options, does...)
 }
 
 func need(t *testing.T, program string) {
@@ -126,7 +127,8 @@ func TestRealPrograms(t *testing.T) {
 		},
 		"fzf < fruit": {
 			[]string{"see 22/22", "type q", "see > q", "type u", "see 1/22", "press enter"},
-			[]string{"type: qu\n", "{selected: quince}", "{text: quince, mode: {alt_screen: false}}\n  - expect: {exit: 0}"},
+			[]string{"type: qu\n", "{selected: quince}",
+				"{text: quince, mode: {alt_screen: false}}\n  - expect: {exit: 0}"},
 		},
 	} {
 		t.Run(strings.Fields(command)[0], func(t *testing.T) {

@@ -103,7 +103,8 @@ func (s *script) moves() (moves []move) {
 		if n == 0 { // a key goes with the next if it is the same, or if it showed nothing
 			for n = 1; n < len(rest) && rest[0].Kind == Press && rest[n].Kind == Press; n++ {
 				after := rest[n-1].after
-				showed := !after.SameCells(before.Frame) || after.Cursor != before.Cursor && !after.Modes.Has(screen.CursorHidden)
+				cursorMoved := after.Cursor != before.Cursor && !after.Modes.Has(screen.CursorHidden)
+				showed := cursorMoved || !after.SameCells(before.Frame)
 				if more, _ := typing(after, rest[n:]); more > 0 || rest[n].Key != rest[n-1].Key && showed {
 					break
 				}
@@ -227,7 +228,8 @@ func (s *script) patternOf(m move) string {
 	for _, c := range m.before.changes {
 		took = max(took, c.last)
 	}
-	return pick.Condition(pick.Pane{}, s.spell, append([]string{"regex: " + s.spell(m.takes[0].Text)}, deadline(took)...)...)
+	keys := append([]string{"regex: " + s.spell(m.takes[0].Text)}, deadline(took)...)
+	return pick.Condition(pick.Pane{}, s.spell, keys...)
 }
 
 func (s *script) write(m move) string {

@@ -108,7 +108,8 @@ func TestTheHTMLReportShowsWhatWasJudged(t *testing.T) {
 	needProgram(t, "chromium-headless-shell")
 	needProgram(t, "firefox-esr")
 	f := newFolder(t, map[string]string{
-		"p/assay.yaml": "", "p/c.assay.yaml": reportedCases, "p/colour": "32", "p/word": "old", "frame.html": reportFrame,
+		"p/assay.yaml": "", "p/c.assay.yaml": reportedCases, "p/colour": "32", "p/word": "old",
+		"frame.html": reportFrame,
 	})
 	f.sh(0, "cd p; assay run --id looks || assay baseline approve --all --by tester --reason first")
 	f.sh(1, "cd p; echo 31 > colour; echo new > word; assay run --html ../report.html --bundle ../run.zip")

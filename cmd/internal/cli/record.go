@@ -26,7 +26,8 @@ func (a *app) recordCommand() *cobra.Command {
 		Long: "Starts a program as a case would, in a fresh folder, and lets you use it. Press ctrl+] to mark a check or a snapshot, or to finish.\n" +
 			"The draft is replayed to prove it, which runs the program again.\n" +
 			"With --from, the keys come from a VHS tape or an asciicast.",
-		Example: "  assay record -- less README.md\n  assay record --id notes/add -- ./notes\n  assay record --from demo.tape",
+		Example: "  assay record -- less README.md\n  assay record --id notes/add -- ./notes\n" +
+			"  assay record --from demo.tape",
 		RunE: func(_ *cobra.Command, args []string) error {
 			if options.Dir, options.Command = a.dir, args; len(args) == 0 && from == "" {
 				return usagef("name the program, as in: assay record -- less README.md")

@@ -53,9 +53,10 @@ type renderOptions struct {
 func (a *app) renderCommand() *cobra.Command {
 	var o renderOptions
 	cmd := &cobra.Command{
-		Use:     "render FILE",
-		Short:   "Draw raw output, an asciicast or a baseline as text, JSON, SVG or PNG",
-		Long:    "Draws the screen that raw terminal output or an asciicast (version 1, 2 or 3) leaves, or that a baseline holds.\nFILE may be - for standard input.",
+		Use:   "render FILE",
+		Short: "Draw raw output, an asciicast or a baseline as text, JSON, SVG or PNG",
+		Long: "Draws the screen that raw terminal output or an asciicast (version 1, 2 or 3) leaves, " +
+			"or that a baseline holds.\nFILE may be - for standard input.",
 		Example: "  assay render output.bin --size 120x40\n  assay render session.cast --at 1.5s -o screen.svg",
 		Args:    takes(1, 1),
 		RunE:    func(_ *cobra.Command, args []string) error { return a.render(args[0], o) },

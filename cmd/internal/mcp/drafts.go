@@ -166,8 +166,9 @@ func (s *server) save(ctx context.Context, in saveRequest) (*sdk.CallToolResult,
 		result.IsError = true
 		return result, nil
 	}
-	return say(fmt.Sprintf("Wrote %s, which replayed %d times. It counts once the user has run: assay admit %s", bench.Project.Rel(saved.Path), draft.Replays, saved.ID),
-		strings.Join(saved.Weaknesses(), "\n"), saved.Source), nil
+	wrote := fmt.Sprintf("Wrote %s, which replayed %d times. It counts once the user has run: assay admit %s",
+		bench.Project.Rel(saved.Path), draft.Replays, saved.ID)
+	return say(wrote, strings.Join(saved.Weaknesses(), "\n"), saved.Source), nil
 }
 
 // addTo gives a draft the request's oracles and control, and returns its other checks as steps.

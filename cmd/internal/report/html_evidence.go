@@ -103,7 +103,8 @@ func replayOf(run runs.Run, a *runs.Attempt, g *gallery) replay {
 		r.Gaps = append(r.Gaps, fmt.Sprintf("one frame in %d is shown, and the last of each step", every))
 	}
 	known := rowCache{}
-	several := slices.ContainsFunc(line.Moments, func(m timeline.Moment) bool { return m.Source != line.Moments[0].Source })
+	first := line.Moments[0].Source
+	several := slices.ContainsFunc(line.Moments, func(m timeline.Moment) bool { return m.Source != first })
 	for i, m := range line.Moments {
 		endsStep := i == len(line.Moments)-1 || line.Moments[i+1].Step != m.Step || i == line.Judged
 		if i%every != 0 && !endsStep {
