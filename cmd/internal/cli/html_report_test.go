@@ -46,7 +46,7 @@ const reportFrame = `<!doctype html><body style="margin:0">
 <button onclick="frames[0].document.body.remove(); frames[0].location.reload()">Reload</button>
 <button onclick="const e = frames[0].document.documentElement;
   result.textContent = e.scrollWidth > e.clientWidth ? 'too wide' : 'it fits'">Measure</button>
-<button onclick="const e = frames[0].document.querySelector('.sides figure:last-child mark');
+<button onclick="const e = frames[0].document.querySelector('.sides figure:last-child mark span');
   result.textContent = 'ink ' + frames[0].getComputedStyle(e).color">Colour</button>
 <output id="result"></output><br>
 <iframe src="report.html" style="border:0; width:100vw; height:90vh; display:block"></iframe>`

@@ -18,15 +18,25 @@ function colour(value) {
   return `rgb(${[36, 6, 1].map(step => Math.floor((value - 16) / step) % 6).map(level => level && 55 + 40 * level)})`;
 }
 
-function drawSpan({ t, f, b, m, a = [] }) {
-  const span = make(m ? 'mark' : 'span', { className: a.join(' ') }, t);
+function drawSpan({ t, f, b, a = [] }) {
+  const span = make('span', { className: a.join(' ') }, t);
   const [ink, paper] = a.includes('inverse') ? [b ?? 0, f ?? 7] : [f, b];
   Object.assign(span.style, { color: colour(ink) ?? '', backgroundColor: colour(paper) ?? '' });
   return span;
 }
 
+// Changed spans that touch share one mark.
+function drawRow(spans) {
+  const row = make('div');
+  spans.forEach((span, i) => {
+    if (span.m && !spans[i - 1]?.m) row.append(make('mark'));
+    (span.m ? row.lastChild : row).append(drawSpan(span));
+  });
+  return row;
+}
+
 // A screen takes the focus, so that the arrow keys can scroll it.
-const drawRows = (rows, className) => make('pre', { className, tabIndex: 0 }, ...rows.map(row => make('div', {}, ...data.rows[row].map(drawSpan))));
+const drawRows = (rows, className) => make('pre', { className, tabIndex: 0 }, ...rows.map(row => drawRow(data.rows[row])));
 
 function drawScrollback(rows, all) {
   const lines = drawRows(rows, 'screen scrollback'), part = rows.length < all ? `the last ${rows.length} of ` : '';
