@@ -177,7 +177,7 @@ func (s *source) expect(old, want *node) error {
 	if len(problems) > 0 || !slices.EqualFunc(s.docs, docs, func(before, after *node) bool {
 		return bytes.Equal(before.with(old, want).appendTo(nil), after.appendTo(nil))
 	}) {
-		return errors.New("its layout there is one that assay cannot safely change")
+		return errors.New("its layout there is one that assay cannot safely change, as with an anchor")
 	}
 	s.docs = docs
 	return nil

@@ -55,7 +55,7 @@ func (j *judge) explainView(m *Miss, unmet part) {
 		above := frame.Size.Rows - seen.Frame.Size.Rows
 		if m.Row >= 0 && m.Row < above {
 			m.Detail = strings.TrimPrefix(m.Detail+"; ", "; ") +
-				fmt.Sprintf("row %d above the screen has %q", above-m.Row, frame.Rows[m.Row].String())
+				fmt.Sprintf("row %d above the screen has %q", above-m.Row, frame.Rows[m.Row].Concealed().String())
 		}
 		m.Row = max(m.Row-above, -1)
 	} else if j.In == TheStream {

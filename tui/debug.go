@@ -120,12 +120,17 @@ func (w *workbench) leaveDebugger(then func() tea.Cmd) tea.Cmd {
 		w.closeDebugger()
 		return then()
 	}
-	if w.debug == nil || w.debug.edit().Saved() || len(w.debug.versions) == 1 && len(w.debug.steps()) == 0 {
+	if !w.debug.unsaved() {
 		return leave()
 	}
 	w.page = w.debug
 	w.open(&unsavedDialog{page: w.debug, leave: leave})
 	return nil
+}
+
+// unsaved reports whether there is work that would be lost. The page may be nil.
+func (p *debugPage) unsaved() bool {
+	return p != nil && !p.edit().Saved() && (len(p.versions) > 1 || len(p.steps()) > 0)
 }
 
 // unsavedDialog asks what is to become of the debugger's changes.

@@ -3,23 +3,23 @@ package tui
 import (
 	"context"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/assay/assay/cases"
-	"github.com/assay/assay/cases/key"
+	"github.com/assay/assay/internal/base/spelling"
+	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/internal/ink"
-	"github.com/assay/assay/internal/pick"
-	"github.com/assay/assay/internal/record"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/tui/internal/widget"
 )
 
-// This file has the ways to write a step in the debugger: to type it, to point at the screen, and to use the program.
+// This file has the debugger's prompt for a step, and what becomes of the change.
 
 // commit makes a change the latest version, or says why there is none.
 func (p *debugPage) commit(changed *cases.Revision, err error) {
@@ -90,13 +90,64 @@ func (p *debugPage) ask(d *stepDialog) {
 }
 
 func (d *stepDialog) read() {
-	write := d.page.edit().Insert
-	if d.replace {
-		write = d.page.edit().Replace
-	}
-	d.changed, d.mistake = write(d.step, d.lead+strings.TrimSpace(d.prompt.input.Value()))
+	d.changed, d.mistake = d.write(d.lead + strings.TrimSpace(d.prompt.input.Value()))
 	d.glimpse = nil
 	d.glanced = nil
+}
+
+func (d *stepDialog) write(written string) (*cases.Revision, error) {
+	was := d.page.edit()
+	for name, value := range d.page.secrets() {
+		if strings.Contains(written, value) {
+			return nil, fmt.Errorf(`that has a secret's value in it; write "${{ secrets.%s }}"`, name)
+		}
+	}
+	if !d.replace {
+		return was.Insert(d.step, written)
+	}
+	changed, err := was.Replace(d.step, written)
+	name := was.Case().Steps[d.step].Name
+	if err != nil || d.lead == "" || name == "" {
+		return changed, err
+	}
+	// Only the condition was asked for, and other keys may go by the step's name.
+	if written, err = changed.Written(d.step); err != nil {
+		return nil, err
+	}
+	return was.Replace(d.step, "{"+written+", name: "+draft.Literal(name)+"}")
+}
+
+// secrets returns the values of the case's secrets, by name.
+func (p *debugPage) secrets() map[string]string {
+	values := map[string]string{}
+	for _, name := range p.edit().Case().Secrets {
+		if value := os.Getenv(name); value != "" {
+			values[name] = value
+		}
+	}
+	return values
+}
+
+// spell writes text for the case. It names a secret, and a value of the matrix that stands as a word of its own.
+func (p *debugPage) spell(text string) string {
+	var patterns, references []string
+	for name, value := range p.secrets() {
+		patterns = append(patterns, "("+regexp.QuoteMeta(draft.Escape(value))+")")
+		references = append(references, "secrets."+name)
+	}
+	for _, setting := range p.edit().Case().Matrix {
+		if len(setting.Value) > 1 {
+			patterns = append(patterns, `\b(`+regexp.QuoteMeta(draft.Escape(setting.Value))+`)\b`)
+			references = append(references, "matrix."+setting.Name)
+		}
+	}
+	if len(patterns) == 0 {
+		return draft.Literal(text)
+	}
+	known := regexp.MustCompile(strings.Join(patterns, "|"))
+	return spelling.Scalar(known.ReplaceAllStringFunc(draft.Escape(text), func(value string) string {
+		return "${{ " + references[max(slices.Index(known.FindStringSubmatch(value)[1:], value), 0)] + " }}"
+	}))
 }
 
 // check returns the step's condition, if it is a check with no mistake.
@@ -157,6 +208,9 @@ func (d *stepDialog) remarks(width int) []string {
 	if len(d.offers) > 1 {
 		keys += fmt.Sprintf(", up and down offer others (%d of %d)", d.offer+1, len(d.offers))
 	}
+	if len(d.page.edit().Case().Matrix) > 0 {
+		keys += "; all of the matrix gets it"
+	}
 	lines := []string{ink.Faint(keys)}
 	switch empty := strings.TrimSpace(d.prompt.input.Value()) == ""; {
 	case empty && d.lead == "":
@@ -179,123 +233,4 @@ func (d *stepDialog) remarks(width int) []string {
 		return append(lines, ink.Good("✓ true now"+matches))
 	}
 	return append(lines, styled(ink.Bad, "✗ false now"+matches+": "+d.glimpse.Why, width)...)
-}
-
-// pointed returns the conditions for what is under the pointer.
-func (p *debugPage) pointed() []string {
-	f := p.screen.frame()
-	if f == nil || p.edit().Case().Trigger.HasSurface() && p.screen.current == cases.MainTerminal {
-		return nil
-	}
-	redacted := func(word pick.Phrase) bool { return strings.Contains(word.Text, "•") }
-	return pick.Read(f, p.particulars, redacted).Conditions(p.screen.pointer)
-}
-
-func (p *debugPage) pickPointed() {
-	if offers := p.pointed(); len(offers) > 0 {
-		p.writeCheck(offers)
-	} else {
-		p.w.say("There is nothing steady under the pointer. Press %s to write a condition.", cmdCheck.key())
-	}
-}
-
-// movePointer goes by rows, and sideways by words.
-func (p *debugPage) movePointer(dx, dy int) {
-	f := p.screen.frame()
-	if f == nil {
-		return
-	}
-	at := &p.screen.pointer
-	at.Row = max(min(at.Row+dy, f.Size.Rows-1), 0)
-	at.Col = min(at.Col, f.Size.Cols-1)
-	words := pick.Words(f, at.Row)
-	if dx < 0 {
-		slices.Reverse(words)
-	}
-	if i := slices.IndexFunc(words, func(w pick.Phrase) bool { return (w.Cells[0].Col-at.Col)*dx > 0 }); i >= 0 {
-		at.Col = words[i].Cells[0].Col
-	} else {
-		at.Col = max(min(at.Col+dx, f.Size.Cols-1), 0)
-	}
-	p.bringIntoView([]screen.Match{{Cells: []screen.Point{*at}}})
-}
-
-// bringIntoView pans to the first of some matches, unless one is in view.
-func (p *debugPage) bringIntoView(matches []screen.Match) {
-	window := p.boxes().screen.Inside()
-	window.X, window.Y = p.view.X, p.view.Y
-	matches = slices.DeleteFunc(slices.Clone(matches), func(m screen.Match) bool { return len(m.Cells) == 0 })
-	inView := func(m screen.Match) bool { return window.Contains(m.Cells[0].Col, m.Cells[0].Row) }
-	if len(matches) == 0 || slices.ContainsFunc(matches, inView) {
-		return
-	}
-	at := matches[0].Cells[0]
-	view := widget.View{X: p.view.X, Y: max(min(p.view.Y, at.Row), at.Row-window.H+1)}
-	if at.Col < view.X || at.Col >= view.X+window.W {
-		view.X = max(at.Col-window.W/2, 0)
-	}
-	p.view = view
-}
-
-// handDialog gives the person's keys to the program, and then offers them as steps.
-type handDialog struct {
-	page *debugPage
-	keys []key.Key
-	// asking says that the typing is over.
-	asking bool
-}
-
-func (p *debugPage) typeByHand() { p.w.open(&handDialog{page: p}) }
-
-func (d *handDialog) update(msg tea.Msg) (tea.Cmd, bool) {
-	name := keyName(msg)
-	switch {
-	case d.asking && name == "enter":
-		d.keep()
-		return nil, false
-	case d.asking && name == "esc":
-		d.page.strayed = true
-		return nil, false
-	case d.asking:
-	case name == leaveKeyboard:
-		d.asking = true
-		return nil, len(d.keys) > 0
-	default:
-		for _, k := range typedKeys(msg) {
-			d.keys = append(d.keys, k)
-			d.page.target.ask(func(ctx context.Context, driver *runner.Driver) debugNews {
-				if driver.Press(ctx, k) {
-					return nil
-				}
-				return func(p *debugPage) { p.w.say("This case has no terminal to type into.") }
-			})
-		}
-	}
-	return nil, true
-}
-
-func (d *handDialog) keep() {
-	p := d.page
-	was, steps := p.edit(), record.StepsOf(d.keys)
-	changed := was
-	for i, step := range steps {
-		var err error
-		if changed, err = changed.Insert(p.next()+i, step); err != nil {
-			p.strayed = true
-			p.w.say("The keys cannot be kept: %v.", err)
-			return
-		}
-	}
-	p.versions = append(p.versions, changed)
-	p.adopt(was, len(steps))
-}
-
-func (d *handDialog) draw(window []string, width int) []string {
-	footer := ink.Inverse(" typing into the program ") + " " + ink.Accent(leaveKeyboard) + " stop"
-	if d.asking {
-		footer = " " + ink.Accent("enter") + " keep  " + ink.Accent("esc") + " drop  " +
-			ink.Plain(strings.Join(record.StepsOf(d.keys), "; "))
-	}
-	window[len(window)-1] = ink.Fit(footer, width)
-	return window
 }

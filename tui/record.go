@@ -189,7 +189,7 @@ func (r *recorder) askForSize() {
 func (r *recorder) View() tea.View {
 	lines := make([]string, len(r.frame.Rows)+1)
 	for i, row := range r.frame.Rows {
-		lines[i] = ink.Concealed(row).ANSI()
+		lines[i] = row.Concealed().ANSI()
 	}
 	keys := [][2]string{{leaveKeyboard, "check, snapshot or finish"}}
 	if r.inMenu {

@@ -34,6 +34,9 @@ func Run(ctx context.Context, options Options) error {
 	defer w.stopWatching()
 	program := tea.NewProgram(w, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithColorProfile(ink.Profile(os.Stdout, os.Environ())))
 	_, err := program.Run()
+	if w.debug.unsaved() { // the terminal has gone, or a signal has come
+		keepAside(w.debug.edit().Case().Pos.File, w.debug.edit().Text())
+	}
 	if w.abandoned {
 		return ErrAbandoned
 	}

@@ -66,7 +66,7 @@ func Parse(data []byte) (*Cast, error) {
 	if err != nil && brokenStart.Match(data) {
 		return nil, fmt.Errorf("this starts as an asciicast, but its JSON is broken: %w", err)
 	}
-	if err != nil || h.Version == 0 || h.Width == 0 && h.Term == nil {
+	if err != nil || h.Version == 0 || h.Width == 0 && h.Term == nil && !brokenStart.Match(data) {
 		return nil, ErrNotCast
 	}
 	cast := &Cast{

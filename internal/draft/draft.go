@@ -24,7 +24,9 @@ import (
 // Draft is a case in the making. Its steps, trigger and oracles are as a case file has them.
 type Draft struct {
 	// Remarks go at the top, as comments.
-	Remarks      []string
+	Remarks []string
+	// Doubts are reasons to distrust it that no replay shows.
+	Doubts       []string
 	ID, Scenario string
 	// Params are put in place of their values, wherever a whole text, a whole line or a part of an address is one.
 	Params  []cases.Setting

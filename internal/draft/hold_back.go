@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/assay/assay/cases"
@@ -256,16 +257,23 @@ func (b Bench) weaknesses(d Draft, steps []Step) (unnoticed []Unnoticed, doubts 
 			}
 		}
 	}
-	if len(effects) == 0 {
-		return nil, nil
+	if len(effects) > 0 && !anyChecked {
+		return unnoticed, append(doubts, "no check was seen to notice any input")
 	}
-	switch last := effects[len(effects)-1]; {
-	case !anyChecked:
-		doubts = append(doubts, "no check was seen to notice any input")
-	case len(last.checks) == 0 && !last.checkedOtherwise && len(c.Oracles) == 0:
-		doubts = append(doubts, fmt.Sprintf("no check follows the last input, step %d", last.input))
+	return unnoticed, append(doubts, uncheckedInputs(c, effects)...)
+}
+
+// uncheckedInputs names the inputs that no check follows. Text that is yet to be entered needs none of its own.
+func uncheckedInputs(c *cases.Case, effects []effect) (doubts []string) {
+	for i, e := range effects {
+		step, isLast := c.Steps[e.input-1], i == len(effects)-1
+		unentered := cases.Is[cases.Fill](step) ||
+			(cases.Is[cases.Type](step) || cases.Is[cases.Paste](step)) && !strings.HasSuffix(step.Summary, `\n"`)
+		if len(e.checks) == 0 && !e.checkedOtherwise && len(c.Oracles) == 0 && (isLast || !unentered) {
+			doubts = append(doubts, fmt.Sprintf("no check follows step %d (%s)", e.input, step.Summary))
+		}
 	}
-	return unnoticed, doubts
+	return doubts
 }
 
 // Weaknesses puts each unnoticed check and each doubt in a line.

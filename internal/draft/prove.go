@@ -124,6 +124,7 @@ func (b Bench) Save(ctx context.Context, d Draft, given []Step, origin string) (
 	if outcome.Verdict == event.Pass {
 		saved.Dropped = len(given) - len(steps)
 		saved.Unnoticed, saved.Doubts = b.weaknesses(d, steps)
+		saved.Doubts = append(saved.Doubts, d.Doubts...)
 		remarks = saved.remarks(origin)
 	} else {
 		steps = given

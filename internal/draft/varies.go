@@ -2,7 +2,10 @@ package draft
 
 import (
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -16,10 +19,27 @@ var (
 
 func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
+var ordinal = regexp.MustCompile(`^\d\d?(st|nd|rd|th)$`)
+
+// tellsToday reports whether a word is a part of today's date, in the case's time zone or in the user's.
+func tellsToday(before, word string) bool {
+	word = strings.TrimFunc(word, unicode.IsPunct)
+	number, _ := strconv.Atoi(strings.TrimRight(word, "stndrh"))
+	return slices.ContainsFunc([]time.Time{time.Now().UTC(), time.Now()}, func(now time.Time) bool {
+		_, week := now.ISOWeek()
+		return slices.Contains(strings.Fields(now.Format("Monday Mon January Jan")), word) ||
+			ordinal.MatchString(word) && number == now.Day() ||
+			strings.EqualFold(before, "day") && (number == now.Day() || number == now.YearDay()) ||
+			strings.EqualFold(before, "week") && number == week
+	})
+}
+
 // Varies reports whether a word is likely to differ next time, going by it and its neighbours. At
 // the end of a line a word is its own neighbour.
 func Varies(before, word, after string) bool {
-	return volatile.MatchString(word) && (hasDigit(word) || !strings.ContainsFunc(word, unicode.IsLetter) || strings.Contains(word, "/")) ||
+	return tellsToday(before, word) ||
+		volatile.MatchString(word) &&
+			(hasDigit(word) || !strings.ContainsFunc(word, unicode.IsLetter) || strings.Contains(word, "/")) ||
 		calendar.MatchString(word) && (hasDigit(before+after) || calendar.MatchString(after) && after != word) ||
 		hasDigit(word) && (unit.MatchString(after) || calendar.MatchString(before) || calendar.MatchString(after))
 }

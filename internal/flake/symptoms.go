@@ -74,7 +74,11 @@ var ownNames = regexp.MustCompile(`assay-[0-9a-f]{8}|\b(?:work|home)\d{6}\b`)
 // judged returns the lines that an attempt showed when the step in question ended.
 func (q *inquiry) judged(t *timeline.Timeline) []string {
 	_, last := t.InStep(q.step)
-	return linesOf(ownNames.ReplaceAllLiteralString(t.Moments[last].Frame.String(), "…"))
+	var shown []string
+	for _, row := range t.Moments[last].Frame.Rows {
+		shown = append(shown, row.Concealed().String())
+	}
+	return linesOf(ownNames.ReplaceAllLiteralString(strings.TrimRight(strings.Join(shown, "\n"), "\n"), "…"))
 }
 
 var word = regexp.MustCompile(`[\pL\pN_]+`)

@@ -4,6 +4,7 @@ package pick
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -208,6 +209,30 @@ func (s *Screen) Count(text string, p Pane) int {
 	}
 	return len(s.Find(text, p.Inside))
 }
+
+// Exactly returns the key that looks for a phrase. A text would also match within a longer number or word, so a
+// phrase that is very short, or has a digit at an end, becomes a pattern.
+func (s *Screen) Exactly(p Phrase, spell func(string) string) string {
+	const short = 3
+	runes := []rune(p.Text)
+	first, last := runes[0], runes[len(runes)-1]
+	if len(runes) >= short && !unicode.IsDigit(first) && !unicode.IsDigit(last) {
+		return "text: " + spell(p.Text)
+	}
+	if line := s.Rows[p.Cells[0].Row].String(); line == p.Text {
+		return "regex: " + spell(WholeLine(line))
+	}
+	edge := func(r rune) string {
+		if r < unicode.MaxASCII && IsAlphanumeric(r) {
+			return `\b`
+		}
+		return ""
+	}
+	return "regex: " + spell(edge(first)+regexp.QuoteMeta(p.Text)+edge(last))
+}
+
+// WholeLine returns the pattern for a row that has just some text.
+func WholeLine(text string) string { return "^" + regexp.QuoteMeta(text) + "$" }
 
 // Condition writes a condition's keys, narrowed to a pane if that has a name. spell writes a text.
 func Condition(p Pane, spell func(string) string, keys ...string) string {

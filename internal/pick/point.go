@@ -6,33 +6,33 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
 // Conditions returns conditions about what is at a cell, the sturdiest first. One that names a pane or the
 // selection outlasts a change of layout, and one with a pattern outlasts a number that varies.
-func (s *Screen) Conditions(at screen.Point) (all []string) {
+func (s *Screen) Conditions(at screen.Point, spell func(string) string) (all []string) {
 	add := func(p Pane, keys ...string) {
-		if written := Condition(p, draft.Literal, keys...); !slices.Contains(all, written) {
+		if written := Condition(p, spell, keys...); !slices.Contains(all, written) {
 			all = append(all, written)
 		}
 	}
 	for _, list := range s.Lists() {
 		for _, p := range s.Selected(list) {
 			if list.Holds(at) && p.Cells[0].Row == at.Row && (len(list.Buttons) == 0 || slices.Contains(p.Cells, at)) {
-				add(list, "selected: "+draft.Literal(p.Text))
+				add(list, "selected: "+spell(p.Text))
 			}
 		}
 	}
 	pane, inPane := s.PaneAt(at)
-	if text, steady := s.textAt(at); steady {
-		if s.Count(text, pane) > 1 && !inPane {
-			add(pane, "text: "+draft.Literal(text), "row: "+strconv.Itoa(at.Row+1))
+	if p, ok := s.phraseAt(at); ok {
+		if s.Count(p.Text, pane) > 1 && !inPane {
+			add(pane, s.Exactly(p, spell), "row: "+strconv.Itoa(at.Row+1))
 		}
-		add(pane, "text: "+draft.Literal(text))
-	} else if text != "" {
-		add(pane, "regex: "+draft.Literal(text))
+		add(pane, s.Exactly(p, spell))
+		add(pane, "text: "+spell(p.Text))
+	} else if pattern := s.patternAt(at); pattern != "" {
+		add(pane, "regex: "+spell(pattern))
 	}
 	if !inPane {
 		pane, inPane = s.borderAt(at)
@@ -41,7 +41,7 @@ func (s *Screen) Conditions(at screen.Point) (all []string) {
 		}
 	}
 	if inPane {
-		for _, keys := range s.aboutPane(pane) {
+		for _, keys := range s.aboutPane(pane, spell) {
 			add(pane, keys...)
 		}
 	}
@@ -50,20 +50,23 @@ func (s *Screen) Conditions(at screen.Point) (all []string) {
 
 var numberOrHash = regexp.MustCompile(`\b[0-9a-f]{7,}\b|\d+`)
 
-// textAt returns the phrase on a cell. For a word that will vary it returns a pattern, which has the word before it
-// too. It returns "" for a blank, and for a varying word that no pattern fits.
-func (s *Screen) textAt(at screen.Point) (text string, steady bool) {
-	on := func(p Phrase) bool { return slices.Contains(p.Cells, at) }
+func (s *Screen) phraseAt(at screen.Point) (Phrase, bool) {
 	for _, p := range s.Phrases {
 		first, last := p.Cells[0], p.Cells[len(p.Cells)-1]
 		if first.Row == at.Row && first.Col <= at.Col && at.Col <= last.Col {
-			return p.Text, true
+			return p, true
 		}
 	}
+	return Phrase{}, false
+}
+
+// patternAt returns a pattern for a word whose numbers will vary, with the word before it. It returns "" for a
+// blank, and for a word that no pattern fits.
+func (s *Screen) patternAt(at screen.Point) string {
 	words := Words(s.Frame, at.Row)
-	i := slices.IndexFunc(words, on)
+	i := slices.IndexFunc(words, func(p Phrase) bool { return slices.Contains(p.Cells, at) })
 	if i < 0 || s.barred[at] || !numberOrHash.MatchString(words[i].Text) {
-		return "", false
+		return ""
 	}
 	pattern := numberOrHash.ReplaceAllStringFunc(regexp.QuoteMeta(words[i].Text), func(number string) string {
 		if strings.ContainsAny(number, "abcdef") {
@@ -77,7 +80,7 @@ func (s *Screen) textAt(at screen.Point) (text string, steady bool) {
 			pattern = regexp.QuoteMeta(words[i-1].Text) + " +" + pattern
 		}
 	}
-	return pattern, false
+	return pattern
 }
 
 func (s *Screen) borderAt(at screen.Point) (Pane, bool) {
@@ -91,18 +94,18 @@ func (s *Screen) borderAt(at screen.Point) (Pane, bool) {
 }
 
 // aboutPane returns the keys of conditions about a whole pane.
-func (s *Screen) aboutPane(p Pane) (all [][]string) {
+func (s *Screen) aboutPane(p Pane, spell func(string) string) (all [][]string) {
 	if s.Focused(p) {
 		all = append(all, []string{"focused: true"})
 	}
-	if lines, ok := s.linesOf(p); ok {
+	if lines, ok := s.linesOf(p, spell); ok {
 		all = append(all, []string{"lines: [" + strings.Join(lines, ", ") + "]"})
 	}
 	return append(all, nil)
 }
 
 // linesOf spells the longest phrase of each item, if the pane has few items and each has a phrase.
-func (s *Screen) linesOf(p Pane) (lines []string, ok bool) {
+func (s *Screen) linesOf(p Pane, spell func(string) string) (lines []string, ok bool) {
 	const most = 8
 	if _, err := p.Lines(); err != nil || len(p.Items) > most {
 		return nil, false
@@ -118,7 +121,7 @@ func (s *Screen) linesOf(p Pane) (lines []string, ok bool) {
 		if longest == "" {
 			return nil, false
 		}
-		lines = append(lines, draft.Literal(longest))
+		lines = append(lines, spell(longest))
 	}
 	return lines, true
 }

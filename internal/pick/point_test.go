@@ -3,6 +3,7 @@ package pick_test
 import (
 	"testing"
 
+	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/internal/pick"
 	"github.com/assay/assay/ptydriver/screen"
 )
@@ -29,10 +30,10 @@ func TestPointingGivesTheSturdiestCondition(t *testing.T) {
 		{Row: 5, Col: 1}:  "Saved at",
 		{Row: 5, Col: 10}: `{regex: "at +\\d+:\\d+:\\d+"}`,
 		{Row: 5, Col: 23}: "",
-		{Row: 7, Col: 0}:  "{text: ok, row: 8}",
+		{Row: 7, Col: 0}:  `{regex: "^ok$", row: 8}`,
 		{Row: 8, Col: 1}:  "",
 	} {
-		if got := append(s.Conditions(at), ""); got[0] != want {
+		if got := append(s.Conditions(at, draft.Literal), ""); got[0] != want {
 			t.Errorf("at %v there are %q, want %s first", at, got, want)
 		}
 	}

@@ -59,7 +59,7 @@ func TestACheckThatHoldsWithoutItsInputIsNamed(t *testing.T) {
 	wantDraft(t, saved, event.Pass, []string{"expect: Ready  # holds without", "expect: Done\n"}, nil)
 	want := []string{
 		`step 3 (expect "Ready") never noticed that step 2 (press enter) was left out`,
-		"no check follows the last input, step 5",
+		`no check follows step 5 (type "x\n")`,
 	}
 	if !slices.Equal(saved.Weaknesses(), want) {
 		t.Errorf("its weaknesses are %q", saved.Weaknesses())
@@ -86,7 +86,7 @@ func TestDragsAndResizes(t *testing.T) {
 	saved := use(t, dir, `vim -u NONE -N -c 'set mouse=a ttymouse=sgr showmode ls=2 stl=wide%{&co}' fruit`,
 		"see apple", "drag", "see VISUAL", "resize 50x9", "resize 40x8", "see wide40", "finish")
 	wantDraft(t, saved, event.Pass,
-		[]string{"drag: {from: {at: {row: 1, col: 1}}, to: ", "VISUAL", "resize: 40x8\n  - expect: wide40"}, nil)
+		[]string{"drag: {from: {at: {row: 1, col: 1}}, to: ", "VISUAL", "resize: 40x8\n  - expect: ", "wide40"}, nil)
 }
 
 func TestAHiddenFieldBecomesASecret(t *testing.T) {
@@ -116,4 +116,62 @@ func TestKeysThatAreCommandsAreNoSecret(t *testing.T) {
 		"whiptail --checklist 'Keys to the password safe' 10 40 2 one '' 0 two '' 0 2>/dev/null",
 		"see two", "press space", "see [*]", "press down", "press space", "press enter")
 	wantDraft(t, saved, event.Pass, nil, []string{"secrets"})
+}
+
+func TestEachAnswerIsCheckedExactly(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"assay.yaml": "pass_env: [WRONG]", "calc": `echo Ready; n=0
+while read sum; do n=$((n+1)); printf '%s' $(($sum)); [ "$WRONG" = $n ] && printf 0; echo; done`})
+	saved := use(t, dir, "sh calc",
+		"see Ready", "type 2+2\n", "type 1+3\n", "type 10-9\n", "type 50*2\n", "see 100", "finish")
+	wantDraft(t, saved, event.Pass, nil, []string{"Weak"})
+	for _, answer := range []string{"1", "2", "3", "4"} {
+		if r := runDraft(t, dir, saved.ID, 1, "WRONG="+answer); r.Verdict == event.Pass {
+			t.Errorf("it passes with answer %s wrong:\n%s", answer, saved.Source)
+		}
+	}
+}
+
+func TestAllOfAHiddenFieldIsTheSecret(t *testing.T) {
+	t.Parallel()
+	need(t, "python3")
+	const login = `import os, sys, tty
+tty.setraw(0); os.write(1, b"Password: "); text = ""
+while (key := os.read(0, 1).decode()) != "\r":
+    text += key
+    shown = "[hidden]" if sys.argv[1] == "word" else "*" * (len(text) - 1) + key
+    os.write(1, b"\r\033[KPassword: " + shown.encode())
+sys.exit(text != "Tr0ub4dorZq")`
+	typed := []string{"see Password", "type Tr0ub4dorZq", "press enter"}
+	for command, does := range map[string][]string{
+		"python3 login.py word": typed,
+		"python3 login.py last": typed,
+		`whiptail --passwordbox Password 8 40 2>out; grep -qx 'Tr0ub.dorZ.' out`: {
+			"see Password", "type Tr0ubdorZq", "press left", "press left", "press left", "press left", "press left",
+			"type 4", "press enter",
+		},
+	} {
+		need(t, strings.Fields(command)[0])
+		dir := folder(t, map[string]string{"login.py": login})
+		saved := use(t, dir, command, does...)
+		wantDraft(t, saved, event.Pass, []string{"exit: 0"}, []string{": T\n", "*q", "press: 4"})
+		if r := runDraft(t, dir, saved.ID, 1, "PASSWORD=Tr0ub4dorZq"); r.Verdict != event.Pass {
+			t.Errorf("with the whole password it gives %s:\n%s", r.Verdict, saved.Source)
+		}
+	}
+}
+
+func TestTodaysDateIsNoCheck(t *testing.T) {
+	t.Parallel()
+	saved := use(t, folder(t, nil), `date '+Open on %A%nWeek %V'; read a`, "see Week", "finish")
+	wantDraft(t, saved, event.Pass, []string{"expect: Open on\n"}, nil)
+}
+
+func TestAMonitorsReadingsAreNoChecks(t *testing.T) {
+	t.Parallel()
+	const monitor = `stty -icanon -echo; n=10; while n=$((n+1)); do
+printf '\033[H\033[Jup 1:%s\nThe load average is %s\nUsed %s\n%s' $n $n $n "$view"
+head -c1 >/dev/null; view=Cores; done`
+	saved := use(t, folder(t, map[string]string{"m": monitor}), "sh m", "see Used", "press tab", "see Cores", "finish")
+	wantDraft(t, saved, event.Pass, []string{"expect: Cores", "live data"}, []string{"is 1"})
 }

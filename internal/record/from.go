@@ -123,13 +123,9 @@ func From(ctx context.Context, path string, options Options, playing func()) (dr
 	for _, what := range s.leftOut {
 		r.draft.Remarks = append(r.draft.Remarks, "Left out: "+what+".")
 	}
-	doubts := r.tape.shellComplaints()
-	for _, doubt := range doubts {
-		r.draft.Remarks = append(r.draft.Remarks, "Weak: "+doubt+".")
-	}
+	r.draft.Doubts = r.tape.shellComplaints()
 	saved, err := r.Save(ctx)
 	saved.LeftOut = s.leftOut
-	saved.Doubts = append(saved.Doubts, doubts...)
 	return saved, err
 }
 

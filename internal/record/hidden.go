@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/cases/key"
+	"github.com/assay/assay/internal/pick"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
@@ -24,15 +25,79 @@ func (t *tape) markHidden() {
 		}
 		// The run may begin with keys that opened the field.
 		for first := start; first < end; first++ {
-			if t.hides(first, end) {
-				for i := first; i < end; i++ {
-					t.takes[i].masked = true
-				}
-				break
+			row, hidden := t.hides(first, end)
+			if !hidden {
+				continue
 			}
+			for first > start && t.wasInField(first-1, row) {
+				first--
+			}
+			end = t.endOfCorrections(end)
+			for i := first; i < end; i++ {
+				t.takes[i].masked = true
+			}
+			break
 		}
 		start = end + 1
 	}
+}
+
+// wasInField reports whether the field on a row was there before a take: the row began with the same label, and
+// the cursor was on it or hidden. The first key often does more than add a mask.
+func (t *tape) wasInField(take, row int) bool {
+	before, after := t.sceneBefore(take), t.takes[take].after
+	if row >= min(before.Size.Rows, after.Size.Rows) {
+		return false
+	}
+	was, is := pick.Words(before.Frame, row), pick.Words(after.Frame, row)
+	sameLabel := len(was) > 0 && len(is) > 0 && was[0].Text == is[0].Text
+	if before.Modes.Has(screen.CursorHidden) {
+		return sameLabel && asksForSecret(before.Frame, row)
+	}
+	return before.Cursor.Row == row && (sameLabel || asksForSecret(before.Frame, row))
+}
+
+// endOfCorrections goes on over keys that move within the field, as far as more is typed after them.
+func (t *tape) endOfCorrections(end int) int {
+	for i := end; i < len(t.takes) && (t.takes[i].edits() || movesInField(t.takes[i].Input)); i++ {
+		if t.takes[i].edits() || t.takes[i].Key.Code == key.Delete {
+			end = i + 1
+		}
+	}
+	return end
+}
+
+func movesInField(input Input) bool {
+	return input.Kind == Press && slices.Contains([]key.Key{
+		{Code: key.Left}, {Code: key.Right}, {Code: key.Home}, {Code: key.End}, {Code: key.Delete},
+	}, input.Key)
+}
+
+// fieldText returns what some takes leave in a field that was empty.
+func fieldText(takes []take) string {
+	var text []rune
+	at := 0
+	for _, t := range takes {
+		switch typed := []rune(t.text()); {
+		case len(typed) > 0:
+			text = slices.Insert(text, at, typed...)
+			at += len(typed)
+		case t.Key.Code == key.Backspace && at > 0:
+			at--
+			text = slices.Delete(text, at, at+1)
+		case t.Key.Code == key.Delete && at < len(text):
+			text = slices.Delete(text, at, at+1)
+		case t.Key.Code == key.Left:
+			at = max(at-1, 0)
+		case t.Key.Code == key.Right:
+			at = min(at+1, len(text))
+		case t.Key.Code == key.Home:
+			at = 0
+		case t.Key.Code == key.End:
+			at = len(text)
+		}
+	}
+	return string(text)
 }
 
 // edits reports whether a take can be part of filling in a field, outside line mode.
@@ -58,32 +123,26 @@ func (t *tape) sceneBefore(take int) *scene {
 	return t.takes[take-1].after
 }
 
-// hides reports whether the takes from first up to end are the filling in of a hidden field.
-func (t *tape) hides(first, end int) bool {
+// hides reports whether the takes from first up to end are the filling in of a hidden field, and on which row.
+func (t *tape) hides(first, end int) (row int, hidden bool) {
 	const fewest = 3
-	var typed []rune
-	for _, take := range t.takes[first:end] {
-		if take.text() == "" {
-			typed = typed[:max(len(typed)-1, 0)]
-		}
-		typed = append(typed, []rune(take.text())...)
-	}
+	text := fieldText(t.takes[first:end])
+	typed := []rune(text)
 	before, after := t.sceneBefore(first), t.takes[end-1].after
-	text := string(typed)
 	// One key is far more often a command than a secret.
 	if len(strings.TrimSpace(text)) < 2 || t.takes[first].text() == "" ||
 		shows(after.Frame, text) > shows(before.Frame, text) {
-		return false
+		return 0, false
 	}
 	distinct := len(slices.Compact(slices.Sorted(slices.Values(typed))))
 	// A program that draws on a timer may show the first key together with later ones.
 	drawn := slices.IndexFunc(t.takes[first:end], func(take take) bool { return len(take.after.changes) > 0 })
 	if row, gain := masksGained(before.Frame, after.Frame); gain >= min(len(typed), fewest) && drawn >= 0 {
 		_, firstGain := masksGained(before.Frame, t.takes[first+drawn].after.Frame)
-		return firstGain > 0 && !slices.ContainsFunc(typed[:1], isMask) &&
+		return row, firstGain > 0 && !slices.ContainsFunc(typed[:1], isMask) &&
 			(distinct > 1 || asksForSecret(before.Frame, row))
 	}
-	return t.showedNothing(first, end) &&
+	return before.Cursor.Row, t.showedNothing(first, end) &&
 		(distinct > 1 && asksForSecret(before.Frame, before.Cursor.Row) || distinct >= fewest && t.isEnter(end))
 }
 
@@ -102,7 +161,7 @@ func (t *tape) showedNothing(first, end int) bool {
 				continue
 			}
 			was, is := before.Rows[row].String(), after.Rows[row].String()
-			if row == before.Cursor.Row && was != is || withoutDigits(was) != withoutDigits(is) || was == is {
+			if row == before.Cursor.Row && was != is || withoutNumbers(was) != withoutNumbers(is) || was == is {
 				return false
 			}
 		}
@@ -112,10 +171,6 @@ func (t *tape) showedNothing(first, end int) bool {
 	}
 	return true
 }
-
-func withoutDigits(text string) string { return digits.ReplaceAllString(text, "") }
-
-var digits = regexp.MustCompile(`\d`)
 
 // asksForSecret reports whether a row, or one of the few above it, is the label of a secret.
 func asksForSecret(f *screen.Frame, row int) bool {

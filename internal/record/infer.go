@@ -27,6 +27,7 @@ const (
 	textGone
 	restyled
 	textBack
+	lineAgain
 	newText
 	selectionMoved
 	focusMoved
@@ -42,6 +43,8 @@ func (s *script) read(in *scene) *pick.Screen {
 	if s.screens[in] == nil {
 		s.screens[in] = pick.Read(in.Frame, slices.Concat(s.secrets, s.tape.particulars), func(word pick.Phrase) bool {
 			return strings.ContainsFunc(word.Text, unicode.IsDigit) && in.restless(word) ||
+				s.live && reading.MatchString(word.Text) ||
+				len(s.secrets) > 0 && strings.ContainsFunc(word.Text, isMask) ||
 				slices.ContainsFunc(s.secrets, func(secret string) bool { return sharesPiece(word.Text, secret) })
 		})
 	}
@@ -172,15 +175,48 @@ func (e *effect) findText() {
 	leftAltScreen := e.ended && e.was.Modes.Has(screen.AltScreen) && !e.is.Modes.Has(screen.AltScreen)
 	for _, p := range e.is.Phrases {
 		pane, _ := e.is.PaneAt(p.Cells[0])
-		text := "text: " + e.spell(p.Text)
+		text := e.is.Exactly(p, e.spell)
 		if leftAltScreen && shows(e.was.Frame, p.Text) > 0 {
 			e.add(newText, p, pane, text, "mode: {alt_screen: false}")
 		} else if kind, isNew := e.novelty(p, pane); isNew {
 			e.add(kind, p, pane, text)
 		} else if style := e.styleGained(p); style != "" {
 			e.add(restyled, p, pane, text, style)
+		} else {
+			e.findLine(p)
 		}
 	}
+}
+
+// findLine looks for a whole line that is new although its text is not, or that is there once more.
+func (e *effect) findLine(p pick.Phrase) {
+	line := e.is.Rows[p.Cells[0].Row].String()
+	count := func(f *screen.Frame) (n int) {
+		for _, row := range f.Rows {
+			if len(row.Cells) > 0 && !row.Cells[0].Echo && row.String() == line {
+				n++
+			}
+		}
+		return n
+	}
+	if line != p.Text {
+		return
+	}
+	was, is := count(e.beforeEnter()), count(e.is.Frame)
+	pattern := "regex: " + e.spell(pick.WholeLine(line))
+	if was == 0 {
+		e.add(newText, p, pick.Pane{}, pattern)
+	} else if is > was {
+		e.add(lineAgain, p, pick.Pane{}, pattern, fmt.Sprint("count: ", is))
+	}
+}
+
+// beforeEnter returns the screen before the move, or if that entered a line, the screen with the line typed.
+func (e *effect) beforeEnter() *screen.Frame {
+	if strings.HasSuffix(e.typed, "\n") && len(e.takes) > 1 {
+		return e.takes[len(e.takes)-2].after.Frame
+	}
+	return e.was.Frame
 }
 
 func (e *effect) novelty(p pick.Phrase, in pick.Pane) (kind int, isNew bool) {
@@ -191,7 +227,7 @@ func (e *effect) novelty(p pick.Phrase, in pick.Pane) (kind int, isNew bool) {
 	switch {
 	case e.was.Count(p.Text, before) > 0:
 		return 0, false
-	case strings.HasSuffix(e.typed, "\n") && len(e.takes) > 1 && shows(e.takes[len(e.takes)-2].after.Frame, p.Text) > 0:
+	case e.beforeEnter() != e.was.Frame && shows(e.beforeEnter(), p.Text) > 0:
 		return 0, false // it is only the line that was typed
 	case e.seen[p.Text]:
 		return textBack, true // a dialog may only have uncovered it

@@ -16,6 +16,10 @@ func (r *Recording) Save(ctx context.Context) (draft.Saved, error) {
 	if len(s.steps) == 0 {
 		s.steps = []draft.Step{{Written: waitForInput}}
 	}
+	if s.live {
+		r.draft.Doubts = append(r.draft.Doubts,
+			"the screen shows live data, so a check may hold only on this machine, now")
+	}
 	bench.Env = os.Environ()
 	for i, secret := range s.secrets {
 		r.draft.Secrets = append(r.draft.Secrets, secretName(i))

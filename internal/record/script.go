@@ -23,6 +23,8 @@ type script struct {
 	secrets   []string
 	snapshots []string
 
+	// live says that the screen shows data that changes by itself.
+	live    bool
 	screens map[*scene]*pick.Screen
 	// seen and seenPanes have the phrases and the panes of the moves so far.
 	seen, seenPanes map[string]bool
@@ -58,6 +60,7 @@ type move struct {
 
 func scriptOf(t *tape) *script {
 	s := &script{tape: t, screens: map[*scene]*pick.Screen{}, seen: map[string]bool{}, seenPanes: map[string]bool{}}
+	s.live = t.showsLiveData()
 	t.markHidden()
 	moves := s.moves()
 	s.guess(move{before: newScene(screen.NewFrame(t.opening.Size)), after: t.opening}, moves)
@@ -149,6 +152,12 @@ func character(k key.Key) string {
 // typing returns how many takes at the start are the typing of a line, and its text as corrected.
 // Outside line mode a letter may be a command, so text begins with one that is drawn as typed.
 func typing(before *scene, takes []take) (n int, text string) {
+	if takes[0].masked {
+		for n < len(takes) && takes[n].masked {
+			n++
+		}
+		return n, fieldText(takes[:n])
+	}
 	plain := func(code key.Code) key.Key { return key.Key{Code: code} }
 	for ; n < len(takes) && takes[n].hidden() == takes[0].hidden(); before, n = takes[n].after, n+1 {
 		t, runes := takes[n], []rune(text)
@@ -159,11 +168,11 @@ func typing(before *scene, takes []take) (n int, text string) {
 			}
 		case t.Kind != Press:
 			return n, text
-		case char != "" && (n > 0 || t.line.Canonical || t.masked || drawn(char, before, t.after)):
+		case char != "" && (n > 0 || t.line.Canonical || drawn(char, before, t.after)):
 			text += char
 		case t.Key == plain(key.Enter) && n > 0 && (t.line.Canonical || !answered(takes[:n])):
 			return n + 1, text + "\n"
-		case t.Key == plain(key.Backspace) && len(runes) > 0 && (t.line.Canonical || t.masked || len(runes) > 1):
+		case t.Key == plain(key.Backspace) && len(runes) > 0 && (t.line.Canonical || len(runes) > 1):
 			text = string(runes[:len(runes)-1])
 		case t.Key == key.Key{Code: 'u', Mods: key.Ctrl} && t.line.Canonical && n > 0:
 			text = ""
@@ -271,14 +280,14 @@ func (s *script) write(m move) string {
 }
 
 // StepsOf writes keys as steps. Several characters in a row are text.
-func StepsOf(keys []key.Key) (steps []string) {
+func StepsOf(keys []key.Key, spell func(string) string) (steps []string) {
 	for len(keys) > 0 {
 		text, n := "", 0
 		for ; n < len(keys) && character(keys[n]) != ""; n++ {
 			text += character(keys[n])
 		}
 		if n > 1 {
-			steps = append(steps, "type: "+draft.Literal(text))
+			steps = append(steps, "type: "+spell(text))
 		} else {
 			for n = 1; n < len(keys) && keys[n] == keys[0]; {
 				n++

@@ -24,7 +24,7 @@ func (t Teller) Screen(name string, f *screen.Frame) []string {
 		} else {
 			rows = append(rows, make([]string, y-next)...)
 		}
-		rows, next = append(rows, ink.Concealed(row).ANSI()), y+1
+		rows, next = append(rows, row.Concealed().ANSI()), y+1
 	}
 	if len(rows) == 0 {
 		rows = []string{ink.Faint("(the screen is empty)")}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-
-	"github.com/assay/assay/internal/ink"
 )
 
 var numbers = regexp.MustCompile(`\b[0-9a-f]*[0-9][0-9a-f]*\b|[0-9]+`)
@@ -40,7 +38,7 @@ func eachLine(t *Timeline, visit func(moment, row int, above, line string) (more
 		}
 		above := ""
 		for y, row := range m.Frame.Rows {
-			line := ink.Concealed(row).String()
+			line := row.Concealed().String()
 			if line == "" {
 				continue
 			}

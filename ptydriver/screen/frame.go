@@ -111,6 +111,22 @@ type Row struct {
 	Wrap int
 }
 
+// Concealed returns the row with blanks in place of the text that its program hid. The style alone does not keep
+// that text hidden: it is lost in plain text, and many terminals ignore it.
+func (r Row) Concealed() Row {
+	hidden := func(c Cell) bool { return c.Style.Attrs&Hidden != 0 }
+	if !slices.ContainsFunc(r.Cells, hidden) {
+		return r
+	}
+	r.Cells = slices.Clone(r.Cells)
+	for x, c := range r.Cells {
+		if hidden(c) {
+			r.Cells[x] = Cell{Text: " ", Style: c.Style}
+		}
+	}
+	return r
+}
+
 // At returns the cell in a column.
 func (r Row) At(col int) Cell {
 	if col < 0 || col >= len(r.Cells) {

@@ -69,7 +69,7 @@ steps:
   - expect: {text: ['Step 3 stopped: expected text "Total: 41"', ✗  3 expect]}
   - click: {text: "Sum: 41", within: main}
   - press: enter
-  - expect: {text: ['Change step 3: expect: "Sum: 41"', true now]}
+  - expect: {text: ['Change step 3: expect: {regex: "^Sum: 41$"}', true now]}
   - press: enter
   - expect: Before step 4
   - press: I
@@ -91,7 +91,7 @@ oracles:
 
         # Enter an amount.
         - type: "41\n"
-        - expect: "Sum: 41"  # the answer
+        - expect: {regex: "^Sum: 41$"}  # the answer
         - press: enter
         - expect: {exit: 0}
 ---
@@ -134,3 +134,36 @@ steps:
   - press: ctrl+u
   - type: "every listed\n"
   - expect: first target
+---
+id: debug/matrix-and-secret
+scenario: What is pointed at or typed is written with the matrix's and the secret's names, and a step keeps its name
+trigger: {size: 130x32}
+env: {TOKEN: sw0rdf1sh}
+files:
+  till.assay.yaml: |
+    id: till
+    matrix: {shop: [north, south]}
+    secrets: [TOKEN]
+    trigger: {run: 'echo "Open in $${{ matrix.shop }}"; read a'}
+    steps:
+      - {expect: Closed, name: greets}
+steps:
+  - expect: 6 cases
+  - press: [G, d]
+  - expect: Before step 1
+  - press: c
+  - expect: Step 1 stopped
+  - click: {text: Open in, within: main}
+  - press: enter
+  - expect: true now
+  - press: enter
+  - expect: Add a step
+  - press: i
+  - type: sw0rdf1sh
+  - press: ["ctrl+]", enter]
+  - expect: {text: 2 type, absent: At work}
+  - press: ctrl+s
+  - expect: Saved till.assay.yaml
+oracles:
+  - file: till.assay.yaml
+    contains: ['{expect: "Open in $${{ matrix.shop }}", name: greets}', 'type: "$${{ secrets.TOKEN }}"']

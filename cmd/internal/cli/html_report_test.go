@@ -19,7 +19,7 @@ trigger:
     stty raw -echo; printf '\033[?1049hInbox \033[8mhunter2\033[28m ready'; head -c 3 >/dev/null
     printf '\r\nSave failed'; head -c 1 >/dev/null
 timeout: 2s
-steps: [expect: ready, press: down, expect: Saved]
+steps: [expect: ready, press: down, expect: Inbox full]
 ---
 id: looks
 trigger: {cwd: ., run: 'printf "Total \033[$(cat colour)mdue\033[m today\nsame\n$(cat word) row"; cat'}

@@ -103,7 +103,7 @@ func (g *gallery) markedRows(c *review.Comparison, side review.Side) []int {
 }
 
 func (g *gallery) row(row screen.Row, changed []bool) int {
-	row = ink.Concealed(row)
+	row = row.Concealed()
 	lookAt := func(x int) look {
 		style := row.At(x).Style
 		return look{FG: style.FG, BG: style.BG, attrs: style.Attrs, Changed: x < len(changed) && changed[x]}

@@ -95,7 +95,7 @@ func (s *scene) describe(seen ptydriver.Observation, state string, hide func(*sc
 func sightOf(f *screen.Frame) (sight goal.Sight) {
 	marks := marksOf(f)
 	for i, row := range f.Rows {
-		if text := row.String(); text != "" {
+		if text := row.Concealed().String(); text != "" {
 			line := fmt.Sprintf("%2d| %s", i+1, text)
 			if len(marks[i]) > 0 {
 				line += "   ← " + strings.Join(marks[i], "; ")

@@ -118,7 +118,8 @@ func (h *Halt) Shown(project *cases.Project, secrets *redact.Redactor) *event.Fa
 	}
 	f.Screen = secrets.Frame(f.Screen)
 	if f.Screen != nil && h.nearRow > 0 {
-		f.Nearest = fmt.Sprintf("row %d: %q", h.nearRow, strings.TrimSpace(f.Screen.Rows[h.nearRow-1].String()))
+		row := f.Screen.Rows[h.nearRow-1].Concealed()
+		f.Nearest = fmt.Sprintf("row %d: %q", h.nearRow, strings.TrimSpace(row.String()))
 	}
 	return &f
 }

@@ -107,7 +107,7 @@ func FrameLines(f *screen.Frame) []string {
 	}
 	lines := make([]string, len(rows))
 	for i, row := range rows {
-		lines[i] = ink.Concealed(row).ANSI()
+		lines[i] = row.Concealed().ANSI()
 	}
 	return lines
 }
@@ -135,7 +135,7 @@ func (v View) DrawFrame(f *screen.Frame, inside Box) (shown []string, more strin
 	rows := f.Scrollback.Rows()
 	var above []string
 	for _, row := range rows[len(rows)-back:][:min(back, inside.H)] {
-		above = append(above, ink.Concealed(row).ANSI())
+		above = append(above, row.Concealed().ANSI())
 	}
 	shown, _ = View{X: v.X}.Draw(append(above, lines...), inside)
 	return shown, ink.Doubt(fmt.Sprintf("%d of %d back", back, len(rows)))
