@@ -37,6 +37,9 @@ type tapeReader struct {
 var sourceCommand = regexp.MustCompile("(?m)^\\s*Source\\s+[\"'`]?([^\"'`\r\n#]*\\.tape)[\"'`]?")
 
 func tapeSource(text, dir string) (*source, error) {
+	if before, _, found := strings.Cut(text, "\x00"); found { // the parser would take it for the end
+		return nil, fmt.Errorf("line %d has a NUL byte, so it is no tape", strings.Count(before, "\n")+1)
+	}
 	// The parser would look for other tapes in this process's folder.
 	text = sourceCommand.ReplaceAllStringFunc(text, func(line string) string {
 		lead, _, _ := strings.Cut(line, "Source")

@@ -75,6 +75,7 @@ func TestAFileThatCannotBePlayedNamesTheCause(t *testing.T) {
 		header + `[1, "o", "a"]`:            "has no input",
 		header + `[1, "i", "rm x\r"]`:       "does not say which program",
 		"Enter\nTpye 'b'":                   "line 2: Invalid command: Tpye",
+		"Enter\n\x00Enter":                  "line 2 has a NUL",
 		"Sleep 1":                           "types nothing",
 		"Enter 999999999999":                "more than 20000",
 		"Set Shell cmd\nEnter":              `the shell "cmd"`,
