@@ -180,7 +180,10 @@ func TestHostileTargetsEndWithinBounds(t *testing.T) {
 				stored += info.Size()
 				return nil
 			})
-			if cut := strings.Contains(f.sh(0, "assay show --json"), `"truncated":true`); !strings.Contains(out, target.says) || megabytes > 200 || stored > 20<<20 || stored > 16<<20 && !cut {
+			// A whole recording can reach its 16 MB with its last event, and the run has other files.
+			const mostUncut = 17 << 20
+			cut := strings.Contains(f.sh(0, "assay show --json"), `"truncated":true`)
+			if !strings.Contains(out, target.says) || megabytes > 200 || stored > 20<<20 || stored > mostUncut && !cut {
 				t.Errorf("%.0f MB of memory, %d MB stored:\n%s", megabytes, stored>>20, out)
 			}
 		})
