@@ -32,7 +32,11 @@ func (a *attempt) step(ctx context.Context, number int) *verdict.Halt {
 	result, err := a.Perform(ctx, step)
 	var h *verdict.Halt
 	if err != nil {
-		h = cmp.Or(a.Lost(), verdict.Of(err, event.Internal)).AtStep(a.Case, number)
+		h = cmp.Or(a.Lost(), verdict.Of(err, event.Internal))
+		if h.Verdict() == event.Fail { // without the keeper, an exit would not have been seen
+			h = cmp.Or(verdict.Of(a.workspace.Keeper.Ping(), event.Internal), h)
+		}
+		h = h.AtStep(a.Case, number)
 	}
 
 	finished := event.StepFinished{

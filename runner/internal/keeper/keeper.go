@@ -121,6 +121,12 @@ func (k *Keeper) listen() {
 // Lost is closed if the keeper ends.
 func (k *Keeper) Lost() <-chan struct{} { return k.lost }
 
+// Ping returns [ErrLost] if the keeper has been killed, which Lost shows only a moment later.
+func (k *Keeper) Ping() error {
+	_, err := k.request([]string{msgPing})
+	return err
+}
+
 func (k *Keeper) send(words []string, files ...*os.File) error {
 	k.sending.Lock()
 	defer k.sending.Unlock()

@@ -80,6 +80,10 @@ func serve(scratch string) {
 			s.freeze()
 		case words[0] == msgThaw:
 			s.thaw()
+		case words[0] == msgPing:
+			s.mu.Lock()
+			s.tell(msgPing)
+			s.mu.Unlock()
 		default:
 			s.killAll(nil)
 			return

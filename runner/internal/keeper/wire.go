@@ -23,6 +23,7 @@ const (
 	msgSwept    = "swept"   // for each process: pid, command, leaked, killed
 	msgFreeze   = "freeze"
 	msgThaw     = "thaw"
+	msgPing     = "ping" // which is also its answer
 	msgQuit     = "quit"
 
 	flagYes    = "y"
