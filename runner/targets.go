@@ -163,14 +163,23 @@ func (ts *targets) switchTo(name string) error {
 	if i < 0 {
 		return fmt.Errorf("the terminal %s was never started", name)
 	}
-	ts.current = ts.terminals[i]
+	ts.leaveFor(ts.terminals[i])
 	return nil
+}
+
+// leaveFor makes a target the current one. Input that is still on its way to the last one is delivered first, or
+// that program would look idle to the next check.
+func (ts *targets) leaveFor(next target.Target) {
+	if left, ok := ts.current.(*terminal.Terminal); ok && ts.current != next {
+		left.Deliver()
+	}
+	ts.current = next
 }
 
 // turnTo returns the target that a step acts on, which is then the current one.
 func (ts *targets) turnTo(step cases.Step) target.Target {
 	if step.OnPage {
-		ts.current = ts.page
+		ts.leaveFor(ts.page)
 	}
 	return ts.current
 }

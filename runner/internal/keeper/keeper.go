@@ -124,6 +124,9 @@ func (k *Keeper) Lost() <-chan struct{} { return k.lost }
 // Ping returns [ErrLost] if the keeper has been killed, which Lost shows only a moment later.
 func (k *Keeper) Ping() error {
 	_, err := k.request([]string{msgPing})
+	if err != nil {
+		<-k.lost // so that teardown knows
+	}
 	return err
 }
 

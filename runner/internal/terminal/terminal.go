@@ -167,6 +167,10 @@ func (t *Terminal) NoteInput(context.Context) {
 	t.endSecret()
 }
 
+// Deliver makes the system hand over what was typed, and wake the program. The system does that a moment after the
+// write, unless someone asks whether the terminal has input, as a probe does.
+func (t *Terminal) Deliver() { t.device.Probe() }
+
 var sequels = map[target.Sequel]ptydriver.Sequel{
 	target.BeforeCommand:  ptydriver.Intervention,
 	target.BeforeOracle:   ptydriver.Inspection,
