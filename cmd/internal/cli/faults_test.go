@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -160,6 +162,11 @@ func peak(ctx context.Context, dir string, args ...string) (printed string, mega
 	}
 }
 
+func withRaceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
 func TestHostileTargetsEndWithinBounds(t *testing.T) {
 	t.Parallel()
 	for name, target := range map[string]struct{ run, says string }{
@@ -183,7 +190,8 @@ func TestHostileTargetsEndWithinBounds(t *testing.T) {
 			// A whole recording can reach its 16 MB with its last event, and the run has other files.
 			const mostUncut = 17 << 20
 			cut := strings.Contains(f.sh(0, "assay show --json"), `"truncated":true`)
-			if !strings.Contains(out, target.says) || megabytes > 200 || stored > 20<<20 || stored > mostUncut && !cut {
+			tooLarge := megabytes > 200 && !withRaceDetector() // which takes several times as much
+			if !strings.Contains(out, target.says) || tooLarge || stored > 20<<20 || stored > mostUncut && !cut {
 				t.Errorf("%.0f MB of memory, %d MB stored:\n%s", megabytes, stored>>20, out)
 			}
 		})
