@@ -83,6 +83,9 @@ func (f folder) verdicts(name string) map[string]string {
 }
 
 func needProgram(t *testing.T, name string) {
+	if testing.Short() && (strings.HasPrefix(name, "chromium") || strings.HasPrefix(name, "firefox")) {
+		t.Skip("it needs a browser")
+	}
 	t.Helper()
 	if _, err := exec.LookPath(name); err != nil && os.Getenv("CI") == "" {
 		t.Skip(err)
