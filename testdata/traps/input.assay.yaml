@@ -73,6 +73,8 @@ steps:
   - press: q
 ---
 id: pass/longest-line
+# Each search for so long a pattern takes seconds under the race detector.
+timeout: 60s
 requires: {os: linux}
 trigger: {run: 'seq -s "" 2000 | head -c 4095; echo .; read -r line; echo "got ${#line}"', size: 200x50}
 steps:
