@@ -67,7 +67,7 @@ func Perform(ctx context.Context, h Hands, a backend.Action) error {
 		return h.Move(Point(a.At))
 	case backend.Click:
 		button := max(slices.Index([]string{"left", "middle", "right"}, a.Button), 0) + 1
-		return holding(h, a.Modifiers, func() error { return clicks(h, Point(a.At), button, max(a.Times, 1)) })
+		return holding(h, a.Modifiers, func() error { return multiClick(h, Point(a.At), button, a.Times) })
 	case backend.Wheel:
 		const notch = 100
 		button := map[bool]int{true: 4, false: 5}[a.To.Y < 0]
@@ -112,6 +112,28 @@ func clicks(h Hands, at image.Point, button, times int) error {
 		}
 	}
 	return err
+}
+
+// multiClick makes clicks that a toolkit counts as one double or triple click. X11 stamps events in milliseconds, and
+// Chromium takes two presses with one stamp for the same press, so the clicks are kept apart.
+func multiClick(h Hands, at image.Point, button, times int) error {
+	const pace, longestGap = 15 * time.Millisecond, 400 * time.Millisecond
+	previous := time.Now()
+	if err := clicks(h, at, button, 1); err != nil {
+		return err
+	}
+	for range times - 1 {
+		time.Sleep(pace)
+		began := time.Now()
+		if err := errors.Join(h.Button(button, true), h.Button(button, false)); err != nil {
+			return err
+		}
+		if time.Since(previous) > longestGap {
+			return fmt.Errorf("%w: the machine was too busy to make the clicks in quick succession", backend.ErrUnsupported)
+		}
+		previous = began
+	}
+	return nil
 }
 
 // drag goes at a hand's pace, since toolkits tell a drag from a click by the moves in between.
