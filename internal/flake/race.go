@@ -103,7 +103,11 @@ func (s *stress) sitesToHold() (sites []string, why string) {
 // confirmRace decides whether holding a call makes the case fail every time, in a way that it is known
 // to fail by itself if there is one, and not merely by making it late. It returns how often it failed running.
 func (s *stress) confirmRace(c *condition, site string) (streak int) {
-	const fewest, most, unlikely = 6, 50, 0.005
+	const most, unlikely = 50, 0.005
+	fewest := 6
+	if contestedSites(s.watched.Calls)[site] { // it may hold the wrong thread now and then
+		fewest = 20
+	}
 	natural := len(s.control.failures())
 	if fisher(most, most, natural, len(s.control)) >= unlikely { // it fails too often for a hold to stand out
 		return 0

@@ -12,14 +12,38 @@ import (
 
 // This file chooses the order in which calls are held.
 
+// likeness is what the calls have in common that a site tells apart only by their count.
+func likeness(c event.Call) event.Call {
+	return event.Call{Process: c.Process, Verb: c.Verb, Object: c.Object}
+}
+
+// contestedSites returns the sites whose count runs over several threads, as with two copies of one command.
+// Which thread's call such a site names can itself depend on the race.
+func contestedSites(calls []event.Call) map[string]bool {
+	firstThread := map[event.Call]int{}
+	several := map[event.Call]bool{}
+	for _, c := range calls {
+		if thread, seen := firstThread[likeness(c)]; !seen {
+			firstThread[likeness(c)] = c.Thread
+		} else if thread != c.Thread {
+			several[likeness(c)] = true
+		}
+	}
+	contested := map[string]bool{}
+	for _, c := range calls {
+		contested[c.Site] = several[likeness(c)]
+	}
+	return contested
+}
+
 // rankSites orders the calls that two attempts both made, the likeliest side of a race first.
 func rankSites(calls, again []event.Call, suspect span) []string {
 	const firstFew = 4 // of many like calls, the first few and the last stand for all
 	users := map[string]map[int]bool{}
 	counts := map[event.Call]int{}
-	like := func(c event.Call) event.Call { return event.Call{Process: c.Process, Verb: c.Verb, Object: c.Object} }
+	contested := contestedSites(calls)
 	for _, c := range calls {
-		counts[like(c)]++
+		counts[likeness(c)]++
 		if users[c.Shared] == nil {
 			users[c.Shared] = map[int]bool{}
 		}
@@ -30,15 +54,20 @@ func rankSites(calls, again []event.Call, suspect span) []string {
 		steady[c.Site] = true
 	}
 	calls = slices.DeleteFunc(slices.Clone(calls), func(c event.Call) bool {
-		return !steady[c.Site] || c.Nth > firstFew && c.Nth < counts[like(c)]
+		return !steady[c.Site] || c.Nth > firstFew && c.Nth < counts[likeness(c)]
 	})
 	slices.Reverse(calls) // what comes late is nearest to the failure
 	rank := func(c event.Call) int {
 		const inSpan = 2
+		score := suspicion(c, len(users[c.Shared]) > 1)
 		if suspect.fromUS <= c.AtUS && c.AtUS <= suspect.toUS {
-			return suspicion(c, len(users[c.Shared]) > 1) + inSpan
+			score += inSpan
 		}
-		return suspicion(c, len(users[c.Shared]) > 1)
+		score *= 2
+		if contested[c.Site] { // among equals, a site that always names the same call makes the better replay
+			score--
+		}
+		return score
 	}
 	slices.SortStableFunc(calls, func(a, b event.Call) int { return cmp.Compare(rank(b), rank(a)) })
 	sites := make([]string, len(calls))
