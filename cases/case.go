@@ -232,6 +232,8 @@ type Trigger struct {
 	// Light is theme: light, and Clusters is widths: clusters. Rewrap is nil unless it is given.
 	Light, Clusters bool
 	Rewrap          *bool
+	// Confined keeps the programs on the case's terminals from acting outside the attempt.
+	Confined bool
 	// Cwd, if set, replaces the fresh working folder. Relative, it starts from
 	// CwdBase.
 	Cwd     Text

@@ -108,6 +108,8 @@ var triggerTable = table[Case]{
 			}),
 		bind("rewrap", "true or false", "Whether a resize wraps the main screen anew, or cuts its lines. The default is true.",
 			pointerTo((*decoder).boolean), func(c *Case) **bool { return &c.Trigger.Rewrap }),
+		bind("confined", "true or false", "The programs on its terminals can write, signal and connect only within the attempt; see [confinement](explore.md#confinement).",
+			(*decoder).boolean, func(c *Case) *bool { return &c.Trigger.Confined }),
 		custom(Key{"cwd", "folder", "Runs the case there, and not in the fresh folder, which still gets the files. It is relative to the file."}, func(d *decoder, n *node, c *Case) {
 			c.Trigger.Cwd, c.Trigger.CwdBase = d.text(n), filepath.Dir(n.pos.File)
 		}),

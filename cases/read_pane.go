@@ -43,7 +43,7 @@ func (d *decoder) texts(n *node, e *Expect) {
 // frame at a time, so it cannot have the keys that are about time.
 func (d *decoder) innerCondition(n *node, under string) *Expect {
 	n = d.resolve(n)
-	for _, key := range []string{"hold", "timeout", "idle", "settled", "output"} {
+	for _, key := range []string{"hold", "timeout", "idle", "settled", "healthy", "output"} {
 		if n.has(key) {
 			d.fail(n.get(key), "for what was written, use stream: true; a timeout goes on the step",
 				"%s cannot stand under %s", key, under)

@@ -52,6 +52,7 @@ var triggerScopes = map[string]scope{
 	"theme":    {onProgram | onStarted, "a terminal that the case starts", ""},
 	"widths":   {onProgram | onStarted, "a terminal that the case starts", ""},
 	"rewrap":   {onProgram | onStarted, "a terminal that the case starts", ""},
+	"confined": {onProgram | onStarted, "a terminal that the case starts", ""},
 	"horizon":  {onTerminals, "a terminal", ""},
 	"settle":   {onTerminals | onSurfaces, "a terminal or a page", ""},
 	"stop":     {onProgram, "the case's own program on a terminal", "put those steps under steps"},

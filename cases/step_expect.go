@@ -57,6 +57,7 @@ type Expect struct {
 	Modes    []Toggle
 	Exit     *Exit
 	Restored *bool
+	Healthy  bool
 	Idle     bool
 	Settled  bool
 	Hold     time.Duration
@@ -142,6 +143,7 @@ var expectTable = table[Expect]{
 		bind("mode", "name, list or map to true or false", "The terminal is in these modes: `"+strings.Join(modeNames, "`, `")+"`.", (*decoder).modes, func(e *Expect) *[]Toggle { return &e.Modes }),
 		bind("exit", "code or signal", "The program ended so: `0`, `SIGTERM`. A signal also answers to 128 plus its number.", pointerTo((*decoder).exit), func(e *Expect) **Exit { return &e.Exit }),
 		bind("restored", "true or false", "It ended, and left echo, line mode, cursor, mouse, keyboard, paste mode and screen as it found them.", pointerTo((*decoder).boolean), func(e *Expect) **bool { return &e.Restored }),
+		bind("healthy", "true", "Once at rest it waits for input. Or it has ended, with no crash, and has restored the terminal.", (*decoder).yes, func(e *Expect) *bool { return &e.Healthy }),
 		bind("idle", "true", "It waits for input.", (*decoder).yes, func(e *Expect) *bool { return &e.Idle }),
 		bind("settled", "true", "The screen has stopped changing.", (*decoder).yes, func(e *Expect) *bool { return &e.Settled }),
 		bind("hold", "duration", "How long the condition must stay true once it is.", (*decoder).duration, func(e *Expect) *time.Duration { return &e.Hold }),

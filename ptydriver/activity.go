@@ -38,6 +38,10 @@ type Activity struct {
 	Stopped bool
 	// Helpers are its processes that neither read the terminal nor have children.
 	Helpers []int
+	// Readers are its processes that wait on the terminal.
+	Readers []int
+	// Sleep is the longest limit on a pause of one of its threads, or 0.
+	Sleep time.Duration
 	// Detail says what a Waiting program waits for, or why the state is Unknown.
 	Detail string
 
@@ -78,6 +82,8 @@ func (a *Activity) sumUp(ignored func(pid int) bool) {
 	sum := a.sample.Summarize(ignored)
 	a.Timer = sum.Timer
 	a.Helpers = sum.Helpers
+	a.Readers = sum.Readers
+	a.Sleep = sum.Sleep
 	a.Detail = sum.Detail
 	a.Alone = sum.Threads == 1
 	a.Stopped = sum.Stopped

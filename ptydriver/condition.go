@@ -50,6 +50,8 @@ type Condition struct {
 	Exit *Exit
 	// Restored is whether it must have left the terminal as it found it.
 	Restored *bool
+	// Healthy requires it to wait for input once it is at rest, or else to have ended with no [Harm].
+	Healthy bool
 	// Idle requires the program to wait for input.
 	Idle bool
 	// Settled requires the screen to have stopped changing.
@@ -189,6 +191,7 @@ const (
 	partNone part = iota
 	partExit
 	partRestored
+	partHealthy
 	partPlace
 	partText
 	partRegex
@@ -226,6 +229,7 @@ func (c *Condition) words() map[part][]string {
 	}
 	add(partRestored, c.Restored != nil && *c.Restored, "the terminal restored")
 	add(partRestored, c.Restored != nil && !*c.Restored, "the terminal not restored")
+	add(partHealthy, c.Healthy, "the program to be healthy")
 	add(partText, c.Text != "", "text "+strconv.Quote(c.Text)+c.qualifiers())
 	add(partAbsent, len(c.Absent) > 0, "no "+anyOf(c.Absent)+c.place())
 	add(partOutput, c.Output != "", "output "+strconv.Quote(c.Output))

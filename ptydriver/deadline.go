@@ -91,7 +91,7 @@ func (x *expectation) decideNotReading(after string) (Basis, *Miss) {
 	if x.judge.Settled {
 		lasted = time.Since(x.changedAt) >= x.timeout/2
 	}
-	if lasted && x.finding.holds() && !x.judge.Idle && !x.activity.Stopped && !x.working() {
+	if lasted && x.finding.holds() && !x.judge.Idle && !x.judge.Healthy && !x.activity.Stopped && !x.working() {
 		return OnLasted, nil
 	}
 	if detail := cmp.Or(x.outlook.Work, x.activity.Detail); detail != "" {

@@ -108,7 +108,7 @@ func (x *expectation) run(ctx context.Context) (Evidence, error) {
 		return Evidence{}, x.miss(OffScreen,
 			"that is outside the "+x.seen.Frame.Size.String()+" screen, so the check could not fail")
 	}
-	if x.session.hungUp && (x.judge.readsScreen() || x.judge.Restored != nil || x.judge.Idle) {
+	if x.session.hungUp && (x.judge.readsScreen() || x.judge.Restored != nil || x.judge.Idle || x.judge.Healthy) {
 		return Evidence{}, x.miss(OffScreen, "the terminal has been closed, so only the exit can be checked")
 	}
 	x.seen = Observation{}
@@ -243,6 +243,9 @@ func (x *expectation) grounds() Basis {
 	if x.pointing && (x.settled() || x.calmed()) {
 		return x.settledBasis()
 	}
+	if x.judge.Healthy && !x.judge.restsOnScreen() {
+		return x.answering()
+	}
 	return x.rested()
 }
 
@@ -356,6 +359,7 @@ func (x *expectation) conclude(basis Basis) Evidence {
 	}
 	s.answered = true
 	s.exitChecked = s.exitChecked || x.whole.acceptsExit(x.seen.Exit)
+	x.acceptHealthyExit()
 	s.lineChecked = s.lineChecked || x.aboutTypedText()
 	if x.quiet >= x.needed() && x.mask == nil {
 		s.settledOn = x.seen.Frame
@@ -364,6 +368,18 @@ func (x *expectation) conclude(basis Basis) Evidence {
 		s.outputFrom = found.outputEnd
 	}
 	return evidence
+}
+
+// acceptHealthyExit lets a program answer input by ending with an error code, as a picker does when it is cancelled.
+// A condition that also claims something else, or an ending that came with no input, still has to name the code.
+func (x *expectation) acceptHealthyExit() {
+	const notFound = 127
+	s := x.session
+	exit := s.UnexpectedExit()
+	if x.whole.Healthy && !x.whole.readsScreen() && s.given && x.seen.Exit != nil && exit != nil && exit.Code != notFound {
+		s.exitChecked = true
+		s.caveat(ErrorCode)
+	}
 }
 
 // remark tells the session what weakens a pass, and returns the detail of its basis.

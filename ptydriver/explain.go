@@ -26,9 +26,11 @@ func (j *judge) explain(m *Miss, f finding) {
 			m.Detail = f.untold.Error()
 		}
 	case partRestored:
-		if left := j.leftOver(seen); seen.Exit != nil && len(left) > 0 {
+		if left := j.session.leftOver(seen); seen.Exit != nil && len(left) > 0 {
 			m.Detail = "it left " + strings.Join(left, ", ")
 		}
+	case partHealthy:
+		m.Detail = j.session.harmOf(seen).String()
 	case partChecks:
 		check, found := firstUnmet(j.checks, seen.Frame)
 		m.Expected = check.Wanted

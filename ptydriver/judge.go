@@ -113,6 +113,7 @@ func (j *judge) restingPart(before Observation) *Condition {
 	regex.Regex = j.Regex
 	part.Absent = j.Absent
 	part.Count = j.Count
+	part.Healthy = j.Healthy
 	part.Checks = denials(j.checks)
 	if j.not != nil && j.not.readsScreen() {
 		part.Not = j.Not
@@ -132,11 +133,14 @@ func (j *judge) restingPart(before Observation) *Condition {
 		part.Checks = j.checks
 		part.Modes = j.Modes
 	}
-	if rest := newJudge(part, j.session); !rest.showsSomething() && len(part.Absent) == 0 && part.Not == nil {
+	if rest := newJudge(part, j.session); !rest.restsOnScreen() && !part.Healthy {
 		return nil
 	}
 	return &part
 }
+
+// restsOnScreen reports whether a resting part says anything about what is shown.
+func (j *judge) restsOnScreen() bool { return j.showsSomething() || len(j.Absent) > 0 || j.Not != nil }
 
 func (j *judge) evaluate(seen Observation) finding {
 	var f finding
@@ -146,8 +150,10 @@ func (j *judge) evaluate(seen Observation) finding {
 	case j.Exit != nil && (seen.Exit == nil || !seen.Exit.Is(*j.Exit)):
 		f.unmet = partExit
 		f.wrongExit = true
-	case j.Restored != nil && (seen.Exit == nil || (len(j.leftOver(seen)) == 0) != *j.Restored):
+	case j.Restored != nil && (seen.Exit == nil || (len(j.session.leftOver(seen)) == 0) != *j.Restored):
 		f.unmet = partRestored
+	case j.Healthy && j.session.harmOf(seen).String() != "":
+		f.unmet = partHealthy
 	default:
 		f.unmet = j.shows(seen, &f, false)
 	}
@@ -261,18 +267,6 @@ func (j *judge) offScreen(seen Observation) bool {
 	}
 	return (len(j.Absent) > 0 || j.wantsNone()) && outside(j) || j.not != nil && outside(j.not) ||
 		slices.ContainsFunc(j.also, func(also *judge) bool { return also.offScreen(seen) })
-}
-
-// leftOver lists how the terminal differs from the way that the program found it.
-func (j *judge) leftOver(seen Observation) []string {
-	var left []string
-	for _, m := range j.unmetModes(asFound, seen) {
-		left = append(left, ModeIs{m.Mode, !m.On}.String())
-	}
-	if line := j.session.device.Line(); line.Canonical && (line.Signals == "" || !line.Translates) {
-		left = append(left, "signal keys or newline translation off")
-	}
-	return append(left, modesOf(seen).LeftOver()...)
 }
 
 func (j *judge) unmetModes(want []ModeIs, seen Observation) []ModeIs {

@@ -29,6 +29,8 @@ type pacing struct {
 	// helpersKnown says that it has been.
 	helpers      []int
 	helpersKnown bool
+	// readyOn is what the program was doing at the last look before input.
+	readyOn Activity
 }
 
 // polling is what is known of how a program looks for input.
@@ -160,6 +162,7 @@ func (w *inputWait) lookBeforeInput() {
 	w.probed = true
 	w.observe()
 	w.takeProbe(a)
+	s.readyOn = a
 	w.slowDown()
 	w.probeAt = time.Now().Add(w.interval)
 }

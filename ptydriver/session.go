@@ -116,6 +116,7 @@ const (
 	HorizonOnly   Caveat = "A check was watched only until the horizon, while something could still wake the program"
 	TimerBeyond   Caveat = "A check was judged while a timer was due beyond the horizon"
 	ScreenStale   Caveat = "A snapshot was taken of a screen that the last input had not changed, while more could come"
+	ErrorCode     Caveat = "The program counted as healthy though it ended with an error code, as it reported no crash"
 )
 
 // Caveats lists what has weakened the evidence so far.

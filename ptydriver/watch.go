@@ -218,6 +218,13 @@ func (w *watch) rested() Basis {
 		return ""
 	case w.blind:
 		return OnQuiet
+	}
+	return w.restedByOutlook()
+}
+
+// restedByOutlook is rested, for an idle program whose screen does not matter.
+func (w *watch) restedByOutlook() Basis {
+	switch o := w.outlook; {
 	case o.Work != "" || o.Due != "" || o.Chore != "" && !w.overdue():
 		return ""
 	case o.Unseen != "" || o.Chore != "":

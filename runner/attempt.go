@@ -186,7 +186,9 @@ func (a *attempt) reset(ctx context.Context) *verdict.Halt {
 func (a *attempt) performSteps(ctx context.Context) *verdict.Halt {
 	if take := a.run.options.Take; take != nil {
 		a.record.Touched = true
-		a.targets.handTo(ctx, take)
+		if handover, ok := a.targets.handover(); ok {
+			take(ctx, handover)
+		}
 		return nil
 	}
 	if drive := a.run.options.Drive; drive != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/assay/assay/cases/key"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/confine"
 	"github.com/assay/assay/runner/internal/terminal"
 	"github.com/assay/assay/runner/internal/verdict"
 )
@@ -71,11 +72,17 @@ func (d *Driver) Press(ctx context.Context, k key.Key) bool {
 	return ok
 }
 
+// Take returns the current terminal, to be used directly. It reports false if there is no terminal.
+func (d *Driver) Take() (Handover, bool) { return d.attempt.targets.handover() }
+
 // Particulars are the texts that will differ in another attempt, such as its folders.
 func (d *Driver) Particulars() []string { return d.attempt.workspace.Box.Particulars() }
 
 // Existing reports whether the target was running before the attempt.
 func (d *Driver) Existing() bool { return d.attempt.existing }
+
+// CanConfine says what this system lacks for trigger.confined, or returns nil.
+func CanConfine() error { return confine.Available() }
 
 // ownCopies lets a driver change the steps of cases that others may be reading.
 func ownCopies(selected []cases.Selected) []cases.Selected {

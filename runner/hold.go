@@ -5,6 +5,7 @@ import (
 
 	"github.com/assay/assay/cases/key"
 	"github.com/assay/assay/ptydriver"
+	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/verdict"
 )
@@ -15,6 +16,11 @@ type Handover struct {
 	Device  ptydriver.Device
 	// Particulars are the texts that will differ in another attempt, such as its folders.
 	Particulars []string
+	// Refused lists what trigger.confined has kept the program from doing so far, in order and with repeats.
+	Refused func() []string
+	// HideSecrets and HideSecretsOn remove the case's secrets from a text, and from a screen.
+	HideSecrets   func(string) string
+	HideSecretsOn func(*screen.Frame) *screen.Frame
 }
 
 // order is what a person tells an attempt that is held: to press a key, or else to go on.

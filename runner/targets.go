@@ -220,12 +220,18 @@ func (ts *targets) show(ctx context.Context, report target.Report) {
 	}
 }
 
-// handTo gives the trigger's terminal to someone who takes the place of the steps.
-func (ts *targets) handTo(ctx context.Context, take func(context.Context, Handover)) {
-	if t, ok := ts.current.(*terminal.Terminal); ok {
-		session, device := t.Driver()
-		take(ctx, Handover{Session: session, Device: device, Particulars: ts.setting.Workspace.Box.Particulars()})
+// handover returns the current terminal, for someone who takes the place of the steps.
+func (ts *targets) handover() (Handover, bool) {
+	t, ok := ts.current.(*terminal.Terminal)
+	if !ok {
+		return Handover{}, false
 	}
+	session, device := t.Driver()
+	workspace, secrets := ts.setting.Workspace, ts.setting.Record.Secrets
+	return Handover{
+		Session: session, Device: device, Particulars: workspace.Box.Particulars(), Refused: workspace.Refused,
+		HideSecrets: secrets.Showable, HideSecretsOn: secrets.Frame,
+	}, true
 }
 
 // rewind turns back to the trigger's target, and takes a page to where the case began.

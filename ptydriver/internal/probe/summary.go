@@ -15,6 +15,10 @@ type Summary struct {
 	Stopped bool
 	// Helpers are the processes that neither wait on the terminal nor have children.
 	Helpers []int
+	// Readers are the processes that wait on the terminal.
+	Readers []int
+	// Sleep is the longest limit on a pause that waits for nothing but time.
+	Sleep time.Duration
 	// Detail says what a program that is not reading waits for.
 	Detail string
 }
@@ -33,7 +37,9 @@ func (s *Sample) Summarize(ignored func(pid int) bool) Summary {
 			sum.add(p, &p.Threads[j])
 		}
 		hasChild := i+1 < len(s.Processes) && s.Processes[i+1].Parent == p.Pid
-		if !hasChild && !p.Reads() {
+		if p.Reads() {
+			sum.Readers = append(sum.Readers, p.Pid)
+		} else if !hasChild {
 			sum.Helpers = append(sum.Helpers, p.Pid)
 		}
 	}
@@ -54,6 +60,7 @@ func (sum *Summary) add(p *Process, t *Thread) {
 		sum.Detail = p.Name + " is stopped"
 	case OnSleep:
 		sum.Detail = p.Name + " is sleeping"
+		sum.Sleep = max(sum.Sleep, t.Timeout)
 	case OnRead, OnFiles, OnOther:
 		sum.Detail = p.Name + " is waiting on a file, pipe, socket or timer"
 	case OnChild, OnLock, OnSignal:

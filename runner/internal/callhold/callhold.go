@@ -1,8 +1,5 @@
 // Package callhold watches some of the system calls of an attempt's processes, and holds one of them for
 // a moment. That brings about, at will, an order of events that the scheduler gives only now and then.
-//
-// A watched command starts as this binary, run again. That installs a seccomp filter, passes the filter's
-// listener to us, and becomes the command. The filter passes to all threads and children.
 package callhold
 
 import (

@@ -118,6 +118,9 @@ func (k *Keeper) listen() {
 	}
 }
 
+// Pid returns the keeper's process id.
+func (k *Keeper) Pid() int { return k.cmd.Process.Pid }
+
 // Lost is closed if the keeper ends.
 func (k *Keeper) Lost() <-chan struct{} { return k.lost }
 

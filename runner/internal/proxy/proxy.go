@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"net/url"
 	"slices"
 	"sync"
 	"time"
@@ -49,6 +50,9 @@ type Gate func(ctx context.Context, e Exchange) (reply *Reply, answered func())
 
 // Proxy is safe for concurrent use.
 type Proxy struct {
+	// Permits, if it is set before Listen, says which servers a request may name.
+	Permits func(server *url.URL) bool
+
 	gate      Gate
 	transport *http.Transport
 	ctx       context.Context
@@ -160,6 +164,9 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request, upstream string) {
 		}
 	}
 	setStatus := p.record(e)
+	if p.Permits != nil && upstream == "" && !p.Permits(r.URL) {
+		panic(http.ErrAbortHandler)
+	}
 	if r.Method == http.MethodConnect {
 		p.tunnel(w, r, cmp.Or(upstream, r.Host), setStatus)
 		return

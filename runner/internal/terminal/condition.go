@@ -27,6 +27,7 @@ func condition(e cases.Expect, f *fill.Filler, n *target.Needs) ptydriver.Condit
 	c.Hold = target.Take(n, &e.Hold)
 	c.Exit = (*ptydriver.Exit)(target.Take(n, &e.Exit, backend.Exit))
 	c.Restored = target.Take(n, &e.Restored, backend.Exit, backend.Cells)
+	c.Healthy = target.Take(n, &e.Healthy, backend.Exit, backend.Cells, backend.ProcessState)
 	c.Idle = target.Take(n, &e.Idle, backend.ProcessState)
 	c.Settled = target.Take(n, &e.Settled, backend.ProcessState)
 	c.Within = fill.Rect(target.Take(n, &e.Region, backend.Cells))

@@ -120,6 +120,9 @@ func (t *Terminal) command() (ptydriver.Command, error) {
 		command.Env, err = sandbox.Env(command.Env).InZone(trigger.TimeZone)
 		err = verdict.Of(err, event.SetupFailed).Err()
 	}
+	if err == nil && trigger.Confined {
+		return t.Workspace.Confine(command)
+	}
 	return command, err
 }
 

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/assay/assay/runner/event"
@@ -12,6 +13,9 @@ import (
 // call that the shaker names held.
 func (w *Workspace) watchCalls() (err error) {
 	hold := w.shaker.Amount
+	if w.c.Trigger.Confined { // the system lets only one listener hear a process
+		return errors.New("the calls of a confined program cannot be held; leave out trigger.confined")
+	}
 	if err := callhold.Available(); err != nil {
 		return err
 	}

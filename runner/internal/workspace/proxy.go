@@ -16,6 +16,9 @@ const loopback = "127.0.0.1:"
 // each service for those that do not. The services' ports must have been chosen.
 func (w *Workspace) openProxy() error {
 	w.proxy = proxy.New(nil)
+	if w.c.Trigger.Confined {
+		w.proxy.Permits = w.isService
+	}
 	port, err := w.proxy.Listen(loopback+"0", "")
 	if err != nil {
 		return err
@@ -26,6 +29,7 @@ func (w *Workspace) openProxy() error {
 		if err != nil {
 			return err
 		}
+		w.proxyPorts = append(w.proxyPorts, port)
 		w.Box.Values["services."+s.Name+".proxy_port"] = strconv.Itoa(port)
 	}
 	return nil

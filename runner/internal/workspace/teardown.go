@@ -64,6 +64,9 @@ func (w *Workspace) Close() {
 	if w.watcher != nil {
 		w.watcher.Close()
 	}
+	if w.supervisor != nil {
+		w.supervisor.Close()
+	}
 	for _, c := range w.commands {
 		_ = c.Close() // only pipes that we made
 	}

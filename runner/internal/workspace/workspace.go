@@ -15,6 +15,7 @@ import (
 	"github.com/assay/assay/internal/base/shake"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/callhold"
+	"github.com/assay/assay/runner/internal/confine"
 	"github.com/assay/assay/runner/internal/evidence"
 	"github.com/assay/assay/runner/internal/fill"
 	"github.com/assay/assay/runner/internal/keeper"
@@ -45,8 +46,14 @@ type Workspace struct {
 	services []*service.Service
 	commands []*pipes.Command
 	proxy    *proxy.Proxy
+	// proxyPorts are those in front of the services.
+	proxyPorts []int
 	// watcher is nil unless there is a hold.
 	watcher *callhold.Watcher
+	// supervisor is nil until a program has been confined.
+	supervisor *confine.Supervisor
+	// cover is the folder for coverage, if any.
+	cover string
 	// prepared says that commands can run, and so that cleanup must.
 	prepared bool
 }
@@ -82,6 +89,7 @@ func (w *Workspace) Prepare(ctx context.Context, plan Plan) *verdict.Halt {
 		if plan.DropCover {
 			dir = w.Box.Values["home"]
 		}
+		w.cover = dir
 		_ = w.Box.Set([]cases.Variable{{Name: "GOCOVERDIR", Value: cases.Literal(dir)}}) // it has no holes
 	}
 	for _, task := range w.c.Setup {
@@ -161,6 +169,7 @@ func serviceLog(s *service.Service) []event.Log {
 // Report adds what the services and the proxy saw to the result, and to its halt if it has one.
 func (w *Workspace) Report(h *verdict.Halt) {
 	w.reportCalls()
+	w.reportRefusals()
 	var logs []event.Log
 	for _, s := range w.services {
 		if trouble := s.Trouble(); trouble != "" && !h.Because(event.ServiceFailed) {
