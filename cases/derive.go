@@ -53,6 +53,15 @@ func (c *Case) Parts() ([]Part, error) {
 	return parts, nil
 }
 
+// FileDefaults returns the document of defaults that the case's own file begins with, or "" if it has none.
+func (c *Case) FileDefaults() (string, error) {
+	s, _, err := openCase(c)
+	if err != nil || !s.docs[0].has("defaults") {
+		return "", err
+	}
+	return withoutExtensions(s.docs[0]).yaml(), nil
+}
+
 func (c *Case) ownCombination(matrix *node) *node {
 	for _, choice := range (&decoder{problems: new(Problems)}).combinations(matrix) {
 		if slices.Equal(choice.settings, c.Matrix) {

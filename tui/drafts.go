@@ -17,13 +17,14 @@ import (
 	"github.com/assay/assay/tui/internal/widget"
 )
 
-// draftBindings are the keys that record a case, and admit one. c is nil if none is selected.
+// draftBindings are the keys that record a case, explore for one, and admit one. c is nil if none is selected.
 func (w *workbench) draftBindings(c *cases.Case) []binding {
 	return []binding{
 		bind(cmdAdmit, func() { w.nominate(c) }).unless(c == nil || c.Status == cases.Live, "Select a draft, or a flaky or blocked case that has been repaired.").
 			unless(w.run.active(), runInProgress),
 		bind(cmdRecord, w.askToRecord).unless(w.run.active(), runInProgress),
 		bind(cmdNew, w.askForNewCase),
+		w.exploreBinding(c),
 	}
 }
 

@@ -38,13 +38,13 @@ var (
 	cmdRunAll     = &command{"R", "run all", "Run every listed case"}
 	cmdRunAgain   = &command{"F", "run failed", "Run the listed cases that last did not pass"}
 	cmdEdit       = &command{"e", "edit", "Open the case in $VISUAL or $EDITOR"}
-	cmdCancel     = &command{"x", "cancel", "Cancel the selected case, or the debugger's step"}
+	cmdCancel     = &command{"x", "cancel", "Cancel the selected case, the debugger's step or the exploration"}
 	cmdStop       = &command{"X", "stop run", "Cancel the whole run"}
 	cmdApprove    = &command{"A", "approve", "Approve the marked candidates or the selection; in a history, restore that version"}
 	cmdReject     = &command{"D", "reject", "Reject the marked candidates, or else the selection"}
 	cmdSkip       = &command{"s", "skip", "Leave the selection for later, and go to the next"}
 	cmdUndo       = &command{"U", "undo", "Undo the last decision, or change to a step"}
-	cmdView       = &command{"v", "view", "Change the view: sides, overlay; picture, panes, phases, lanes"}
+	cmdView       = &command{"v", "view", "Change the view: sides, overlay; picture, panes, phases, lanes; no case"}
 	cmdFlip       = &command{"f", "flip", "Flip between the two sides"}
 	cmdNext       = &command{"n", "next change", "Jump to the next change"}
 	cmdPrevious   = &command{"N", "", "Jump to the previous change"}
@@ -71,7 +71,7 @@ var (
 	cmdChange     = &command{"E", "change", "Change the selected step"}
 	cmdRemove     = &command{"-", "remove", "Remove the selected step"}
 	cmdRestart    = &command{"0", "start over", "Start the debugged program over"}
-	cmdSave       = &command{"ctrl+s", "save", "Save the debugged case"}
+	cmdSave       = &command{"ctrl+s", "save", "Save the debugged case, or keep an explored screen as a case"}
 	cmdDebugger   = &command{"5", "", "Go to the debugger, while it is open"}
 	cmdPalette    = &command{": ctrl+p", "actions", "Find an action by its words"}
 	cmdHold       = &command{"p", "hold", "Hold the running case before its next step"}
@@ -92,15 +92,18 @@ var (
 	cmdHelp       = &command{"?", "help", "List the keys"}
 	cmdQuit       = &command{"q ctrl+c", "quit", "Quit, after cleaning up any run"}
 
+	cmdExplore     = &command{"ctrl+e", "explore", "Explore a program, to find its crashes and hangs"}
+	cmdExploration = &command{"6", "", "Go to the exploration, if there is one"}
+
 	commands = []*command{
 		cmdUp, cmdDown, cmdLeft, cmdRight, cmdTop, cmdBottom, cmdPageUp, cmdPageDown, cmdPane, cmdOpen, cmdZoom,
 		cmdFilter, cmdMark, cmdRun, cmdRunAll, cmdRunAgain, cmdWatch, cmdAdapters, cmdEdit, cmdCancel, cmdStop, cmdPicture, cmdRecord, cmdAdmit,
 		cmdApprove, cmdReject, cmdSkip, cmdUndo, cmdView, cmdFlip, cmdNext, cmdPrevious, cmdHistory, cmdBaselines, cmdStability, cmdMask,
 		cmdStress, cmdHarder, cmdReplay, cmdCheckFix, cmdPatch,
 		cmdCompare, cmdTimeline, cmdQuarantine, cmdPlay, cmdRewind, cmdOlder, cmdNewer,
-		cmdDebug, cmdNew, cmdCheck, cmdInsert, cmdChange, cmdRemove, cmdRestart, cmdSave,
+		cmdDebug, cmdNew, cmdCheck, cmdInsert, cmdChange, cmdRemove, cmdRestart, cmdSave, cmdExplore,
 		cmdHold, cmdAutoHold, cmdStep, cmdContinue, cmdKeyboard,
-		cmdCases, cmdLive, cmdReview, cmdFlakes, cmdDebugger, cmdBack, cmdPalette, cmdHelp, cmdQuit,
+		cmdCases, cmdLive, cmdReview, cmdFlakes, cmdDebugger, cmdExploration, cmdBack, cmdPalette, cmdHelp, cmdQuit,
 	}
 )
 

@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/assay/assay/internal/explore"
 	"github.com/assay/assay/internal/ink"
 )
 
@@ -20,6 +21,8 @@ type Options struct {
 	Name string
 	// Review opens it on the Review screen.
 	Review bool
+	// Explore, if set, is begun at once, on the Explore screen.
+	Explore *explore.Options
 	// Greeting is shown until the first key.
 	Greeting string
 }

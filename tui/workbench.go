@@ -58,7 +58,9 @@ type workbench struct {
 	review *reviewPage
 	flakes *flakesPage
 	// debug is nil unless the debugger is open.
-	debug   *debugPage
+	debug *debugPage
+	// explore is nil until something has been explored.
+	explore *explorePage
 	tabs    []tab
 	page    page
 	dialogs []dialog
@@ -92,7 +94,11 @@ func newWorkbench(ctx context.Context, options Options) *workbench {
 }
 
 func (w *workbench) Init() tea.Cmd {
-	return tea.Batch(w.project.load(), w.project.awaitChange(), w.review.load())
+	loading := tea.Batch(w.project.load(), w.project.awaitChange(), w.review.load())
+	if options := w.options.Explore; options != nil {
+		return tea.Batch(loading, w.beginExploring(*options))
+	}
+	return loading
 }
 
 // say puts a remark in the footer.

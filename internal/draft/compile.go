@@ -18,6 +18,9 @@ import (
 func Like(c *cases.Case, without ...string) (d Draft, steps []cases.Part, err error) {
 	parts, err := c.Parts()
 	d = Draft{Scenario: c.Scenario, Params: c.Params, Secrets: slices.Clone(c.Secrets), Values: map[string]string{}}
+	if err == nil {
+		d.Defaults, err = c.FileDefaults()
+	}
 	for _, part := range parts {
 		if part.Key == "steps" {
 			steps = append(steps, part)

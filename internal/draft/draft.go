@@ -37,6 +37,8 @@ type Draft struct {
 	Trigger  []string
 	Steps    []string
 	Oracles  []string
+	// Defaults is a document of defaults to put before the case, if any.
+	Defaults string
 	// Kept are keys that are written out already. Each takes the place of the field of that name.
 	Kept []cases.Part
 	// Values are those of an attempt, by reference, which is put in their place within any text.
@@ -109,6 +111,25 @@ func (d *Draft) Secret(name string) string {
 	return spelling.Scalar("${{ secrets." + name + " }}")
 }
 
+// AddToTrigger gives the trigger one more key, written with its value.
+func (d *Draft) AddToTrigger(entry string) {
+	at := slices.IndexFunc(d.Kept, func(p cases.Part) bool { return p.Key == "trigger" })
+	if at < 0 {
+		d.Trigger = append(slices.Clip(d.Trigger), entry)
+		return
+	}
+	d.Kept = slices.Clone(d.Kept)
+	trigger := &d.Kept[at].YAML
+	switch inside, onOneLine := strings.CutPrefix(*trigger, "trigger: {"); {
+	case !onOneLine:
+		*trigger += "\n  " + entry
+	case inside == "}":
+		*trigger = "trigger: {" + entry + "}"
+	default:
+		*trigger = strings.TrimSuffix(*trigger, "}") + ", " + entry + "}"
+	}
+}
+
 // Add adds a deed as a step.
 func (d *Draft) Add(deed event.Deed) {
 	d.Steps = append(d.Steps, d.step(deed))
@@ -131,6 +152,9 @@ func (d *Draft) String() string {
 	var b strings.Builder
 	for _, remark := range d.Remarks {
 		b.WriteString("# " + strings.Join(strings.Fields(ink.Safe(remark)), " ") + "\n")
+	}
+	if d.Defaults != "" {
+		b.WriteString(d.Defaults + "\n---\n")
 	}
 	if b.WriteString("id: " + Literal(d.ID) + "\n"); d.Scenario != "" {
 		b.WriteString("scenario: " + Literal(d.Scenario) + "\n")

@@ -67,14 +67,23 @@ type Bench struct {
 	OnlyProved bool
 }
 
+// WithoutSnapshot returns a written step, or for a snapshot, which has no baseline in a new case, a wait for the screen
+// to settle.
+func WithoutSnapshot(written string) string {
+	if strings.HasPrefix(written, "snapshot:") || strings.Contains(written, "\nsnapshot:") {
+		return "expect: " + settled.Written
+	}
+	return written
+}
+
 // lines writes steps out. In a replay a snapshot, which has no baseline yet, need only settle.
 func lines(steps []Step, replay bool) (all []string) {
 	for _, s := range steps {
 		switch {
 		case s.Written == "":
 			all = append(all, "expect: "+s.Guesses[0].Written)
-		case replay && (strings.HasPrefix(s.Written, "snapshot:") || strings.Contains(s.Written, "\nsnapshot:")):
-			all = append(all, "expect: "+settled.Written)
+		case replay:
+			all = append(all, WithoutSnapshot(s.Written))
 		default:
 			all = append(all, s.Written)
 		}

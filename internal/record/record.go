@@ -74,7 +74,7 @@ func Begin(options Options) (bench draft.Bench, d draft.Draft, err error) {
 	program := filepath.Base(words[0])
 	bench = draft.Bench{Project: project, Dir: options.Dir}
 	d = draft.Draft{Scenario: "A recorded use of " + program, Requires: options.requires}
-	usualID := cmp.Or(nameOf(options.usualID), nameOf(program), "recording")
+	usualID := cmp.Or(NameOf(options.usualID), NameOf(program), "recording")
 	if d.ID, err = draft.FreeID(project, options.ID, usualID); err != nil {
 		return bench, d, err
 	}
@@ -109,8 +109,8 @@ func envOf(settings []cases.Setting) []string {
 	return []string{"env: {" + strings.Join(entries, ", ") + "}"}
 }
 
-// nameOf makes text fit for an id or a snapshot.
-func nameOf(text string) string {
+// NameOf makes text fit for an id or a snapshot.
+func NameOf(text string) string {
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !pick.IsAlphanumeric(r) })
 	return strings.Join(words, "-")
 }

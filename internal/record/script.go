@@ -264,7 +264,7 @@ func (s *script) write(m move) string {
 	case first.Kind == Check:
 		return "expect: " + s.spell(first.Text)
 	case first.Kind == Snapshot:
-		stem := cmp.Or(nameOf(first.Text), "screen")
+		stem := cmp.Or(NameOf(first.Text), "screen")
 		name := stem
 		for n := 2; slices.Contains(s.snapshots, name); n++ {
 			name = fmt.Sprint(stem, "-", n)

@@ -141,7 +141,9 @@ func (a *app) rootCommand() *cobra.Command {
 		id, title string
 		commands  []*cobra.Command
 	}{
-		{groupStart, "Getting started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.recordCommand(), a.doctorCommand(), a.manCommand()}},
+		{groupStart, "Getting started:", []*cobra.Command{
+			a.demoCommand(), a.exploreCommand(), a.initCommand(), a.recordCommand(), a.doctorCommand(), a.manCommand(),
+		}},
 		{groupCases, "Cases:", []*cobra.Command{a.runCommand(), a.listCommand(), a.checkCommand(), a.planCommand(), a.schemaCommand()}},
 		{groupBaselines, "Baselines:", []*cobra.Command{a.reviewCommand(), a.baselineCommand()}},
 		{groupFlakes, "Flakes:", []*cobra.Command{a.stressCommand(), a.flakesCommand(), a.quarantineCommand()}},

@@ -78,6 +78,9 @@ func (a *app) addCompletions(cmd *cobra.Command) {
 			_ = cmd.RegisterFlagCompletionFunc(flag, a.completing(words)) // the flag is there
 		}
 	}
+	if cmd.Name() == "explore" {
+		_ = cmd.RegisterFlagCompletionFunc("from", a.completing(caseIDs)) // the flag is there
+	}
 	for _, inner := range cmd.Commands() {
 		a.addCompletions(inner)
 	}
