@@ -376,7 +376,8 @@ func (x *expectation) acceptHealthyExit() {
 	const notFound = 127
 	s := x.session
 	exit := s.UnexpectedExit()
-	if x.whole.Healthy && !x.whole.readsScreen() && s.given && x.seen.Exit != nil && exit != nil && exit.Code != notFound {
+	onlyHealthy := x.whole.Healthy && !x.whole.readsScreen()
+	if onlyHealthy && s.given && x.seen.Exit != nil && exit != nil && exit.Code != notFound {
 		s.exitChecked = true
 		s.caveat(ErrorCode)
 	}

@@ -97,7 +97,7 @@ func (p *explorePage) preview(width int) []string {
 		if id := p.kept[s.ID]; id != "" {
 			reached = "the draft " + id
 		}
-		return slices.Concat(t.Field("way", explore.Way(s.Steps)), t.Field("cases", reached), []string{""},
+		return slices.Concat(t.Field("way", explore.BriefWay(s.Steps)), t.Field("cases", reached), []string{""},
 			widget.FrameLines(s.Frame))
 	}
 	return p.overview(t)

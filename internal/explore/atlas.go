@@ -1,8 +1,6 @@
 package explore
 
 import (
-	"math"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -48,6 +46,8 @@ type atlas struct {
 // place is a screen. All screens in a window of another size than the usual count as one place, since text that is
 // cut short would make each of them look new.
 type place struct {
+	// id is that of its first view. Views with other ids may be filed under it.
+	id string
 	// view and route are of the shortest way to it.
 	view    *view
 	route   route
@@ -57,6 +57,10 @@ type place struct {
 	inputs  int
 	tallies map[input]*tally
 	states  []*state
+	// entries are the best few ways in which it has been entered, and shortcuts the routes through them that have
+	// been tried.
+	entries   []entry
+	shortcuts map[string]bool
 	// letters counts those that were pressed here, and echoes those that then appeared.
 	letters, echoes int
 }
@@ -65,11 +69,8 @@ type place struct {
 type state struct {
 	stateKey
 	route route
-	// shortcut may be a shorter way to it, which has yet to be tried. noShortcut says that enough have been.
-	shortcut   *route
-	noShortcut bool
-	picks      int
-	tried      map[input]bool
+	picks int
+	tried map[input]bool
 }
 
 type stateKey struct {
@@ -106,7 +107,7 @@ func (a *atlas) arrive(v *view, r route, from position) position {
 	for _, h := range v.hints {
 		a.hinted[h.key] = true
 	}
-	p := a.placeOf(v, r, from.place)
+	p := a.placeOf(v, r, from)
 	wanted := stateKey{fill: v.fill, place: v.place}
 	at := slices.IndexFunc(p.states, func(s *state) bool { return s.stateKey == wanted })
 	if word := a.newWord(v); at >= 0 && word != "" {
@@ -124,38 +125,60 @@ func (a *atlas) arrive(v *view, r route, from position) position {
 	} else if here.state = p.states[at]; len(r.inputs) < len(here.state.route.inputs) {
 		here.state.route = r
 	}
-	if from.state != nil && len(from.state.route.inputs)+1 < len(here.state.route.inputs) && !here.state.noShortcut {
-		here.state.shortcut = new(r.with(append(slices.Clip(from.state.route.inputs), r.last())))
+	if from.place != nil && from.place != p {
+		p.addEntry(entry{from.place, from.state, r.last()})
 	}
 	return here
 }
 
-func (a *atlas) placeOf(v *view, r route, from *place) *place {
+func (a *atlas) placeOf(v *view, r route, from position) *place {
 	id := v.id
 	onMap := v.frame.Size == a.size && r.size == a.size
-	if !onMap {
+	switch {
+	case !onMap:
 		id = v.frame.Size.String() + " from " + r.size.String()
-	} else if a.places[id] == nil && len(a.order) >= mostScreens {
+	case a.places[id] != nil:
+	case from.place != nil && from.place.onMap && from.onlyMovedTo(v, r.last()):
+		a.places[id] = from.place
+	case len(a.order) >= mostScreens:
 		id = "beyond the map"
 		onMap = false
 	}
 	p := a.places[id]
 	if p == nil {
-		p = &place{view: v, route: r, onMap: onMap, name: v.nameBeside(&view{}), tallies: map[input]*tally{}}
-		a.places[id] = p
-		a.order = append(a.order, p)
-		if from != nil && from.onMap {
-			p.from = from
-			p.name = v.nameBeside(from.view)
-		} else if len(r.inputs) == 0 && len(a.order) == 1 {
-			p.name = "start"
-		}
+		p = a.addPlace(&place{id: id, view: v, route: r, onMap: onMap}, from)
 	}
 	if len(r.inputs) < len(p.route.inputs) {
 		p.view = v
 		p.route = r
 	}
 	return p
+}
+
+func (a *atlas) addPlace(p *place, from position) *place {
+	p.tallies = map[input]*tally{}
+	p.shortcuts = map[string]bool{}
+	switch {
+	case from.place != nil && from.place.onMap:
+		p.from = from.place
+		p.name = p.view.nameBeside(from.view)
+	case slices.ContainsFunc(a.order, func(other *place) bool { return other.onMap }):
+		p.name = p.view.nameBeside(&view{})
+	default:
+		p.name = "start"
+	}
+	a.places[p.id] = p
+	a.order = append(a.order, p)
+	return p
+}
+
+var scrollKeys = pressingEach("up down pageup pagedown home end")
+
+// onlyMovedTo reports whether a view is the same screen with other text, as after scrolling or typing. Text that
+// happens to be at the edge of a screen can look like a heading or a bar of hints.
+func (from position) onlyMovedTo(v *view, in input) bool {
+	moves := slices.Contains(scrollKeys, in) || in.action >= wheelUp || from.place.takesText() && in.isText()
+	return slices.Equal(from.view.firm(), v.firm()) && (moves || scrolled(from.view, v))
 }
 
 func (a *atlas) newWord(v *view) (first string) {
@@ -225,63 +248,6 @@ func (a *atlas) addWalk(replayed int, refused []string) {
 	a.refused = distinct(slices.Concat(a.refused, refused))
 }
 
-// startingPoint picks a state to walk on from. It prefers screens that have had few inputs, and states that have
-// seldom been picked.
-func (a *atlas) startingPoint(random *rand.Rand, size screen.Size) route {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	at := weighted(random, a.order, func(p *place) float64 {
-		weight := 1 / math.Sqrt(float64(p.inputs+10))
-		switch {
-		case p.route.size != size:
-			return 0
-		case !p.onMap:
-			return weight / 10
-		}
-		return weight
-	})
-	if at < 0 {
-		return route{size: size}
-	}
-	states := a.order[at].states
-	which := weighted(random, states, func(s *state) float64 {
-		switch {
-		case s.shortcut != nil && len(s.shortcut.inputs) < len(a.order[at].route.inputs):
-			return 1
-		case len(s.route.inputs) > longestRoute && s.shortcut == nil:
-			return 0
-		}
-		return 1 / float64((1+s.picks)*(10+len(s.route.inputs)))
-	})
-	if which < 0 {
-		return route{size: size}
-	}
-	return states[which].pick()
-}
-
-func (s *state) pick() route {
-	const mostTries = 4
-	s.picks++
-	if shortcut := s.shortcut; shortcut != nil {
-		s.shortcut = nil
-		s.noShortcut = s.picks >= mostTries
-		return *shortcut
-	}
-	return s.route
-}
-
-// weighted picks an index in proportion to the weights, or returns -1 if they are all 0.
-func weighted[T any](random *rand.Rand, items []T, weight func(T) float64) int {
-	picked, sum := -1, 0.0
-	for i, item := range items {
-		w := weight(item)
-		if sum += w; w > 0 && random.Float64()*sum < w {
-			picked = i
-		}
-	}
-	return picked
-}
-
 // find returns the shortest way to a screen of the map, and what it showed.
 func (a *atlas) find(id string) (r route, v *view, name string, found bool) {
 	a.mu.Lock()
@@ -292,9 +258,14 @@ func (a *atlas) find(id string) (r route, v *view, name string, found bool) {
 	return r, nil, "", false
 }
 
-func (a *atlas) describe(r *Report) {
+func (a *atlas) describe(r *Report, c coverage) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	reached := map[*place][]string{}
+	for id, cases := range c.cases {
+		reached[a.places[id]] = append(reached[a.places[id]], cases...)
+	}
+	r.NotRun = c.notRun
 	r.Inputs = a.inputs
 	r.Starts = a.starts
 	r.Refused = a.refused
@@ -306,9 +277,10 @@ func (a *atlas) describe(r *Report) {
 			if !p.onMap || p.from != from {
 				continue
 			}
-			s := Screen{ID: p.view.id, Name: p.name, Steps: stepsOf(p.route.inputs), Inputs: p.inputs, Frame: p.view.frame}
+			s := Screen{ID: p.id, Name: p.name, Steps: stepsOf(p.route.inputs), Inputs: p.inputs, Frame: p.view.frame}
+			s.Cases = append([]string{}, slices.Compact(slices.Sorted(slices.Values(reached[p])))...)
 			if from != nil {
-				s.From = from.view.id
+				s.From = from.id
 			}
 			r.Screens = append(r.Screens, s)
 			add(p)

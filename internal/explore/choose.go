@@ -39,8 +39,8 @@ var (
 		optionsOf(1, pressingEach("pagedown pageup home end backspace delete shift+tab f1")),
 		optionsOf(0.3, pressingEach("f2 f3 f4 f5 f6 f7 f8 f9 f10 insert")),
 		// The keys that stop the program or its output are left out.
-		optionsOf(0.25, pressingEach("ctrl+a ctrl+b ctrl+c ctrl+d ctrl+e ctrl+f ctrl+g ctrl+k ctrl+l ctrl+n ctrl+o ctrl+p "+
-			"ctrl+r ctrl+t ctrl+u ctrl+w ctrl+x ctrl+y")),
+		optionsOf(0.25, pressingEach("ctrl+a ctrl+b ctrl+c ctrl+d ctrl+e ctrl+f ctrl+g ctrl+k ctrl+l "+
+			"ctrl+n ctrl+o ctrl+p ctrl+r ctrl+t ctrl+u ctrl+w ctrl+x ctrl+y")),
 	)
 	characterKeys = slices.Concat(
 		optionsOf(2, eachCharacter("?/qjk")),
@@ -49,8 +49,9 @@ var (
 	)
 	// texts are typed into fields, the plainest first.
 	texts = []string{
-		marker, "1", marker + " " + marker + marker, "0", "-1", "2", "99", "1.5", "99999999999999999999", " ", "漢字🙂", "e\u0301ß",
-		`%s{}\'"[(*`, "../" + marker, marker + ":" + marker + "=,", strings.Repeat(marker, 70),
+		marker, "1", marker + " " + marker + marker, "0", "-1", "2", "99", "1.5", "99999999999999999999", " ",
+		"漢字🙂", "e\u0301ß", `%s{}\'"[(*`, "../" + marker, marker + ":" + marker + "=,",
+		strings.Repeat(marker, 70),
 	}
 	pastes = []string{marker + "\n" + marker, "漢字🙂\t" + marker, strings.Repeat(marker+" ", 300)}
 	// sizes go from the mildest to the most extreme.
@@ -64,6 +65,8 @@ var (
 func (in input) isLetter() bool {
 	return in.action == press && in.key.Mods == 0 && 'a' <= in.key.Code && in.key.Code <= 'z'
 }
+
+func (in input) isText() bool { return in.isCharacter() || in.action == typeText || in.action == paste }
 
 func (in input) isCharacter() bool {
 	return in.action == press && in.key.Mods&^key.Shift == 0 && key.Space < in.key.Code && in.key.Code < key.Up &&
@@ -110,6 +113,9 @@ func (s situation) weigh(o option) float64 {
 	weight := o.prior * (float64(t.changed) + 3*float64(t.discovered) + 0.1) / (given + 1)
 	if o.hinted {
 		weight = max(weight, o.prior/5)
+	}
+	if o.hinted && o.action == press && !s.state.tried[o.input] { // what it does may depend on the state
+		weight = max(weight, o.prior)
 	}
 	if 2*t.ended > t.given { // a walk ends with one of these anyway
 		weight /= 30
@@ -189,7 +195,7 @@ func lineOptions(s situation) []option {
 
 func (a *atlas) windowOptions(s situation) (options []option) {
 	if s.view.frame.Size != a.size {
-		options = append(options, option{input: input{action: resize, size: a.size}, prior: 3})
+		options = append(options, option{input: input{action: resize, size: a.size}, prior: 40, hinted: true})
 	}
 	for _, size := range sizes {
 		if size != s.view.frame.Size {

@@ -63,11 +63,3 @@ func (c *coverage) add(id string, t *timeline.Timeline) {
 		}
 	}
 }
-
-func (c *coverage) describe(r *Report) {
-	r.NotRun = c.notRun
-	for i := range r.Screens {
-		r.Screens[i].Cases = append([]string{}, c.cases[r.Screens[i].ID]...)
-		slices.Sort(r.Screens[i].Cases)
-	}
-}

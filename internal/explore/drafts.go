@@ -39,7 +39,7 @@ func (s *subject) prove(ctx context.Context, o outcome, paced bool) proof {
 	}
 	for _, inputs := range versions {
 		steps := slices.Concat(s.opening, inputs, []string{healthy})
-		if s.goesWrong(ctx, o, steps) && s.goesWrong(ctx, o, steps) {
+		if s.goesWrong(ctx, o, steps) {
 			return proof{steps: steps}
 		}
 	}
@@ -47,14 +47,21 @@ func (s *subject) prove(ctx context.Context, o outcome, paced bool) proof {
 }
 
 func (s *subject) goesWrong(ctx context.Context, o outcome, steps []string) bool {
-	result, err := s.bench.Run(ctx, s.draftAt(o.route.size), steps, runner.Options{})
-	if err != nil || result.Failure == nil || result.Failure.Step > 0 && result.Failure.Step <= len(s.opening) {
-		return false
-	}
+	const times = 2
+	reasons := []event.Reason{event.Exited, event.Crashed}
 	if o.kind == Hang {
-		return slices.Contains([]event.Reason{event.StillBusy, event.StillWaiting, event.InputUnread}, result.Reason)
+		reasons = []event.Reason{event.StillBusy, event.StillWaiting, event.InputUnread}
 	}
-	return result.Reason == event.Exited || result.Reason == event.Crashed
+	for range times {
+		result, err := s.bench.Run(ctx, s.draftAt(o.route.size), steps, runner.Options{})
+		if err != nil || !slices.Contains(reasons, result.Reason) {
+			return false
+		}
+		if step := result.Failure.Step; step > 0 && step <= len(s.opening) {
+			return false
+		}
+	}
+	return true
 }
 
 // joinPresses makes one step of the keys that follow each other.
@@ -97,7 +104,8 @@ func (s *subject) save(o outcome, p proof) (f Finding, err error) {
 	d.Steps = p.steps
 	d.Remarks = []string{"Found by assay explore: " + o.summary + ".", "It passes once that is mended."}
 	if len(o.refused) > 0 {
-		d.Remarks = append(d.Remarks, "On the way, the confinement did not let it "+strings.Join(o.refused, ", or ")+".")
+		refused := strings.Join(o.refused, ", or ")
+		d.Remarks = append(d.Remarks, "On the way, the confinement did not let it "+refused+".")
 	}
 	project := s.projectNow()
 	if same := s.sameCase(project, d); same != nil {
@@ -123,7 +131,9 @@ func (s *subject) sameCase(project *cases.Project, d draft.Draft) *cases.Case {
 	if err != nil {
 		return nil
 	}
-	at := slices.IndexFunc(project.Cases, func(c *cases.Case) bool { return c.Hash == wanted.Hash && c.Dir() == wanted.Dir() })
+	at := slices.IndexFunc(project.Cases, func(c *cases.Case) bool {
+		return c.Hash == wanted.Hash && c.Dir() == wanted.Dir()
+	})
 	if at < 0 {
 		return nil
 	}

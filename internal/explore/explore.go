@@ -77,8 +77,9 @@ type Finding struct {
 // Aside is something odd that is not shown to be a fault.
 type Aside struct {
 	Why string `json:"why"`
-	// Steps are the last few inputs before it.
-	Steps []string `json:"steps"`
+	// Steps led to it, from a start in a terminal of that Size.
+	Steps []string    `json:"steps"`
+	Size  screen.Size `json:"size"`
 }
 
 // Report is how an exploration stands.
@@ -121,7 +122,7 @@ type Exploration struct {
 	finish  context.CancelCauseFunc
 	done    chan struct{}
 	// hangs and endings hold the suspects. Hangs have a queue of their own, as each takes long to confirm.
-	hangs, endings chan suspect
+	hangs, endings chan outcome
 
 	mu sync.Mutex
 	// began and stopped are when the walks did.
@@ -148,7 +149,7 @@ func Start(ctx context.Context, options Options) (*Exploration, error) {
 	}
 	e := &Exploration{
 		options: options, subject: subject, atlas: newAtlas(subject.size), done: make(chan struct{}),
-		hangs: make(chan suspect, mostSuspects), endings: make(chan suspect, mostSuspects), began: time.Now(),
+		hangs: make(chan outcome, mostSuspects), endings: make(chan outcome, mostSuspects), began: time.Now(),
 	}
 	ctx, e.finish = context.WithCancelCause(ctx)
 	var stopWalking context.CancelFunc
@@ -174,7 +175,7 @@ func (e *Exploration) run(ctx context.Context) {
 		defer e.mu.Unlock()
 		e.coverage = found
 	})
-	for _, queue := range []chan suspect{e.hangs, e.endings} {
+	for _, queue := range []chan outcome{e.hangs, e.endings} {
 		investigators.Go(func() { e.investigateAll(ctx, queue) })
 	}
 	<-e.walking.Done()
@@ -204,11 +205,10 @@ func (e *Exploration) Report() Report {
 		Program: e.subject.name, Seed: e.options.Seed, Confined: !e.options.Unconfined,
 		Notes: slices.Clone(e.subject.notes),
 	}
-	e.atlas.describe(&r)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	r.ExploredMS = cmp.Or(e.stopped, time.Now()).Sub(e.began).Milliseconds()
 	e.verdicts.describe(&r)
-	e.coverage.describe(&r)
+	e.atlas.describe(&r, e.coverage)
 	return r
 }

@@ -70,10 +70,11 @@ func addWords(words []string, add func(name, label string) bool) {
 			}
 		}
 		name, attached, colon := strings.Cut(strings.Replace(word, "=", ":", 1), ":")
+		leads := label != "" && (i == 0 || colon || strings.ContainsAny(word, "^+"))
 		switch {
 		case colon && attached != "" && unicode.IsLetter([]rune(attached)[0]):
 			add(name, attached)
-		case label != "" && (i == 0 || colon || strings.ContainsAny(word, "^+")) && add(strings.TrimSuffix(word, ":"), label):
+		case leads && add(strings.TrimSuffix(word, ":"), label):
 		case i > 0 && i == len(words)-1 && strings.HasSuffix(words[i-1], ":") && !unicode.IsDigit([]rune(word)[0]):
 			add(word, words[0])
 		}
@@ -90,7 +91,8 @@ func keysNamed(name string) (keys []key.Key) {
 	}
 	for _, name := range names {
 		k, err := key.Parse(name)
-		bullet := utf8.RuneCountInString(name) == 1 && (name[0] >= utf8.RuneSelf || strings.Contains("-*>|#$%=.:", name))
+		first, size := utf8.DecodeRuneInString(name)
+		bullet := size == len(name) && (first >= utf8.RuneSelf || strings.ContainsRune("-*>|#$%=.:", first))
 		if err != nil || bullet {
 			return nil
 		}

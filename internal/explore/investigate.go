@@ -3,11 +3,10 @@ package explore
 import (
 	"context"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 )
-
-// suspect is an outcome that has yet to be confirmed.
-type suspect struct{ outcome }
 
 // fault is a finding, with what tells it from others.
 type fault struct {
@@ -47,7 +46,9 @@ func (v *verdicts) describe(r *Report) {
 	for _, f := range v.faults {
 		r.Findings = append(r.Findings, f.Finding)
 	}
-	r.SetAside = append([]Aside{}, v.asides...)
+	r.SetAside = slices.DeleteFunc(append([]Aside{}, v.asides...), func(a Aside) bool {
+		return slices.ContainsFunc(v.faults, func(f fault) bool { return strings.HasSuffix(a.Why, f.summary) })
+	})
 	r.Confirming = v.open
 }
 
@@ -68,10 +69,10 @@ func (v *verdicts) explains(o outcome) bool {
 }
 
 func (e *Exploration) setAside(why string, r route) {
-	const mostAsides, lastFew = 10, 6
+	const mostAsides = 10
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	aside := Aside{Why: why, Steps: stepsOf(r.inputs[max(len(r.inputs)-lastFew, 0):])}
+	aside := Aside{Why: why, Steps: stepsOf(r.inputs), Size: r.size}
 	switch at := slices.IndexFunc(e.verdicts.asides, func(a Aside) bool { return a.Why == why }); {
 	case at >= 0 && len(aside.Steps) < len(e.verdicts.asides[at].Steps):
 		e.verdicts.asides[at] = aside
@@ -97,7 +98,7 @@ func (e *Exploration) suspect(o outcome) {
 		queue = e.hangs
 	}
 	select {
-	case queue <- suspect{o}:
+	case queue <- o:
 		if v.tries == nil {
 			v.tries = map[lead]int{}
 		}
@@ -107,12 +108,11 @@ func (e *Exploration) suspect(o outcome) {
 	}
 }
 
-func (e *Exploration) investigateAll(ctx context.Context, queue <-chan suspect) {
-	// ended has the leads that turned out to be slow work.
-	ended := map[lead]bool{}
-	for s := range queue {
-		if ctx.Err() == nil && !e.isKnown(s.outcome) && !ended[s.lead()] {
-			ended[s.lead()] = e.investigate(ctx, s.outcome)
+func (e *Exploration) investigateAll(ctx context.Context, queue <-chan outcome) {
+	for o := range queue {
+		mayBeSlowWork := o.kind == Hang && o.watched < e.patience(0)
+		if ctx.Err() == nil && !e.isKnown(o) && !mayBeSlowWork {
+			e.investigate(ctx, o)
 		}
 		e.mu.Lock()
 		e.verdicts.open--
@@ -126,33 +126,53 @@ func (e *Exploration) isKnown(o outcome) bool {
 	return e.verdicts.explains(o)
 }
 
-// investigate shrinks a suspect and confirms it. It reports whether it was only slow work.
-func (e *Exploration) investigate(ctx context.Context, first outcome) (slowWork bool) {
+// investigate shrinks a suspect and confirms it.
+func (e *Exploration) investigate(ctx context.Context, first outcome) {
+	const briefly = 200 * time.Millisecond // enough to tell a stall from an answer
+	ctx, stop := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	defer stop()
 	t := trial{patience: e.options.HangAfter}
 	if first.kind == Hang {
-		t.patience = e.briefPatience()
+		t.patience = e.patience(briefly)
 	}
 	again := e.reproduce(ctx, first, &t)
 	if !again.like(first) {
 		if ctx.Err() == nil && first.kind != Hang {
 			e.setAside("a replay did not bring this about again: "+first.summary, first.route)
 		}
-		return false
+		return
+	}
+	if first.kind == Hang { // if it is only slow work, shrinking is a waste
+		whole := trial{patience: e.options.HangAfter, paced: t.paced}
+		watching.Go(func() {
+			if e.replay(ctx, again.route, whole).kind != Hang && e.patience(0) > t.patience {
+				stop()
+			}
+		})
 	}
 	shrunk := e.shrink(ctx, again, t)
-	culprit := e.culprit(ctx, shrunk, t)
-	if e.isKnown(outcome{kind: shrunk.kind, mark: shrunk.mark, exact: shrunk.exact, route: culprit}) {
-		return false
+	culprit := e.culprit(ctx, &shrunk, t)
+	if !e.isKnown(outcome{kind: shrunk.kind, mark: shrunk.mark, exact: shrunk.exact, route: culprit}) {
+		e.confirm(ctx, fault{outcome: shrunk, culprit: culprit.last().sort()}, t)
 	}
-	return e.confirm(ctx, fault{outcome: shrunk, culprit: culprit.last().sort()}, t)
 }
 
-// briefPatience is enough to tell a stall from an answer while shrinking. It stays above all slow work that is known.
-func (e *Exploration) briefPatience() time.Duration {
-	const shortest = 200 * time.Millisecond
+// replay also learns how long the program's slow work takes.
+func (e *Exploration) replay(ctx context.Context, r route, t trial) outcome {
+	o, slowest := e.pool.replay(ctx, r, t)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return min(max(shortest, e.verdicts.slowest*3/2), e.options.HangAfter)
+	e.verdicts.slowest = max(e.verdicts.slowest, slowest)
+	return o
+}
+
+// patience returns a time to watch a stall for. It is at least the given one, and above all slow work that is known.
+func (e *Exploration) patience(least time.Duration) time.Duration {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return min(max(least, e.verdicts.slowest*3/2), e.options.HangAfter)
 }
 
 // reproduce replays a route as fast as can be, and failing that at the pace of a walk, which the trial then keeps.
@@ -187,36 +207,32 @@ func (e *Exploration) shrink(ctx context.Context, o outcome, t trial) outcome {
 }
 
 // culprit returns the route up to the last input that matters. After the input that causes a hang, any key at all
-// may be needed to show it.
-func (e *Exploration) culprit(ctx context.Context, o outcome, t trial) route {
+// may be needed to show it. Such keys become one that a mended program is likely to ignore.
+func (e *Exploration) culprit(ctx context.Context, o *outcome, t trial) route {
 	inputs := slices.Clone(o.route.inputs)
 	n := len(inputs)
 	for ; n > 1 && o.kind == Hang; n-- {
 		inputs[n-1] = pressing("f12")
-		if again, _ := e.pool.replay(ctx, o.route.with(inputs), t); !again.like(o) {
+		if again, _ := e.pool.replay(ctx, o.route.with(inputs), t); !again.like(*o) {
 			break
 		}
+		o.route = o.route.with(slices.Clone(inputs))
 	}
 	return o.route.with(o.route.inputs[:n])
 }
 
-// confirm replays a fault with full patience, and then records it. It reports whether it was only slow work.
-func (e *Exploration) confirm(ctx context.Context, f fault, t trial) (slowWork bool) {
+// confirm replays a fault with full patience, and then records it.
+func (e *Exploration) confirm(ctx context.Context, f fault, t trial) {
 	t.patience = e.options.HangAfter
 	proved := make(chan proof, 1)
 	go func() { proved <- e.subject.prove(ctx, f.outcome, t.paced) }()
-	final, slowest := e.pool.replay(ctx, f.route, t)
+	final := e.replay(ctx, f.route, t)
 	p := <-proved
 	switch {
 	case ctx.Err() != nil:
 	case final.doubt != "":
 		e.setAside(final.doubt, f.route)
-		return f.kind == Hang
-	case f.kind == Hang && !final.like(f.outcome):
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		e.verdicts.slowest = max(e.verdicts.slowest, slowest)
-		return slowest > 0
+	case f.kind == Hang && !final.like(f.outcome): // slow work
 	case !final.like(f.outcome):
 		e.setAside("a replay did not bring this about every time: "+f.summary, f.route)
 	case p.doubt != "":
@@ -225,7 +241,6 @@ func (e *Exploration) confirm(ctx context.Context, f fault, t trial) (slowWork b
 		f.outcome = final
 		e.record(f, p)
 	}
-	return false
 }
 
 func (e *Exploration) record(f fault, p proof) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -21,6 +22,8 @@ type outcome struct {
 	// mark tells one fault from another, as far as the ending does. exact says that it names a line of source.
 	mark  string
 	exact bool
+	// watched is how long a hang was watched.
+	watched time.Duration
 	// doubt says what was odd about an ending that is no fault.
 	doubt string
 

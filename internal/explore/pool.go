@@ -114,7 +114,7 @@ func (p *pool) walk(ctx context.Context, v *visit, l *lane) {
 	small := v.route.size != p.e.subject.size
 	switch s := v.await(ctx, startTime); {
 	case s == answered:
-		random := rand.New(rand.NewPCG(uint64(p.e.options.Seed), p.walks.Add(1))) //nolint:gosec // it is to be repeatable
+		random := rand.New(rand.NewPCG(uint64(p.e.options.Seed), p.walks.Add(1)))
 		p.e.walk(ctx, v, random, func() bool { return l.waiting.Load() > 0 })
 	case small: // the usual size has been tried, so the size is the cause
 		(&walk{visit: v, e: p.e}).follow(ctx, s)

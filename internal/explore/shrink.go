@@ -124,7 +124,7 @@ func (s *shrinker) repeats() (candidates [][]input) {
 }
 
 func (s *shrinker) simplifyAll() {
-	for i := 0; i < len(s.best); i++ {
+	for i := range len(s.best) {
 		for again := true; again && i < len(s.best); {
 			var candidates [][]input
 			for _, plainer := range s.best[i].plainer() {

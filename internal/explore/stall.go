@@ -25,6 +25,8 @@ type stall struct {
 	drew bool
 	// slept says that it was found asleep in the second half.
 	slept bool
+	// sleep is the longest pause that it was found in.
+	sleep time.Duration
 	last  ptydriver.Activity
 }
 
@@ -76,6 +78,7 @@ func (s *stall) inSecondHalf() bool { return time.Since(s.began) > s.limit/2 }
 
 func (s *stall) look() {
 	s.last = s.Device.Probe()
+	s.sleep = max(s.sleep, s.last.Sleep)
 	earlier := s.seen
 	s.seen = s.Session.Observe()
 	if s.inSecondHalf() {
@@ -108,12 +111,13 @@ func (s *stall) judge(ctx context.Context) outcome {
 		o.doubt = "the program took no input, but went on drawing"
 	case refusal != "":
 		o.doubt = "the program stalled when the confinement did not let it " + refusal
-	case a.Sleep > s.limit && a.Sleep <= longestSleep:
-		o.doubt = "the program slept for " + ink.Duration(a.Sleep)
+	case s.sleep > s.limit/2 && s.sleep <= longestSleep:
+		o.doubt = "the program slept for " + s.sleep.Round(time.Second).String()
 	case s.comesBackOnInterrupt(ctx):
 		o.doubt = "the program took no input until ctrl+c"
 	default:
 		o.kind = Hang
+		o.watched = s.limit
 		o.summary = "the program was blocked, and took no input for " + ink.Duration(s.limit)
 		if !s.slept {
 			o.summary = "the program computed, and answered no input for " + ink.Duration(s.limit)

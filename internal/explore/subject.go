@@ -218,11 +218,11 @@ func (s *subject) drive(ctx context.Context, all []*cases.Case, options runner.O
 
 func notStarted(o event.Outcome) *StartError {
 	f := cmp.Or(o.Failure, &event.Failure{})
-	why := "the program cannot be started: " + f.Observed
+	why := []string{"the program cannot be started: " + f.Observed}
 	for _, log := range f.Logs {
-		why += "\n" + log.Text
+		why = append(why, log.Text)
 	}
-	return &StartError{Verdict: event.Blocked, Why: why}
+	return &StartError{Verdict: event.Blocked, Why: strings.Join(why, "\n")}
 }
 
 // try runs the program once, to see that it takes input.

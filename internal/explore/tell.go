@@ -3,6 +3,7 @@ package explore
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,15 +15,31 @@ import (
 // Way puts some steps on one line.
 func Way(steps []string) string { return cmp.Or(strings.Join(joinPresses(steps), "; "), "no input") }
 
+// BriefWay is Way, with only the last few of many steps.
+func BriefWay(steps []string) string {
+	const most, longest = 8, 40
+	brief := slices.Clone(steps[max(len(steps)-most, 0):])
+	for i, step := range brief {
+		brief[i] = ink.Clip(step, longest)
+	}
+	if len(steps) > most {
+		return ink.Count(len(steps)-most, "input") + ", then " + Way(brief)
+	}
+	return Way(brief)
+}
+
+func startOf(size screen.Size) string {
+	if slices.Contains(smallStarts, size) {
+		return "a start at " + size.String() + "; "
+	}
+	return ""
+}
+
 // Tell puts a finding in words. run is the command that runs its draft.
 func (f Finding) Tell(t story.Teller, run string) []string {
-	inputs := Way(f.Steps)
-	if len(f.Steps) == 0 || f.Size == smallStarts[0] || f.Size == smallStarts[1] {
-		inputs = "start at " + f.Size.String() + "; " + inputs
-	}
 	lines := []string{ink.Bad(strings.ToUpper(string(f.Kind))) + " " + ink.Strong(f.ID)}
 	lines = append(lines, t.Field("what", f.Summary)...)
-	lines = append(lines, t.Field("inputs", inputs)...)
+	lines = append(lines, t.Field("inputs", startOf(f.Size)+Way(f.Steps))...)
 	lines = append(lines, t.Field("refused", strings.Join(f.Refused, "\n"))...)
 	// Without its colours, the empty rows of a full screen can be left out.
 	if plain, err := screen.Compose(f.Frame.Size, concealed(f.Frame), nil); err == nil && plain.String() != "" {
@@ -51,14 +68,15 @@ func (r *Report) Unreached() (screens []Screen) {
 // Remarks tells all that limits what the exploration shows.
 func (r *Report) Remarks(t story.Teller) (lines []string) {
 	for _, a := range r.SetAside {
-		lines = append(lines, t.Field("set aside", a.Why+", after "+Way(a.Steps))...)
+		lines = append(lines, t.Field("set aside", a.Why+", after "+startOf(a.Size)+BriefWay(a.Steps))...)
 	}
 	lines = append(lines, t.Field("refused", strings.Join(r.Refused, "\n"))...)
 	for _, note := range r.Notes {
 		lines = append(lines, t.Field("note", note)...)
 	}
 	if r.NotRun > 0 {
-		lines = append(lines, t.Field("note", "the screens of "+ink.Count(r.NotRun, "case")+" are not known until assay run")...)
+		note := "the screens of " + ink.Count(r.NotRun, "case") + " are not known until assay run"
+		lines = append(lines, t.Field("note", note)...)
 	}
 	return lines
 }

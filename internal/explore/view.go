@@ -18,8 +18,9 @@ type view struct {
 	frame *screen.Frame
 	// features say which screen it is. They leave out its data: items, numbers, and what was typed.
 	features []string
-	// bar has those of them that are hints.
-	bar []string
+	// loose has those of them that mere text could be taken for: a bar of hints, or a heading.
+	loose []string
+	lines []string
 	// id is a digest of the features.
 	id    string
 	hints []hint
@@ -36,6 +37,8 @@ const marker = "zq"
 var (
 	wordPattern = regexp.MustCompile(`[\pL\pM\pN_]+`)
 	plainWord   = regexp.MustCompile(`^[A-Za-z]{2,24}$`)
+	// suggestion matches the part of a prompt that offers an answer.
+	suggestion = regexp.MustCompile(`[\[(].*`)
 	// promptPattern matches a label that asks for text.
 	promptPattern = regexp.MustCompile(`^[\s│┃║|]*([:/?]|[^:?>$]{0,60}[:?>$])`)
 )
@@ -60,6 +63,7 @@ func gist(text string) string {
 func read(f *screen.Frame) *view {
 	v := &view{frame: f}
 	lines := concealed(f)
+	v.lines = lines
 	var used []int
 	for row := range f.Rows {
 		if lines[row] != "" {
@@ -71,7 +75,8 @@ func read(f *screen.Frame) *view {
 	v.readPrompt(lines)
 	v.readHints(lines, used)
 	if len(v.features) == 0 && len(used) > 0 {
-		v.features = []string{gist(lines[used[0]])}
+		v.loose = []string{v.heading(used)}
+		v.features = slices.Clone(v.loose)
 	}
 	v.readTab(used)
 	v.features = slices.DeleteFunc(v.features, func(feature string) bool { return feature == "" })
@@ -86,6 +91,9 @@ func (v *view) readPanes(l *layout.Layout, rows int) {
 	items := 0
 	for _, p := range slices.Backward(l.Panes) {
 		title := gist(p.Title)
+		if strings.ContainsAny(p.Title, "/~") { // a path is data
+			title = ""
+		}
 		v.features = append(v.features, title)
 		if focused, _ := l.HasFocus(p); focused && title != "" && len(l.Panes) > 1 {
 			v.features = append(v.features, "in "+title)
@@ -115,7 +123,8 @@ func (v *view) readPanes(l *layout.Layout, rows int) {
 }
 
 func (v *view) addSpot(item layout.Item) {
-	if found := v.frame.Find(item.Text, screen.Rect{Row: item.Row, Rows: 1}); len(found) > 0 && len(found[0].Cells) > 0 {
+	found := v.frame.Find(item.Text, screen.Rect{Row: item.Row, Rows: 1})
+	if len(found) > 0 && len(found[0].Cells) > 0 {
 		v.spots = append(v.spots, found[0].Cells[0])
 	}
 }
@@ -127,7 +136,7 @@ func (v *view) readPrompt(lines []string) {
 		return
 	}
 	if m := promptPattern.FindStringSubmatch(lines[f.Cursor.Row]); m != nil && f.Cursor.Col >= len([]rune(m[0])) {
-		v.features = slices.Insert(v.features, 0, gist(m[1])+m[1][len(m[1])-1:])
+		v.features = slices.Insert(v.features, 0, gist(suggestion.ReplaceAllString(m[1], ""))+m[1][len(m[1])-1:])
 	}
 }
 
@@ -142,14 +151,47 @@ func (v *view) readHints(lines []string, used []int) {
 		hints = slices.DeleteFunc(hints, func(h hint) bool {
 			return '0' <= h.key.Code && h.key.Code <= '9' || len(wordsOf(h.label)) == 0
 		})
-		if len(hints) < 2 || i >= top && i < len(used)-bottom {
+		several := slices.ContainsFunc(hints, func(h hint) bool { return h.label != hints[0].label })
+		if !several || i >= top && i < len(used)-bottom {
 			continue
 		}
 		for _, h := range hints {
-			v.bar = append(v.bar, h.key.String()+" "+h.label)
+			v.loose = append(v.loose, h.key.String()+" "+h.label)
 		}
 	}
-	v.features = append(v.features, v.bar...)
+	v.features = append(v.features, v.loose...)
+}
+
+// heading returns the first word of a status line at the bottom, or else the first words of the screen.
+func (v *view) heading(used []int) string {
+	const lastRows = 2
+	f := v.frame
+	for _, row := range slices.Backward(used) {
+		style := f.At(screen.Point{Row: row}).Style
+		marked := style.Attrs&screen.Inverse != 0 || style.BG != f.At(screen.Point{Row: f.Size.Rows / 2}).Style.BG
+		if words := wordsOf(v.lines[row]); row >= f.Size.Rows-lastRows && marked && len(words) > 0 {
+			return words[0]
+		}
+	}
+	return gist(v.lines[used[0]])
+}
+
+// firm returns the features that are not loose: titles, buttons, a prompt and a tab.
+func (v *view) firm() []string { return without(v.features, v.loose) }
+
+// scrolled reports whether most lines of one view are in the other, on another row.
+func scrolled(before, after *view) bool {
+	moved, used := 0, 0
+	for row, line := range after.lines {
+		if line == "" {
+			continue
+		}
+		used++
+		if row < len(before.lines) && before.lines[row] != line && slices.Contains(before.lines, line) {
+			moved++
+		}
+	}
+	return 2*moved > used
 }
 
 // readTab takes the marked word of the first row for a feature, if the row has other words too.
@@ -175,12 +217,18 @@ func (v *view) readTab(used []int) {
 // first words that are new, and those more than a hint.
 func (v *view) nameBeside(other *view) string {
 	const most = 2
-	own := without(without(v.features, other.features), v.bar)
-	if words := without(v.words, other.words); len(own) == 0 && len(words) > 0 {
-		own = []string{gist(strings.Join(words, " "))}
+	own := without(v.firm(), other.features)
+	own = slices.DeleteFunc(slices.Clone(own), func(feature string) bool {
+		title, isFocus := strings.CutPrefix(feature, "in ")
+		return isFocus && slices.Contains(own, title)
+	})
+	for _, line := range v.lines {
+		if len(own) == 0 && len(without(wordsOf(line), other.words)) > 0 {
+			own = []string{gist(line)}
+		}
 	}
 	if len(own) == 0 {
-		own = slices.Concat(without(v.bar, other.bar), v.features)
+		own = slices.Concat(without(v.loose, other.loose), v.features)
 	}
 	return cmp.Or(strings.Join(own[:min(len(own), most)], ", "), "blank")
 }

@@ -24,24 +24,29 @@ type walk struct {
 	over bool
 }
 
-// walk goes to a state that deserves more inputs, and gives them. It stops early when the worker is wanted for a replay.
+// walk goes to a state that deserves more inputs, and gives them. It stops early if a replay is waiting.
 func (e *Exploration) walk(ctx context.Context, v *visit, random *rand.Rand, wanted func() bool) {
-	const mostBarren, mostInputs = 60, 300
+	const mostBarren, mostInputs, afterShortcut = 60, 150, 20
 	w := &walk{visit: v, e: e, random: random}
-	start := e.atlas.startingPoint(random, v.route.size)
+	start, isShortcut := e.atlas.startingPoint(random, v.route.size)
+	w.awaitFirstFrame(ctx)
 	replayed := w.travel(ctx, start.inputs)
 	defer func() { e.atlas.addWalk(replayed, v.outcome().refused) }()
 	if w.over || w.inChild {
 		return
 	}
 	w.here = e.atlas.arrive(read(w.HideSecretsOn(w.frame())), v.route.with(v.route.inputs), position{})
-	for !w.over && w.barren < mostBarren && len(v.route.inputs) < mostInputs {
+	limit := len(start.inputs) + mostInputs
+	if isShortcut {
+		limit = len(start.inputs) + afterShortcut
+	}
+	for !w.over && w.barren < mostBarren && len(v.route.inputs) < limit {
 		if e.walking.Err() != nil || wanted() {
 			return
 		}
 		w.move(ctx)
 	}
-	if !w.over && random.IntN(4) == 0 {
+	if !w.over && !isShortcut && random.IntN(4) == 0 {
 		w.follow(ctx, w.rest(ctx))
 	}
 	if in, known := e.atlas.wayOut(random, w.here.place); known && !w.over {
@@ -49,16 +54,32 @@ func (e *Exploration) walk(ctx context.Context, v *visit, random *rand.Rand, wan
 	}
 }
 
+// awaitFirstFrame waits a moment for a program that reads the terminal before it has drawn.
+func (w *walk) awaitFirstFrame(ctx context.Context) {
+	const longest = 200 * time.Millisecond
+	timeUp := time.After(longest)
+	for changed := w.Device.Changed(); !w.over && w.frame().String() == ""; {
+		select {
+		case <-changed:
+			changed = w.Device.Changed()
+			w.follow(ctx, w.await(ctx, answerTime))
+		case <-timeUp:
+			return
+		}
+	}
+}
+
 // travel replays a route, and returns how many of its inputs were given.
 func (w *walk) travel(ctx context.Context, inputs []input) int {
 	for i, in := range inputs {
+		if w.over {
+			return i
+		}
 		give := w.give
 		if i == len(inputs)-1 {
 			give = w.giveAndSee
 		}
-		if w.follow(ctx, give(ctx, in)); w.over {
-			return i + 1
-		}
+		w.follow(ctx, give(ctx, in))
 	}
 	return len(inputs)
 }
@@ -163,8 +184,8 @@ func (w *walk) follow(ctx context.Context, s status) {
 	case ended:
 		o = w.ending()
 	case stalled:
-		resumed := false
-		if o, resumed = w.watchStall(ctx, min(suspectTime, w.e.options.HangAfter)); resumed {
+		var resumed bool
+		if o, resumed = w.watchStall(ctx, w.e.patience(suspectTime)); resumed {
 			return
 		}
 		if w.here.place != nil {

@@ -65,7 +65,8 @@ func (a *app) exploreCommand() *cobra.Command {
 	flags.BoolVar(&options.Unconfined, "unconfined", false, "let the program write, signal and connect anywhere")
 	flags.StringVar(&size, "size", "", "the usual screen, as `COLSxROWS` (default: 80x24)")
 	flags.BoolVar(&options.Here, "here", false, "run the program in this folder, which confined it can only read")
-	flags.StringArrayVar(&options.Setup, "setup", nil, "run the shell `COMMAND` before each start; it may be given again")
+	flags.StringArrayVar(&options.Setup, "setup", nil,
+		"run the shell `COMMAND` before each start; it may be given again")
 	flags.BoolVar(&inWorkbench, "workbench", false, "watch it in the workbench, with a map of the screens")
 	addJSONFlag(cmd, &asJSON)
 	return cmd
@@ -190,7 +191,7 @@ func (a *app) tellExplored(r *explore.Report, whole bool) []string {
 	var listed []string
 	unreached := r.Unreached()
 	for _, s := range unreached[:min(len(unreached), mostListed)] {
-		listed = append(listed, s.Name+" ("+explore.Way(s.Steps)+")")
+		listed = append(listed, s.Name+" ("+explore.BriefWay(s.Steps)+")")
 	}
 	if more := len(unreached) - mostListed; more > 0 {
 		listed = append(listed, fmt.Sprintf("and %d more, which --json and --workbench list", more))

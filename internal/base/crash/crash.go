@@ -48,13 +48,16 @@ var formats = []format{
 		mark: re(`Caught panic:\s+[^\n]+\s+Restoring terminal`), message: re(`Caught panic:\s+(.+)`), place: goPlace,
 		caught: true,
 	},
-	{mark: re(`(?s)(?:panic|fatal error): .*goroutine \d+ `), message: re(`((?:panic|fatal error): .+)`), place: goPlace},
+	{ // Go
+		mark: re(`(?s)(?:panic|fatal error): .*goroutine \d+ `), message: re(`((?:panic|fatal error): .+)`),
+		place: goPlace,
+	},
 	{mark: re(`panicked at `), message: re(`panicked at (?:\S+:\n)?(.+)`), place: anyPlace},
 	{mark: re(`The application panicked \(crashed\)`), message: re(`Message: +(.+)`), place: anyPlace},
 	{mark: re(`Exception in thread "`), message: re(`Exception in thread "[^"]*" (.+)`), place: anyPlace},
 	{mark: re(`Unhandled exception[.:] `), message: re(`Unhandled exception[.:] (.+)`), place: anyPlace},
 	{ // JavaScript
-		mark:    re(`(?s)(?:Error|Exception|ERROR|error)\b.*\n\s+(?:at|-) .*:\d+:\d+`),
+		mark:    re(`(?s)(?:Error|Exception|ERROR|error)\b.*\n\s+(?:at|-) .*\.[cm]?[jt]sx?:\d+:\d+`),
 		message: re(`(?m)((?:\b\w*(?:Error|Exception)|^error)(?: \[\w+\])?: .*|ERROR +.+)`),
 		place:   re(`(?:at|-) (?:.*\()?(\S+):(\d+):\d+`),
 	},
@@ -100,7 +103,8 @@ func (f format) read(text string) Report {
 			text = text[:at[2]]
 		}
 	}
-	r.Message = cmp.Or(strings.ToValidUTF8(r.Message[:min(len(r.Message), longest)], ""), "an error that nothing caught")
+	r.Message = strings.ToValidUTF8(r.Message[:min(len(r.Message), longest)], "")
+	r.Message = cmp.Or(r.Message, "an error that nothing caught")
 	for _, match := range f.place.FindAllStringSubmatch(text, -1) {
 		if !plumbing.MatchString(match[1]) && (r.Place == "" || f.innermostLast) {
 			r.Place = path.Base(match[1]) + ":" + match[2]

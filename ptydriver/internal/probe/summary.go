@@ -60,7 +60,7 @@ func (sum *Summary) add(p *Process, t *Thread) {
 		sum.Detail = p.Name + " is stopped"
 	case OnSleep:
 		sum.Detail = p.Name + " is sleeping"
-		sum.Sleep = max(sum.Sleep, t.Timeout)
+		sum.Sleep = max(sum.Sleep, t.Timeout, time.Until(t.Due))
 	case OnRead, OnFiles, OnOther:
 		sum.Detail = p.Name + " is waiting on a file, pipe, socket or timer"
 	case OnChild, OnLock, OnSignal:

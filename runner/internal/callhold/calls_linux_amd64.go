@@ -9,7 +9,10 @@ import (
 
 // olderCalls are those that newer architectures have only in another form.
 var olderCalls = []watchedCall{
-	{number: unix.SYS_OPEN, verb: event.Creates, describe: pathAt(noFolder, 0), only: intercept.HasFlag(1, unix.O_CREAT)},
+	{
+		number: unix.SYS_OPEN, verb: event.Creates, describe: pathAt(noFolder, 0),
+		only: intercept.HasFlag(1, unix.O_CREAT),
+	},
 	{number: unix.SYS_RENAME, verb: event.Replaces, describe: pathAt(noFolder, 1)},
 	{number: unix.SYS_UNLINK, verb: event.Removes, describe: pathAt(noFolder, 0)},
 	{number: unix.SYS_MKDIR, verb: event.Creates, describe: pathAt(noFolder, 0)},

@@ -130,8 +130,8 @@ func TestNothingOutsideCanBeTouched(t *testing.T) {
 			t.Errorf("Landlock %d: of %d refusals, these were noted: %q", landlock, len(attempts), refused)
 		}
 		after := must(os.Stat(w.outside + "/file"))
-		same := after.Mode() == before.Mode() && after.ModTime().Equal(before.ModTime()) && after.Size() == before.Size()
-		if !same || len(must(os.ReadDir(w.outside))) != 3 {
+		same := after.Mode() == before.Mode() && after.ModTime().Equal(before.ModTime())
+		if !same || after.Size() != before.Size() || len(must(os.ReadDir(w.outside))) != 3 {
 			t.Errorf("Landlock %d: the folder outside was changed", landlock)
 		}
 		var status unix.WaitStatus
@@ -145,8 +145,8 @@ func TestAllInsideWorks(t *testing.T) {
 	attempts := []string{
 		"open('a', 'w').write('a')", "os.makedirs('b/c')", "os.rename('a', 'b/a')", "os.chmod('b/a', 0o600)",
 		"os.utime('b/a', (0, 0))", "os.truncate('b/a', 0)", "os.chmod(os.open('b/a', os.O_RDONLY), 0o644)",
-		"os.utime('link', (0, 0), follow_symlinks=False)", "os.remove('b/a')", "open('link').read()", "os.remove('link')",
-		"open(os.devnull, 'w')", "os.makedirs(out, exist_ok=True)",
+		"os.utime('link', (0, 0), follow_symlinks=False)", "os.remove('b/a')", "open('link').read()",
+		"os.remove('link')", "open(os.devnull, 'w')", "os.makedirs(out, exist_ok=True)",
 		"child = subprocess.Popen(['sleep', '600'], start_new_session=True)",
 		"os.setpriority(os.PRIO_PROCESS, child.pid, 19)", "os.killpg(child.pid, signal.SIGKILL)",
 		"os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT); os.kill(child.pid, signal.SIGTERM)",

@@ -16,12 +16,8 @@ import (
 // ioOfProcess is IOPRIO_WHO_PROCESS.
 const ioOfProcess = 1
 
-// isOwn reports whether a process or thread is a confined one of this attempt. One that is not there counts as own,
-// so that the call fails as it usually does.
+// isOwn reports whether a process or thread is a confined one of this attempt.
 func (s *Supervisor) isOwn(pid int) bool {
-	if unix.Kill(pid, 0) == unix.ESRCH {
-		return true
-	}
 	const filters = "Seccomp_filters"
 	process := intercept.Thread(pid)
 	if process.Number("status", filters) <= intercept.Thread(s.plan.Keeper).Number("status", filters) {
@@ -38,7 +34,8 @@ func (s *Supervisor) isOwn(pid int) bool {
 
 // stranger puts a deed on a process in words, unless the process is the program's own.
 func (s *Supervisor) stranger(verb string, pid int) string {
-	if pid <= 0 || s.isOwn(pid) { // 0 is the caller, and less is an error
+	// 0 is the caller. With less, or with a process that is not there, the call fails as it usually does.
+	if pid <= 0 || s.isOwn(pid) || unix.Kill(pid, 0) == unix.ESRCH {
 		return ""
 	}
 	name, _ := os.ReadFile(intercept.Thread(pid).File("comm"))

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -164,7 +165,8 @@ func (s *Supervisor) notes(rules []rule, call intercept.Call) bool {
 		return false
 	}
 	what := rules[i].check(s, call)
-	if what != "" {
+	// Python tries to keep its compiled modules beside their source, and does not mind if it cannot.
+	if what != "" && !strings.Contains(what, "/__pycache__") {
 		s.add(what)
 	}
 	return what != ""

@@ -129,7 +129,7 @@ func multiClick(h Hands, at image.Point, button, times int) error {
 			return err
 		}
 		if time.Since(previous) > longestGap {
-			return fmt.Errorf("%w: the machine was too busy to make the clicks in quick succession", backend.ErrUnsupported)
+			return fmt.Errorf("%w: the machine was too busy to make the clicks quickly", backend.ErrUnsupported)
 		}
 		previous = began
 	}

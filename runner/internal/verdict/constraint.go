@@ -22,7 +22,7 @@ const (
 	GuidedByPixels  Constraint = "Some steps were guided by what was made out in pixels, which proves nothing by itself"
 	OnlyLasted      Constraint = "A condition was judged by lasting to its deadline, " +
 		"on a program that was not reading the terminal"
-	Confined       Constraint = "The confinement refused something that the program tried, so it may act otherwise without"
+	Confined       Constraint = "The confinement refused something, so the program may act otherwise without it"
 	NeverHeld      Constraint = "The call that was to be held was never made, so the attempt was not disturbed"
 	ImagesIgnored             = "Images are left out beside a baseline of format version 1, until trigger.rewrap is set"
 	CellMaskUnused Constraint = "A mask of rows or columns hid nothing, as the program has no screen"

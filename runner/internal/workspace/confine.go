@@ -27,8 +27,7 @@ func (w *Workspace) Confine(cmd ptydriver.Command) (ptydriver.Command, error) {
 	if err != nil {
 		return cmd, verdict.Of(fmt.Errorf("cannot confine the program: %w", err), event.SystemRefused)
 	}
-	// Python would try to write beside its modules, and that would be reported as a refusal.
-	cmd.Env = sandbox.Env(cmd.Env).With("TMPDIR", temporary).With("PYTHONDONTWRITEBYTECODE", "1")
+	cmd.Env = sandbox.Env(cmd.Env).With("TMPDIR", temporary)
 	return w.supervisor.Wrap(cmd), nil
 }
 
