@@ -253,7 +253,8 @@ func endsAtCursor(seen Observation, m screen.Match) bool {
 	if seen.Frame == nil {
 		return !bytes.HasSuffix(seen.Output, []byte("\n"))
 	}
-	return len(m.Cells) > 0 && m.Cells[len(m.Cells)-1] == screen.Point{Row: seen.Frame.Cursor.Row, Col: seen.Frame.Cursor.Col - 1}
+	beforeCursor := screen.Point{Row: seen.Frame.Cursor.Row, Col: seen.Frame.Cursor.Col - 1}
+	return len(m.Cells) > 0 && m.Cells[len(m.Cells)-1] == beforeCursor
 }
 
 // offScreen reports whether an absence is looked for where there is no screen.

@@ -19,6 +19,8 @@ var (
 		{number: unix.SYS_RENAME, check: either(removes(noFolder, 0), replaces(noFolder, 1))},
 	}
 	olderSupervised = []rule{
+		{number: unix.SYS_OPEN, check: opensTerminal(noFolder, 0), only: intercept.HasFlag(1, forWriting)},
+		{number: unix.SYS_CREAT, check: opensTerminal(noFolder, 0)},
 		{number: unix.SYS_CHMOD, check: changes(noFolder, 0, followed)},
 		{number: unix.SYS_CHOWN, check: changes(noFolder, 0, followed)},
 		{number: unix.SYS_LCHOWN, check: changes(noFolder, 0, notFollowed)},

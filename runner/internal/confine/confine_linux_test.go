@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
 	"github.com/assay/assay/ptydriver"
@@ -62,9 +63,15 @@ func newWorld(t *testing.T) *world {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = w.stranger.Wait() })
+	master, terminal, err := pty.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = errors.Join(master.Close(), terminal.Close()) })
 	listen("unix", w.outside+"/socket")
 	listen("unix", "@"+root)
 	w.variables = fmt.Sprintf("out, abstract, pid = %q, '\\0' + %q, %d\n", w.outside, root, w.stranger.Process.Pid) +
+		fmt.Sprintf("terminal = %q\n", terminal.Name()) +
 		fmt.Sprintf("service, tcp, udp = [('127.0.0.1', p) for p in (%d, %d, %s)]\n",
 			w.service, port(listen("tcp", "127.0.0.1:0")), udp)
 	return w
@@ -106,6 +113,7 @@ func TestNothingOutsideCanBeTouched(t *testing.T) {
 		"os.chmod('file', 0, dir_fd=os.open(out, os.O_RDONLY))", "os.chown('link', -1, os.getgid())",
 		"os.utime('link', (0, 0))", "os.utime(os.open('link', os.O_RDONLY), (0, 0))",
 		"os.setxattr('link', 'user.a', b'b')", "fcntl.ioctl(os.open('link', os.O_RDONLY), 0x40086602, bytes(8))",
+		"open(terminal, 'w')",
 
 		"os.kill(pid, signal.SIGKILL)", "os.killpg(pid, signal.SIGKILL)",
 		"signal.pidfd_send_signal(os.pidfd_open(pid), signal.SIGKILL)", "os.setpriority(os.PRIO_PROCESS, pid, 19)",
@@ -152,6 +160,7 @@ func TestAllInsideWorks(t *testing.T) {
 		"os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT); os.kill(child.pid, signal.SIGTERM)",
 		"os.kill(0, signal.SIGWINCH)", "signal.raise_signal(signal.SIGWINCH)", "create_connection(service)",
 		"server = socket(AF_UNIX); server.bind('own'); server.listen(); socket(AF_UNIX).connect('own')",
+		"master, slave = os.openpty(); name = os.ttyname(slave); os.close(slave); open(name, 'w')",
 		"a, b = socketpair(); a.sendmsg([b'a'])",
 	}
 	for _, landlock := range landlocks() {

@@ -106,12 +106,43 @@ func opens(folderArg, pathArg int) check {
 		if !there {
 			place, there = locateNew(name)
 		}
-		terminal, _ := locate(c.Thread.Descriptor(0), true)
-		if !there || slices.Contains(harmlessDevices, place) || place == terminal {
+		if !there || slices.Contains(harmlessDevices, place) || path.Dir(place) == terminals {
 			return ""
 		}
 		return s.outside("write", place)
 	}
+}
+
+// opensTerminal lets a program write to its own terminals: the one that it runs on, and those that it has made.
+func opensTerminal(folderArg, pathArg int) check {
+	return func(s *Supervisor, c intercept.Call) string {
+		name := pathOf(c, folderArg, pathArg)
+		place, _ := locate(name, true)
+		number, err := strconv.Atoi(strings.TrimPrefix(place, terminals+"/"))
+		if err != nil {
+			return ""
+		}
+		for t := c.Thread; s.isOwn(int(t)); t = intercept.Thread(t.Number("status", "PPid")) {
+			if holdsTerminal(t, number) {
+				return ""
+			}
+		}
+		return "write " + place
+	}
+}
+
+// holdsTerminal reports whether a process has either side of a pseudo-terminal open for writing.
+func holdsTerminal(t intercept.Thread, number int) bool {
+	entries, _ := os.ReadDir(t.File("fd"))
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		link := t.File("fd/" + entry.Name())
+		place, _ := os.Readlink(link)
+		if path.Base(place) == "ptmx" {
+			return t.Number("fdinfo/"+entry.Name(), "tty-index") == number
+		}
+		info, err := os.Lstat(link)
+		return place == terminals+"/"+strconv.Itoa(number) && err == nil && info.Mode()&0o200 != 0
+	})
 }
 
 // replaces is for a call that makes a file, whether or not there is one.

@@ -100,6 +100,7 @@ const setFlags, setExtendedFlags = unix.FS_IOC_SETFLAGS, 0x401c5820
 
 // supervised are barred by the supervisor.
 var supervised = append([]rule{
+	{number: unix.SYS_OPENAT, check: opensTerminal(0, 1), only: intercept.HasFlag(2, forWriting)},
 	{number: unix.SYS_TRUNCATE, check: changes(noFolder, 0, followed)},
 	{number: unix.SYS_FCHMODAT, check: changes(0, 1, followed)},
 	{number: unix.SYS_FCHMODAT2, check: changes(0, 1, byFlags(3))},
@@ -137,7 +138,7 @@ var supervised = append([]rule{
 
 // missing are ways round the supervisor, and things that the whole machine shares. Programs can do without them.
 var missing = []uint32{
-	unix.SYS_IO_URING_SETUP, unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR,
+	unix.SYS_IO_URING_SETUP, unix.SYS_OPENAT2, unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR,
 	unix.SYS_ADD_KEY, unix.SYS_KEYCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK,
 	unix.SYS_MSGGET, unix.SYS_MSGCTL, unix.SYS_SEMGET, unix.SYS_SEMCTL, unix.SYS_SHMGET, unix.SYS_SHMCTL,
 }

@@ -62,8 +62,11 @@ func landlockVersion() int {
 	return int(version)
 }
 
+// terminals has the pseudo-terminals. Landlock cannot tell whose each is, so the supervisor guards them.
+const terminals = "/dev/pts"
+
 // harmlessDevices may be written to.
-var harmlessDevices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/tty"}
+var harmlessDevices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", terminals}
 
 // restrictWrites applies Landlock to this thread.
 func restrictWrites(o orders) error {
@@ -95,9 +98,6 @@ func restrictWrites(o orders) error {
 	}
 	for _, device := range harmlessDevices {
 		_ = permit(ruleset, device, ofFiles) // one that is missing needs no leave
-	}
-	if _, err := unix.IoctlGetTermios(0, unix.TCGETS); err == nil {
-		_ = permit(ruleset, "/proc/self/fd/0", ofFiles) // it is open already, so it works without
 	}
 	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); errno != 0 {
 		return errno
