@@ -177,8 +177,11 @@ var scrollKeys = pressingEach("up down pageup pagedown home end")
 // onlyMovedTo reports whether a view is the same screen with other text, as after scrolling or typing. Text that
 // happens to be at the edge of a screen can look like a heading or a bar of hints.
 func (from position) onlyMovedTo(v *view, in input) bool {
-	moves := slices.Contains(scrollKeys, in) || in.action >= wheelUp || from.place.takesText() && in.isText()
-	return slices.Equal(from.view.firm(), v.firm()) && (moves || scrolled(from.view, v))
+	was, is := from.view.firm(), v.firm()
+	if slices.Contains(scrollKeys, in) || in.action >= wheelUp { // a preview's title follows the selection
+		return len(was) == len(is) && len(without(is, was)) <= 1 && len(is) > 1 || slices.Equal(was, is)
+	}
+	return slices.Equal(was, is) && (from.place.takesText() && in.isText() || scrolled(from.view, v))
 }
 
 func (a *atlas) newWord(v *view) (first string) {

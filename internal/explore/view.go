@@ -143,7 +143,7 @@ func (v *view) readPrompt(lines []string) {
 // readHints gathers the hints of all lines. Those of a bar, which is a row of several at the top or the bottom, are
 // features.
 func (v *view) readHints(lines []string, used []int) {
-	const top, bottom = 2, 3
+	const top, bottom, mostWordsEach = 2, 3, 3
 	for i, row := range used {
 		hints := hintsOf(lines[row])
 		v.hints = append(v.hints, hints...)
@@ -152,7 +152,8 @@ func (v *view) readHints(lines []string, used []int) {
 			return '0' <= h.key.Code && h.key.Code <= '9' || len(wordsOf(h.label)) == 0
 		})
 		several := slices.ContainsFunc(hints, func(h hint) bool { return h.label != hints[0].label })
-		if !several || i >= top && i < len(used)-bottom {
+		isSentence := len(wordsOf(lines[row])) > mostWordsEach*len(hints)
+		if !several || isSentence || i >= top && i < len(used)-bottom {
 			continue
 		}
 		for _, h := range hints {
