@@ -360,6 +360,7 @@ func (x *expectation) conclude(basis Basis) Evidence {
 	s.answered = true
 	s.exitChecked = s.exitChecked || x.whole.acceptsExit(x.seen.Exit)
 	x.acceptHealthyExit()
+	x.doubtHealth()
 	s.lineChecked = s.lineChecked || x.aboutTypedText()
 	if x.quiet >= x.needed() && x.mask == nil {
 		s.settledOn = x.seen.Frame
@@ -368,19 +369,6 @@ func (x *expectation) conclude(basis Basis) Evidence {
 		s.outputFrom = found.outputEnd
 	}
 	return evidence
-}
-
-// acceptHealthyExit lets a program answer input by ending with an error code, as a picker does when it is cancelled.
-// A condition that also claims something else, or an ending that came with no input, still has to name the code.
-func (x *expectation) acceptHealthyExit() {
-	const notFound = 127
-	s := x.session
-	exit := s.UnexpectedExit()
-	onlyHealthy := x.whole.Healthy && !x.whole.readsScreen()
-	if onlyHealthy && s.given && x.seen.Exit != nil && exit != nil && exit.Code != notFound {
-		s.exitChecked = true
-		s.caveat(ErrorCode)
-	}
 }
 
 // remark tells the session what weakens a pass, and returns the detail of its basis.

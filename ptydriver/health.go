@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/base/crash"
+	"github.com/assay/assay/ptydriver/internal/probe"
 )
 
 // Harm is what was wrong with the way that a program ended.
@@ -88,4 +89,34 @@ func (s *Session) Ready(ctx context.Context) (Activity, error) {
 		return s.probe(), err
 	}
 	return s.readyOn, nil
+}
+
+// acceptHealthyExit lets a program answer input by ending with an error code, as a picker does when it is cancelled.
+// A condition that also claims something else, or an ending that came with no input, still has to name the code.
+func (x *expectation) acceptHealthyExit() {
+	const notFound = 127
+	s := x.session
+	exit := s.UnexpectedExit()
+	onlyHealthy := x.whole.Healthy && !x.whole.readsScreen()
+	if onlyHealthy && s.given && x.seen.Exit != nil && exit != nil && exit.Code != notFound {
+		s.exitChecked = true
+		s.caveat(ErrorCode)
+	}
+}
+
+// doubtHealth says when a program that waits for input may still have come to harm. One thread can go on reading
+// keys after another has died, or is stuck on a lock.
+func (x *expectation) doubtHealth() {
+	s := x.session
+	if !x.whole.Healthy || x.seen.Exit != nil || !s.given {
+		return
+	}
+	output := x.seen.since(s.before)
+	if _, found := crash.Find(output); found {
+		s.caveat(CrashShown)
+	}
+	onLock := func(p probe.Process) bool { return p.Reads() && p.Has(probe.OnLock) }
+	if sample := x.activity.sample; sample != nil && len(output) == 0 && slices.ContainsFunc(sample.Processes, onLock) {
+		s.caveat(NoAnswer)
+	}
 }

@@ -46,6 +46,8 @@ type atlas struct {
 // place is a screen. All screens in a window of another size than the usual count as one place, since text that is
 // cut short would make each of them look new.
 type place struct {
+	// quit is a key that has ended the program from here.
+	quit *input
 	// id is that of its first view. Views with other ids may be filed under it.
 	id string
 	// view and route are of the shortest way to it.
@@ -200,7 +202,9 @@ func (a *atlas) newWord(v *view) (first string) {
 // effect is what came of an input.
 type effect struct {
 	changed, discovered, ended, echoed bool
-	took                               time.Duration
+	// quit says that the program ended with 0.
+	quit bool
+	took time.Duration
 }
 
 // learn notes what an input did.
@@ -218,6 +222,9 @@ func (a *atlas) learn(from position, in input, e effect) {
 	count(&t.changed, e.changed)
 	count(&t.discovered, e.discovered)
 	count(&t.ended, e.ended)
+	if e.quit && in.action == press && in != interrupt && from.place.quit == nil {
+		from.place.quit = &in
+	}
 	count(&from.place.letters, in.isLetter())
 	count(&from.place.echoes, e.echoed)
 	from.state.tried[in.anywhere()] = true

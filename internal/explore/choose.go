@@ -180,6 +180,9 @@ func lineOptions(s situation) []option {
 	for _, text := range slices.Concat(texts, strings.Fields("y n q h ? help quit 3 4 5")) {
 		add(text, 1)
 	}
+	for _, character := range "abcdefgijklmoprstuvwxz6789" {
+		add(string(character), 0.2)
+	}
 	for _, h := range s.view.hints {
 		if (input{key: h.key}).isCharacter() {
 			add(h.key.String(), 3)

@@ -17,9 +17,9 @@ import (
 	"github.com/assay/assay/runner/event"
 )
 
-// proof is the steps of a draft that does not pass, or else a doubt.
+// proof is a draft that does not pass, or else a doubt.
 type proof struct {
-	steps []string
+	draft draft.Draft
 	doubt string
 }
 
@@ -27,33 +27,44 @@ const settled = "expect: {settled: true}"
 
 // prove runs a fault as a case, which must go wrong twice running. Where the plain inputs come too fast for the
 // fault to show, each gets a wait after it.
-func (s *subject) prove(ctx context.Context, o outcome, paced bool) proof {
+func (s *subject) prove(ctx context.Context, o outcome, t trial) proof {
 	plain := stepsOf(o.route.inputs)
 	var waiting []string
 	for _, step := range plain {
 		waiting = append(waiting, settled, step)
 	}
 	versions := [][]string{joinPresses(plain), waiting}
-	if paced {
+	if t.paced && !t.late {
 		slices.Reverse(versions)
 	}
+	d := s.draftAt(o.route.size)
+	if c, err := s.caseAt(o.route.size); err == nil && t.late && c.Trigger.Horizon == 0 {
+		d.AddToTrigger("horizon: " + farHorizon.String())
+	}
+	ending := []string{healthy}
+	if o.ignored != nil {
+		ending = append(ending, o.ignored.String(), "expect: {exit: 0}")
+	}
 	for _, inputs := range versions {
-		steps := slices.Concat(s.opening, inputs, []string{healthy})
-		if s.goesWrong(ctx, o, steps) {
-			return proof{steps: steps}
+		d.Steps = slices.Concat(s.opening, inputs, ending)
+		if s.goesWrong(ctx, o, d) {
+			return proof{draft: d}
 		}
 	}
 	return proof{doubt: "a case with the same inputs did not show it"}
 }
 
-func (s *subject) goesWrong(ctx context.Context, o outcome, steps []string) bool {
+func (s *subject) goesWrong(ctx context.Context, o outcome, d draft.Draft) bool {
 	const times = 2
 	reasons := []event.Reason{event.Exited, event.Crashed}
 	if o.kind == Hang {
 		reasons = []event.Reason{event.StillBusy, event.StillWaiting, event.InputUnread}
 	}
+	if o.ignored != nil {
+		reasons = append(reasons, event.Mismatch)
+	}
 	for range times {
-		result, err := s.bench.Run(ctx, s.draftAt(o.route.size), steps, runner.Options{})
+		result, err := s.bench.Run(ctx, d, d.Steps, runner.Options{})
 		if err != nil || !slices.Contains(reasons, result.Reason) {
 			return false
 		}
@@ -99,9 +110,8 @@ func (s *subject) save(o outcome, p proof) (f Finding, err error) {
 		Kind: o.kind, Inputs: len(o.route.inputs), Steps: stepsOf(o.route.inputs), Summary: o.summary,
 		Size: o.route.size, Refused: o.refused, Frame: o.frame,
 	}
-	d := s.draftAt(o.route.size)
+	d := p.draft
 	d.Scenario = scenarios[o.kind]
-	d.Steps = p.steps
 	d.Remarks = []string{"Found by assay explore: " + o.summary + ".", "It passes once that is mended."}
 	if len(o.refused) > 0 {
 		refused := strings.Join(o.refused, ", or ")

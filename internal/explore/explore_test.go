@@ -130,6 +130,42 @@ func TestEachFaultIsFoundOnceAndItsDraftPassesWhenMended(t *testing.T) {
 	}
 }
 
+func TestAHangBehindAThreadThatStillReadsKeys(t *testing.T) {
+	options := shelf(t, "threaded stuck")
+	options.MaxFindings = 1
+	e := begin(t, options)
+	<-e.Done()
+	findings := e.Report().Findings
+	if len(findings) != 1 || findings[0].Kind != Hang || !slices.Equal(findings[0].Steps, []string{"press: o"}) {
+		t.Fatalf("%v: %+v", e.Err(), findings)
+	}
+	if r := verdictOf(t, options.Dir, findings[0].ID); r.Verdict == event.Pass {
+		t.Error("the draft passes")
+	}
+	setBugs(t, options.Dir, "threaded")
+	if r := verdictOf(t, options.Dir, findings[0].ID); r.Verdict != event.Pass {
+		t.Errorf("on the mended program the draft is %s: %+v", r.Verdict, r.Failure)
+	}
+}
+
+func TestACrashThatComesLateIsPutDownToItsKey(t *testing.T) {
+	if testing.Short() {
+		t.Skip("each replay waits for a timer")
+	}
+	options := shelf(t, "late")
+	write(t, filepath.Join(options.Dir, cases.ConfigName), "env: {BUGS: late}\n")
+	options.MaxFindings = 1
+	e := begin(t, options)
+	<-e.Done()
+	findings := e.Report().Findings
+	if len(findings) != 1 || !slices.Equal(findings[0].Steps, []string{"press: o"}) {
+		t.Fatalf("%v: %+v", e.Err(), findings)
+	}
+	if r := verdictOf(t, options.Dir, findings[0].ID); r.Verdict != event.Fail {
+		t.Errorf("the draft is %s", r.Verdict)
+	}
+}
+
 func TestHowARouteEndsIsJudged(t *testing.T) {
 	escape := func(code string) []input { return []input{{action: paste, text: "\x1b[" + code + "~"}} }
 	type row struct {

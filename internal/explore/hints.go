@@ -22,6 +22,8 @@ var (
 	bracketed = regexp.MustCompile(`(\pL*)[\[(<]([^\s\[\]()<>]{1,12})[\])>]:?\s?(\pL*)`)
 	// glued matches F1Help.
 	glued = regexp.MustCompile(`\b(F\d{1,2})(\pL+)`)
+	// menuItem matches the start of "d) Delete" and "2. Delete".
+	menuItem = regexp.MustCompile(`^[[:alnum:]][.)]$`)
 	// pressed matches a sentence such as "Press q to quit".
 	pressed = regexp.MustCompile(`(?i:press|hit) ['"]?([^\s'"]+)['"]? (?:to|for) (\pL+)`)
 
@@ -74,6 +76,8 @@ func addWords(words []string, add func(name, label string) bool) {
 		switch {
 		case colon && attached != "" && unicode.IsLetter([]rune(attached)[0]):
 			add(name, attached)
+		case label != "" && menuItem.MatchString(word):
+			add(word[:1], label)
 		case leads && add(strings.TrimSuffix(word, ":"), label):
 		case i > 0 && i == len(words)-1 && strings.HasSuffix(words[i-1], ":") && !unicode.IsDigit([]rune(word)[0]):
 			add(word, words[0])

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -56,11 +57,14 @@ func (v *verdicts) describe(r *Report) {
 // the input that brought it about, or for a dirty exit by what was left behind. A program may take a few more
 // inputs before its hang shows.
 func (v *verdicts) explains(o outcome) bool {
-	const lag = 3
-	recent := o.route.inputs[max(len(o.route.inputs)-1, 0):]
-	if o.kind == Hang {
-		recent = o.route.inputs[max(len(o.route.inputs)-lag, 0):]
+	lag := 1
+	switch {
+	case o.ignored != nil:
+		lag = longSilence + 1
+	case o.kind == Hang:
+		lag = 3
 	}
+	recent := o.route.inputs[max(len(o.route.inputs)-lag, 0):]
 	return slices.ContainsFunc(v.faults, func(f fault) bool {
 		sameInput := len(recent) == 0 && len(f.route.inputs) == 0 ||
 			slices.ContainsFunc(recent, func(in input) bool { return in.sort() == f.culprit })
@@ -68,12 +72,16 @@ func (v *verdicts) explains(o outcome) bool {
 	})
 }
 
+// fileName matches the last part of a path, which is new each time if the file is a temporary one.
+var fileName = regexp.MustCompile(`/[^/\s]+(?:\s|$)`)
+
 func (e *Exploration) setAside(why string, r route) {
 	const mostAsides = 10
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	aside := Aside{Why: why, Steps: stepsOf(r.inputs), Size: r.size}
-	switch at := slices.IndexFunc(e.verdicts.asides, func(a Aside) bool { return a.Why == why }); {
+	same := func(a Aside) bool { return fileName.ReplaceAllString(a.Why, "") == fileName.ReplaceAllString(why, "") }
+	switch at := slices.IndexFunc(e.verdicts.asides, same); {
 	case at >= 0 && len(aside.Steps) < len(e.verdicts.asides[at].Steps):
 		e.verdicts.asides[at] = aside
 	case at < 0 && len(e.verdicts.asides) < mostAsides:
@@ -133,7 +141,7 @@ func (e *Exploration) investigate(ctx context.Context, first outcome) {
 	var watching sync.WaitGroup
 	defer watching.Wait()
 	defer stop()
-	t := trial{patience: e.options.HangAfter}
+	t := trial{patience: e.options.HangAfter, quit: first.ignored}
 	if first.kind == Hang {
 		t.patience = e.patience(briefly)
 	}
@@ -145,14 +153,19 @@ func (e *Exploration) investigate(ctx context.Context, first outcome) {
 		return
 	}
 	if first.kind == Hang { // if it is only slow work, shrinking is a waste
-		whole := trial{patience: e.options.HangAfter, paced: t.paced}
+		whole := t
+		whole.patience = e.options.HangAfter
 		watching.Go(func() {
 			if e.replay(ctx, again.route, whole).kind != Hang && e.patience(0) > t.patience {
 				stop()
 			}
 		})
 	}
+	t.refusalsCleared = true
 	shrunk := e.shrink(ctx, again, t)
+	if first.kind != Hang {
+		shrunk = e.withoutPadding(ctx, shrunk, &t)
+	}
 	culprit := e.culprit(ctx, &shrunk, t)
 	if !e.isKnown(outcome{kind: shrunk.kind, mark: shrunk.mark, exact: shrunk.exact, route: culprit}) {
 		e.confirm(ctx, fault{outcome: shrunk, culprit: culprit.last().sort()}, t)
@@ -177,7 +190,9 @@ func (e *Exploration) patience(least time.Duration) time.Duration {
 
 // reproduce replays a route as fast as can be, and failing that at the pace of a walk, which the trial then keeps.
 func (e *Exploration) reproduce(ctx context.Context, first outcome, t *trial) (again outcome) {
-	for _, t.paced = range []bool{false, true, true} {
+	for try := range 3 {
+		t.paced = try > 0
+		t.late = try > 1 && first.kind != Hang
 		if again, _ = e.pool.replay(ctx, first.route, *t); again.like(first) {
 			break
 		}
@@ -206,6 +221,22 @@ func (e *Exploration) shrink(ctx context.Context, o outcome, t trial) outcome {
 	return o
 }
 
+// withoutPadding drops the last inputs if they only pass the time until a timer brings the fault about.
+func (e *Exploration) withoutPadding(ctx context.Context, o outcome, t *trial) outcome {
+	waiting := *t
+	waiting.paced = true
+	waiting.late = true
+	for len(o.route.inputs) > 0 {
+		again, _ := e.pool.replay(ctx, o.route.with(o.route.inputs[:len(o.route.inputs)-1]), waiting)
+		if !again.like(o) {
+			break
+		}
+		o = again
+		*t = waiting
+	}
+	return o
+}
+
 // culprit returns the route up to the last input that matters. After the input that causes a hang, any key at all
 // may be needed to show it. Such keys become one that a mended program is likely to ignore.
 func (e *Exploration) culprit(ctx context.Context, o *outcome, t trial) route {
@@ -225,7 +256,7 @@ func (e *Exploration) culprit(ctx context.Context, o *outcome, t trial) route {
 func (e *Exploration) confirm(ctx context.Context, f fault, t trial) {
 	t.patience = e.options.HangAfter
 	proved := make(chan proof, 1)
-	go func() { proved <- e.subject.prove(ctx, f.outcome, t.paced) }()
+	go func() { proved <- e.subject.prove(ctx, f.outcome, t) }()
 	final := e.replay(ctx, f.route, t)
 	p := <-proved
 	switch {

@@ -24,6 +24,8 @@ type outcome struct {
 	exact bool
 	// watched is how long a hang was watched.
 	watched time.Duration
+	// ignored is set for a program that still reads its keys. It is a key that would otherwise have ended it.
+	ignored *input
 	// doubt says what was odd about an ending that is no fault.
 	doubt string
 
@@ -63,7 +65,8 @@ func (v *visit) ending() outcome {
 	case v.askedFor(exit):
 		o.doubt = "the program " + exit.Describe() + ", which an input may have asked for"
 	case harm.Crash != "" && len(o.refused) > 0 && (refusal != "" || aboutLeave.MatchString(harm.Crash)):
-		o.doubt = "the program crashed when the confinement did not let it " + cmp.Or(refusal, o.refused[0])
+		o.doubt = "the program crashed when the confinement did not let it " + cmp.Or(refusal, o.refused[0]) +
+			": " + o.summary
 	case v.gaveToChild && harm.Place == "" && o.summary != "":
 		o.doubt = "the program ended badly while a child had the terminal"
 	case harm.Crash != "":
@@ -94,6 +97,9 @@ func (v *visit) askedFor(exit ptydriver.Exit) bool {
 
 // freshRefusal returns something that the confinement refused for the first time after the last input, or "".
 func (v *visit) freshRefusal() string {
+	if v.refusalsCleared {
+		return ""
+	}
 	all := v.Refused()
 	for _, what := range all[v.refusedBefore:] {
 		if !slices.Contains(all[:v.refusedBefore], what) {

@@ -136,6 +136,12 @@ type trial struct {
 	patience time.Duration
 	// paced waits for each answer to be drawn, and at the end for the program to come to rest.
 	paced bool
+	// late waits for timers up to farHorizon.
+	late bool
+	// quit, if set, is pressed at the end, to see whether the program still acts on its keys.
+	quit *input
+	// refusalsCleared is as in a visit.
+	refusalsCleared bool
 }
 
 // replay gives a route to a fresh start of the program. It also returns the longest time that the program took
@@ -166,6 +172,7 @@ func (v *visit) replay(ctx context.Context, inputs []input, t trial) (o outcome,
 	if t.paced {
 		give = v.giveAndSee
 	}
+	v.refusalsCleared = t.refusalsCleared
 	rested := !t.paced
 	for s := v.await(ctx, startTime); ; {
 		switch {
@@ -185,8 +192,14 @@ func (v *visit) replay(ctx context.Context, inputs []input, t trial) (o outcome,
 			s = give(ctx, inputs[0])
 			inputs = inputs[1:]
 		case s == answered && !rested:
-			s = v.rest(ctx)
+			s = v.rest(ctx, t.late)
 			rested = true
+		case s == answered && t.quit != nil:
+			began := time.Now()
+			if o = v.watchSilence(ctx, *t.quit, t.patience); o.kind == "" {
+				slowest = max(slowest, time.Since(began))
+			}
+			return o, slowest
 		default:
 			return v.outcome(), slowest
 		}

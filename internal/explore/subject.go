@@ -218,7 +218,7 @@ func (s *subject) drive(ctx context.Context, all []*cases.Case, options runner.O
 
 func notStarted(o event.Outcome) *StartError {
 	f := cmp.Or(o.Failure, &event.Failure{})
-	why := []string{"the program cannot be started: " + f.Observed}
+	why := []string{"the exploration cannot begin: " + f.Observed}
 	for _, log := range f.Logs {
 		why = append(why, log.Text)
 	}

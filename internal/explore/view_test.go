@@ -19,6 +19,8 @@ func TestHints(t *testing.T) {
 		"q:quit s:save":                          "q s",
 		"Press ctrl+s to save":                   "ctrl+s",
 		"   x     Remove the item":               "x",
+		"a) Add d) Delete":                       "a d",
+		"2. Delete":                              "2",
 		"The quick brown fox jumps over the dog": "",
 		"> milk":                                 "",
 		"- eggs":                                 "",

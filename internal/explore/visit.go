@@ -47,6 +47,8 @@ type visit struct {
 	// before is the screen on which the last input was given, and refusedBefore counts the refusals until then.
 	before        *screen.Frame
 	refusedBefore int
+	// refusalsCleared says that the fault in question has been seen with no new refusal before it.
+	refusalsCleared bool
 }
 
 func answers(a ptydriver.Activity) bool {
@@ -128,9 +130,16 @@ func (v *visit) giveAndSee(ctx context.Context, in input) status {
 	}
 }
 
+// farHorizon is how far ahead timers are waited for, when a fault may come late.
+const farHorizon = 3 * time.Second
+
 // rest waits for what the program's timers and helpers may yet do.
-func (v *visit) rest(ctx context.Context) status {
-	const longest = 3 * time.Second
-	_, _ = v.Session.Expect(ctx, ptydriver.Condition{Healthy: true, Timeout: longest}) // await says how it went
+func (v *visit) rest(ctx context.Context, late bool) status {
+	const spare = 2 * time.Second
+	if late {
+		v.Session.Horizon = max(v.Session.Horizon, farHorizon)
+	}
+	wanted := ptydriver.Condition{Healthy: true, Timeout: max(v.Session.Horizon, ptydriver.DefaultHorizon) + spare}
+	_, _ = v.Session.Expect(ctx, wanted) // await says how it went
 	return v.await(ctx, answerTime)
 }

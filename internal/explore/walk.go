@@ -18,7 +18,9 @@ type walk struct {
 	random *rand.Rand
 	here   position
 	// barren counts the inputs since one led to something new.
-	barren    int
+	barren int
+	// silent counts the inputs since the program answered one.
+	silent    int
 	clickedAt time.Time
 	// over says that the program has ended, or can no longer be followed.
 	over bool
@@ -45,9 +47,10 @@ func (e *Exploration) walk(ctx context.Context, v *visit, random *rand.Rand, wan
 			return
 		}
 		w.move(ctx)
+		w.checkSilence(ctx)
 	}
 	if !w.over && !isShortcut && random.IntN(4) == 0 {
-		w.follow(ctx, w.rest(ctx))
+		w.follow(ctx, w.rest(ctx, random.IntN(3) == 0))
 	}
 	if in, known := e.atlas.wayOut(random, w.here.place); known && !w.over {
 		w.step(ctx, in)
@@ -143,10 +146,16 @@ func (w *walk) repeat(ctx context.Context, round []input) {
 // step gives one input and learns from it. It reports whether the screen changed.
 func (w *walk) step(ctx context.Context, in input) (changed bool) {
 	from, began := w.here, time.Now()
+	wrote := w.written()
 	s := w.giveAndSee(ctx, in)
 	w.follow(ctx, s)
 	w.leaveChild(ctx)
+	w.silent++
+	if w.written() != wrote || in.action != resize && !w.frame().SameCells(w.before) {
+		w.silent = 0
+	}
 	did := effect{ended: s == ended, took: time.Since(began)}
+	did.quit = did.ended && w.Session.Observe().Exit.Code == 0
 	did.changed = did.ended || !w.frame().SameCells(w.before)
 	w.barren++
 	if !w.over && did.changed {

@@ -53,3 +53,9 @@ id: unobserved/healthy-and-a-spin
 tags: [still-busy]
 trigger: {run: 'read x; while :; do :; done'}
 steps: [press: enter, expect: {healthy: true, timeout: 300ms}]
+---
+id: fail/healthy-and-a-thrown-string
+requires: {programs: [node]}
+tags: [exited]
+trigger: {run: [node, -e, 'process.stdin.on("data", () => { throw "no books" })']}
+steps: [press: enter, expect: {healthy: true}]

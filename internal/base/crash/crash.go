@@ -56,8 +56,12 @@ var formats = []format{
 	{mark: re(`The application panicked \(crashed\)`), message: re(`Message: +(.+)`), place: anyPlace},
 	{mark: re(`Exception in thread "`), message: re(`Exception in thread "[^"]*" (.+)`), place: anyPlace},
 	{mark: re(`Unhandled exception[.:] `), message: re(`Unhandled exception[.:] (.+)`), place: anyPlace},
-	{ // JavaScript
-		mark:    re(`(?s)(?:Error|Exception|ERROR|error)\b.*\n\s+(?:at|-) .*\.[cm]?[jt]sx?:\d+:\d+`),
+	{ // Node quotes the line that threw, whatever was thrown, and signs the report
+		mark:    re(`\S+:\d+\n.*\n\s*\^+ *\n(?s:.*)\nNode\.js v\d`),
+		message: re(`(?m)^\s*\^+ *\n+(.+)`), place: re(`(?m)([^\s(]+):(\d+)(?::\d+\)?)?$`),
+	},
+	{ // other JavaScript
+		mark:    re(`(?s)(?:Error|Exception|ERROR|error)\b.*\n\s+(?:(?:at|-) .*\.[cm]?[jt]sx?|at [^\n]*/[^\s:]+):\d+:\d+`),
 		message: re(`(?m)((?:\b\w*(?:Error|Exception)|^error)(?: \[\w+\])?: .*|ERROR +.+)`),
 		place:   re(`(?:at|-) (?:.*\()?(\S+):(\d+):\d+`),
 	},
@@ -77,7 +81,7 @@ var formats = []format{
 }
 
 // plumbing matches the files of a runtime, and those through which a framework catches a panic.
-var plumbing = re(`(?:^|/)(?:runtime|internal/runtime)/|^node:|/rustc/|/bubbletea\b`)
+var plumbing = re(`(?:^|/)(?:runtime|internal/runtime)/|^node:|^<anonymous|/rustc/|/bubbletea\b`)
 
 // Find looks for a report in the last output of a program, from which the escapes have been removed.
 func Find(output []byte) (Report, bool) {

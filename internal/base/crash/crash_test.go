@@ -19,6 +19,11 @@ func TestReportsAreRead(t *testing.T) {
 		"perl":      {Message: "Illegal division by zero", Place: "app.pl:2"},
 		"bash":      {Message: "nope: unbound variable", Place: "app.sh:2"},
 		"c":         {Message: "Assertion `n > 1' failed", Place: "app.c:2"},
+
+		"node-script":    {Message: "TypeError: Cannot read properties", Place: "app:3"},
+		"node-string":    {Message: "no books", Place: "s.js:1"},
+		"node-json":      {Message: "SyntaxError: Expected property", Place: "app:1"},
+		"node-rejection": {Message: "UnhandledPromiseRejection"},
 	} {
 		output, err := os.ReadFile("testdata/" + name + ".txt")
 		if err != nil {
