@@ -33,6 +33,8 @@ type Act struct {
 	Origins []Text
 	// Pixels lets the model see masked pictures.
 	Pixels bool
+	// PixelsOnRequest sends those only when the model asks.
+	PixelsOnRequest bool
 	// Budget has zero for what is the case's.
 	Budget Budget
 }
@@ -52,7 +54,11 @@ var actTable = table[Act]{what: "an act step", fields: []field[Act]{
 	bind("secrets", "list", "Those of the case's that the model may type by name, besides any in `goal` and `with`. It never sees their values.", listOf(func(d *decoder, n *node) string { return d.listed(n, "secret") }), func(a *Act) *[]string { return &a.Secrets }),
 	bind("tools", "list", "Those of the case's that the model may run.", listOf(func(d *decoder, n *node) string { return d.listed(n, "tool") }), func(a *Act) *[]string { return &a.Tools }),
 	bind("origins", "list", "Where a page may go, besides the trigger's origin.", listOf((*decoder).allowedOrigin), func(a *Act) *[]Text { return &a.Origins }),
-	bind("pixels", "true or false", "Whether the model is also sent masked pictures. The default is false.", (*decoder).boolean, func(a *Act) *bool { return &a.Pixels }),
+	custom(Key{"pixels", "true, false or ask", "Whether the model is also sent masked pictures: in each turn, never, or when it asks. The default is false."},
+		func(d *decoder, n *node, a *Act) {
+			a.PixelsOnRequest = n.value == "ask"
+			a.Pixels = a.PixelsOnRequest || d.boolean(n)
+		}),
 	custom(Key{"budget", "map", "Laid over the case's."}, func(d *decoder, n *node, a *Act) { budgetTable.read(d, n, &a.Budget) }),
 	elsewhere[Act]("timeout", "duration", "The same as the budget's `time`."),
 }, instead: map[string]string{"params": "write with", "prompt": "write goal", "actions": inBudget, "calls": inBudget, "model": "put it beside steps", "vocabulary": "put it beside steps"}}

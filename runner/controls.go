@@ -39,6 +39,9 @@ func (w *worker) runControls(ctx context.Context, l *leg, result *event.Result, 
 			result.DurationMS += trial.DurationMS
 			control.Attempt = last
 			control.Failed, control.Observed = verdict.ControlFailed(c, trial.Outcome)
+			if trial.Failure != nil {
+				control.Step = trial.Failure.Step
+			}
 			if trial.Reason == event.Interrupted {
 				reason = event.Interrupted
 			}

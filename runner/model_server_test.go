@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -33,6 +34,8 @@ func (a asked) observation() string {
 // An answer is a verb with its arguments, prose, or a status.
 type modelServer struct {
 	*httptest.Server
+	// picky makes it refuse what some of the real models do.
+	picky    atomic.Bool
 	mu       sync.Mutex
 	requests []asked
 }
@@ -50,6 +53,11 @@ func serveModel(t *testing.T, answer func(n int, a asked) string) *modelServer {
 		if !ok || r.Method != http.MethodPost || r.Header.Get("Content-Type") != "application/json" {
 			t.Errorf("a request to %s is not in the format: %v\n%s", r.URL, r.Header, body)
 		}
+		if why := s.objection(body); why != "" {
+			w.WriteHeader(http.StatusBadRequest)
+			_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":"invalid_request_error","message":%q}}`, why)
+			return
+		}
 		s.mu.Lock()
 		s.requests = append(s.requests, a)
 		n := len(s.requests) - 1
@@ -59,6 +67,8 @@ func serveModel(t *testing.T, answer func(n int, a asked) string) *modelServer {
 			w.Header().Set("Retry-After", "0")
 			w.WriteHeader(status)
 			_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":"some_error","message":%q}}`, args)
+		} else if verb == "raw" {
+			_, _ = io.WriteString(w, args)
 		} else if verb == "hang" {
 			<-r.Context().Done()
 		} else {
@@ -67,6 +77,33 @@ func serveModel(t *testing.T, answer func(n int, a asked) string) *modelServer {
 	}))
 	t.Cleanup(s.Close)
 	return s
+}
+
+// objection returns what a real server would say against a request, or "".
+func (s *modelServer) objection(body []byte) string {
+	var request struct {
+		MaxTokens int             `json:"max_tokens"`
+		Choice    json.RawMessage `json:"tool_choice"`
+		Parallel  *bool           `json:"parallel_tool_calls"`
+		Reasoning string          `json:"reasoning_effort"`
+	}
+	_ = json.Unmarshal(body, &request) // its format has been checked
+	isChat := request.MaxTokens == 0
+	switch picky := s.picky.Load(); {
+	case !picky && request.Reasoning != "":
+		return "Unrecognized request argument supplied: reasoning_effort"
+	case !picky:
+		return ""
+	case bytes.Contains(request.Choice, []byte(`"any"`)):
+		return `tool_choice: type "tool" and "any" are not supported for this model.`
+	case request.MaxTokens > 8192:
+		return "max_tokens: too many for this model"
+	case isChat && request.Reasoning != "none":
+		return "Function tools with reasoning_effort are not supported for tester in /v1/chat/completions."
+	case request.Parallel != nil:
+		return "Unsupported parameter: 'parallel_tool_calls' is not supported with this model."
+	}
+	return ""
 }
 
 // scripted gives its answers in turn, and the last for ever.
@@ -109,7 +146,9 @@ func readMessages(r *http.Request, body []byte) (asked, bool) {
 	}
 	a := asked{raw: string(body)}
 	ok := json.Unmarshal(body, &request) == nil && r.URL.Path == "/v1/messages" && r.Header.Get("X-Api-Key") == modelKey && r.Header.Get("Anthropic-Version") != "" &&
-		request.Model == "tester" && request.MaxTokens > 0 && request.System != "" && request.Choice.Type == "any" && len(request.Messages) == 1 && request.Messages[0].Role == "user"
+		request.Model == "tester" && request.MaxTokens > 0 && request.System != "" &&
+		slices.Contains([]string{"any", "auto"}, request.Choice.Type) &&
+		len(request.Messages) == 1 && request.Messages[0].Role == "user"
 	for _, tool := range request.Tools {
 		a.tools, ok = append(a.tools, tool.Name), ok && tool.Schema.Type == "object"
 	}

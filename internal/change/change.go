@@ -7,7 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -39,6 +41,37 @@ func (r Repo) git(ctx context.Context, args ...string) (string, error) {
 		err = errors.New(string(bytes.TrimSpace(exit.Stderr)))
 	}
 	return string(out), err
+}
+
+// Sibling returns the work tree of the same repository that a folder is in, if it is in any.
+func (r Repo) Sibling(ctx context.Context, dir string) (Repo, bool) {
+	ours := r.store(ctx)
+	for ours != nil {
+		other, err := Open(ctx, dir)
+		if err != nil {
+			break
+		}
+		if theirs := other.store(ctx); theirs != nil && os.SameFile(ours, theirs) {
+			return other, true
+		}
+		if dir = filepath.Dir(other.Top); dir == other.Top { // it was a submodule, or a clone within the tree
+			break
+		}
+	}
+	return Repo{}, false
+}
+
+// store returns the folder that a repository's work trees share, or nil.
+func (r Repo) store(ctx context.Context) fs.FileInfo {
+	path, err := r.git(ctx, "rev-parse", "--git-common-dir")
+	if path = strings.TrimSuffix(path, "\n"); !filepath.IsAbs(path) {
+		path = filepath.Join(r.Top, path)
+	}
+	info, statErr := os.Stat(path)
+	if err != nil || statErr != nil {
+		return nil
+	}
+	return info
 }
 
 // Fork returns the last commit that HEAD shares with the first of some refs that it shares any
@@ -74,7 +107,10 @@ func (r Repo) Since(ctx context.Context, ref string) (*Change, error) {
 
 // Differing lists the files in which the work tree differs from a commit, or with none all of them.
 func (r Repo) Differing(ctx context.Context, commit string) (files []string, _ error) {
-	tracked := []string{"diff", "--name-only", "--no-renames", "--no-relative", "-z", "--end-of-options", commit, "--"}
+	tracked := []string{
+		"diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z",
+		"--end-of-options", commit, "--",
+	}
 	if commit == "" {
 		tracked = []string{"ls-files", "-z"}
 	}

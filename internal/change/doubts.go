@@ -19,6 +19,7 @@ import (
 // are gone or check less, and decisions that no person was shown.
 func (c *Change) Doubts(ctx context.Context, project *cases.Project) (doubts []string) {
 	was := c.formerCases(ctx, project)
+	var standing []*cases.Case
 	for _, now := range project.Cases {
 		old := was[now.ID]
 		delete(was, now.ID)
@@ -30,8 +31,12 @@ func (c *Change) Doubts(ctx context.Context, project *cases.Project) (doubts []s
 				doubts = append(doubts, now.ID+" was weakened: "+strings.Join(ways, "; "))
 			}
 		}
+		if now.Counts() && (old != nil || !c.has(now.Pos.File)) {
+			standing = append(standing, now)
+		}
 		doubts = append(doubts, c.blindApprovals(now)...)
 	}
+	doubts = append(doubts, c.changedFixtures(project, standing)...)
 	for _, id := range slices.Sorted(maps.Keys(was)) {
 		if was[id].Status != cases.Draft {
 			doubts = append(doubts, id+" was removed")
@@ -81,6 +86,12 @@ func weakenings(old, now *cases.Case) (ways []string) {
 			way += ", or " + ink.Count(len(lost)-1, "other check")
 		}
 		ways = append(ways, way)
+	}
+	for _, was := range old.Sandbox.Files {
+		same := func(is cases.File) bool { return is.Path == was.Path && is.Content.String() == was.Content.String() }
+		if !slices.ContainsFunc(now.Sandbox.Files, same) {
+			ways = append(ways, "its file "+was.Path+" was changed")
+		}
 	}
 	if len(now.Masks) > len(old.Masks) {
 		ways = append(ways, "it masks more")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/base/deedkind"
@@ -37,6 +38,13 @@ func (d *Draft) StepsOf(g event.Goal) (steps []Step) {
 	maps.Copy(d.Values, g.Values)
 	for _, m := range g.Moves {
 		if m.Deed == nil || m.Trouble != "" {
+			continue
+		}
+		if m.Deed.Kind == deedkind.Expect { // it takes the place of a guess at what the action before it brings
+			if last := len(steps) - 1; last >= 0 && steps[last].Written == "" {
+				steps = steps[:last]
+			}
+			steps = append(steps, Step{Written: m.Deed.Written(d.check, "")})
 			continue
 		}
 		var guesses []Guess
@@ -110,6 +118,9 @@ func (d *Draft) compile(c *cases.Case, i int, parts []cases.Part, goals []event.
 		return nil, nil
 	case cases.Is[cases.Act](step):
 		plain = d.StepsOf(goals[slices.IndexFunc(goals, func(g event.Goal) bool { return g.Step == i+1 })])
+		for i := range plain {
+			plain[i].onlyWaits = strings.HasPrefix(plain[i].Written, deedkind.Expect+":")
+		}
 	case cases.Is[cases.Judge](step):
 		plain = []Step{{Written: fmt.Sprintf("snapshot: {name: judged-%d%s}", i+1, map[bool]string{true: ", kind: image"}[step.OnPage])}}
 	default:

@@ -36,16 +36,16 @@ type Unnoticed struct {
 }
 
 // proveBothWays replays steps until they pass, and each guess that can be is one that fails without its input.
-func (b Bench) proveBothWays(ctx context.Context, d Draft, steps []Step) ([]Step, event.Outcome, error) {
+func (b Bench) proveBothWays(ctx context.Context, d Draft, steps []Step) ([]Step, event.Result, error) {
 	const mostRounds = 3
 	for round := 1; ; round++ {
-		proved, outcome, err := b.prove(ctx, d, steps)
-		if err != nil || outcome.Verdict != event.Pass {
-			return nil, outcome, err
+		proved, result, err := b.prove(ctx, d, steps)
+		if err != nil || result.Verdict != event.Pass {
+			return nil, result, err
 		}
 		h := holdBack{bench: b, draft: d, steps: proved, mayChange: round < mostRounds}
 		if err := h.run(ctx); err != nil || !h.changed {
-			return proved, outcome, err
+			return proved, result, err
 		}
 		steps = proved
 	}

@@ -25,6 +25,8 @@ type Step struct {
 	// More counts the steps that it stands for besides one, if it uses a flow.
 	More int
 
+	// onlyWaits says that it is written, but is there only to keep the next input from coming too soon.
+	onlyWaits bool
 	// trial says how a check did when the input before it was held back.
 	trial trial
 }
@@ -44,6 +46,8 @@ type Saved struct {
 	Path string `json:"path"`
 	// Replay is a pass if the draft was proved, and otherwise the replay that went wrong.
 	Replay event.Outcome `json:"replay"`
+	// Controls says how its known-bad controls went in that replay.
+	Controls []event.Control `json:"controls,omitempty"`
 	// Dropped counts the changes that have no check, as nothing in them came again.
 	Dropped int `json:"dropped"`
 	// Unnoticed has the checks that also hold without the input before them.
@@ -124,11 +128,12 @@ func (b Bench) Run(ctx context.Context, d Draft, steps []string, options runner.
 // Save proves a draft with some steps, and writes it. One that cannot be proved is written too, as it
 // was given, and says so. origin starts its first remark, as in "Recorded".
 func (b Bench) Save(ctx context.Context, d Draft, given []Step, origin string) (Saved, error) {
-	steps, outcome, err := b.proveBothWays(ctx, d, slices.Clone(given))
+	steps, result, err := b.proveBothWays(ctx, d, slices.Clone(given))
+	outcome := result.Outcome
 	if err != nil {
 		outcome = event.Outcome{Verdict: event.Blocked, Reason: event.Internal, Failure: &event.Failure{Observed: "the draft has a mistake; assay check shows it"}}
 	}
-	saved := Saved{Replay: outcome, Secrets: d.Secrets}
+	saved := Saved{Replay: outcome, Controls: result.Controls, Secrets: d.Secrets}
 	var remarks []string
 	if outcome.Verdict == event.Pass {
 		saved.Dropped = len(given) - len(steps)
@@ -184,23 +189,28 @@ func withComment(step, comment string) string {
 
 // prove replays steps until they pass several times running. A guess that fails gives way to the
 // next that the replay also showed. Nothing that is written is changed.
-func (b Bench) prove(ctx context.Context, d Draft, steps []Step) ([]Step, event.Outcome, error) {
+func (b Bench) prove(ctx context.Context, d Draft, steps []Step) ([]Step, event.Result, error) {
 	const mostChanges = 10
 	for passed, changes := 0, 0; ; {
 		result, err := b.Run(ctx, d, lines(steps, true), runner.Options{})
 		if err != nil {
-			return nil, event.Outcome{}, err
+			return nil, result, err
 		}
 		if result.Verdict == event.Pass {
 			if passed++; passed == Replays {
-				return steps, result.Outcome, nil
+				return steps, result, nil
 			}
+			continue
+		}
+		if at := waitThatStopsControl(steps, result); at >= 0 {
+			steps[at] = Step{Guesses: []Guess{settled}}
+			passed = 0
 			continue
 		}
 		f := result.Failure
 		at := indexOf(steps, f.Step)
 		if changes++; changes > mostChanges || result.Reason == event.Interrupted || at < 0 || steps[at].Written != "" {
-			return nil, result.Outcome, nil
+			return nil, result, nil
 		}
 		failed := &steps[at]
 		failed.trial = untried
@@ -209,6 +219,19 @@ func (b Bench) prove(ctx context.Context, d Draft, steps []Step) ([]Step, event.
 			steps = slices.Delete(steps, at, at+1)
 		}
 	}
+}
+
+// waitThatStopsControl finds a wait for text that a broken target does not show, and that so keeps a control from
+// getting to where it must fail. It returns -1 if there is none.
+func waitThatStopsControl(steps []Step, result event.Result) int {
+	if result.Reason != event.ControlNotFailed {
+		return -1
+	}
+	at := indexOf(steps, result.Controls[len(result.Controls)-1].Step)
+	if at < 0 || !steps[at].onlyWaits && (steps[at].Written != "" || steps[at].Guesses[0].Written == settled.Written) {
+		return -1
+	}
+	return at
 }
 
 // indexOf finds a step by its number in a result, or returns -1.

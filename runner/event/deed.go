@@ -22,7 +22,7 @@ type Deed struct {
 	Secret bool   `json:"secret,omitempty"`
 	// Times is 0 for once.
 	Times int `json:"times,omitempty"`
-	// With has a tool's arguments.
+	// With has a tool's arguments, or the keys of an expect.
 	With map[string]string `json:"with,omitempty"`
 }
 
@@ -90,6 +90,15 @@ func (d Deed) Written(spell func(string) string, value string) string {
 	case deedkind.Press:
 		if d.Times > 1 {
 			return "press: [" + strings.Join(slices.Repeat([]string{value}, d.Times), ", ") + "]"
+		}
+	case deedkind.Expect:
+		for _, name := range []string{"text", "absent"} {
+			if text := d.With[name]; text != "" {
+				keys = append(keys, name+": "+spell(text))
+			}
+		}
+		if timeout := d.With["timeout"]; timeout != "" {
+			keys = append(keys, "timeout: "+timeout)
 		}
 	case deedkind.Tool:
 		var with []string

@@ -64,6 +64,8 @@ type Control struct {
 	Failed bool `json:"failed"`
 	// Attempt is its number among the case's attempts, or 0 if it could not be run.
 	Attempt int `json:"attempt,omitempty"`
+	// Step is the step at which it went wrong, if it did so at one.
+	Step int `json:"step,omitempty"`
 	// Observed says what it did.
 	Observed string `json:"observed"`
 }

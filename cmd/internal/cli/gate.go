@@ -87,6 +87,8 @@ func (a *app) answerHook(g gate.Gate, name string) error {
 	}
 	ctx, stop := interruptible()
 	defer stop()
+	g.Root = gate.RootFor(ctx, g.Root, payload)
+	g.Command = a.command(g.Root)
 	answer, note := g.Answer(ctx, hook, payload)
 	if note != "" {
 		a.stderr.lines(ink.Wrap(note, 0)...)

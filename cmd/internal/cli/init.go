@@ -74,6 +74,9 @@ func (a *app) installHook(ctx context.Context, name string) error {
 	} else {
 		a.stdout.lines(ink.Plain(a.shown(path) + " has the gate already"))
 	}
+	if hook.Trust != "" {
+		a.stderr.lines("assay: " + hook.Trust)
+	}
 	if gate.TurnedOff(path) {
 		a.stderr.lines("assay: that file has disableAllHooks, and while it does, the hook stops nothing")
 	}

@@ -126,6 +126,19 @@ printf 'Password: '; read p; echo "Welcome, with $p"; printf 'Note? '; read -r n
 	a.call("open_session", `{"goal": "Be left open", "run": ["cat"]}`)
 }
 
+func TestAnAgentsChecksStayInItsDraft(t *testing.T) {
+	t.Parallel()
+	a := newAgent(t, map[string]string{"assay.yaml": "timeout: 2s"})
+	a.call("open_session", `{"goal": "Two", "run": ["sh", "-c", "read a; echo First; read a; echo Second; read a"]}`)
+	a.call("press", `{"session": "s1", "key": "enter"}`)
+	a.call("!expect", `{"session": "s1", "text": "Second"}`, "went wrong")
+	a.call("!save_draft", `{"session": "s1", "id": "two"}`, "needs a check")
+	a.call("expect", `{"session": "s1", "text": "First", "absent": "Second"}`)
+	a.call("press", `{"session": "s1", "key": "enter"}`)
+	a.call("save_draft", `{"session": "s1", "id": "two"}`,
+		"steps:\n  - press: enter\n  - expect: {text: First, absent: Second}\n  - press: enter\n")
+}
+
 func TestAnAgentDrivesAPage(t *testing.T) {
 	t.Parallel()
 	if _, err := exec.LookPath("chromium-headless-shell"); err != nil && os.Getenv("CI") == "" {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,6 +101,10 @@ func (a *app) tellSaved(saved draft.Saved) []string {
 		return append(lines, t.Failure(&saved.Replay)...)
 	}
 	lines = append(lines, ink.Word(event.Pass)+" "+ink.Plain(fmt.Sprintf("Wrote %s, which replayed %d times.", file, draft.Replays)))
+	for _, control := range saved.Controls {
+		name := cmp.Or(control.Name, "known_bad")
+		lines = append(lines, t.Field("control", "with "+name+", "+control.Observed)...)
+	}
 	lines = append(lines, t.Field("weak", strings.Join(saved.Weaknesses(), "\n"))...)
 	lines = append(lines, t.Field("left out", strings.Join(saved.LeftOut, "\n"))...)
 	if len(saved.Secrets) > 0 {

@@ -6,10 +6,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/assay/assay/internal/base/spelling"
+	"github.com/assay/assay/internal/change"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/runner/event"
 )
@@ -23,14 +25,27 @@ type Hook struct {
 	top string
 	// timeout is in the agent's own unit.
 	timeout int
+	// formerTop is what an earlier release wrote in the place of top, if that does not work.
+	formerTop string
+	// Trust says what the user must do before the agent runs a new hook, if anything.
+	Trust string
 	// flat says that it follows Cursor's format and not Claude Code's.
 	flat bool
 }
 
 var hooks = []Hook{
 	{Name: "claude", file: ".claude/settings.json", event: "Stop", top: `"$CLAUDE_PROJECT_DIR"`, timeout: 1800},
-	{Name: "codex", file: ".codex/hooks.json", event: "Stop", top: `"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"`, timeout: 1800},
-	{Name: "gemini", file: ".gemini/settings.json", event: "AfterAgent", top: `"$GEMINI_PROJECT_DIR"`, timeout: 1800_000},
+	{
+		Name: "codex", file: ".codex/hooks.json", event: "Stop", timeout: 1800,
+		top:   `"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"`,
+		Trust: "Codex skips the hook until you trust the project, and then the hook: start Codex here and use /hooks",
+	},
+	{
+		// Gemini runs a hook in the project's folder. It quotes $GEMINI_PROJECT_DIR itself, even within quotes.
+		Name: "gemini", file: ".gemini/settings.json", event: "AfterAgent", timeout: 1800_000,
+		top: ".", formerTop: `"$GEMINI_PROJECT_DIR"`,
+		Trust: "Gemini runs a project's hooks only in a folder that you trust",
+	},
 	{Name: "cursor", file: ".cursor/hooks.json", event: "stop", top: ".", timeout: 1800, flat: true},
 }
 
@@ -67,6 +82,29 @@ type call struct {
 	Again  *bool  `json:"stop_hook_active"`
 	Loops  *int   `json:"loop_count"`
 	Status string `json:"status"`
+	// Dir is where the agent is working.
+	Dir string `json:"cwd"`
+}
+
+func readCall(payload []byte) (c call) {
+	_ = json.Unmarshal(bytes.TrimPrefix(payload, []byte("\ufeff")), &c) // all of it is optional
+	return c
+}
+
+// RootFor returns the root of the project as the agent that sent a payload has it. An agent that has moved to
+// another git work tree still starts its hooks for the first one.
+func RootFor(ctx context.Context, root string, payload []byte) string {
+	dir, err := filepath.EvalSymlinks(readCall(payload).Dir)
+	repo, repoErr := change.Open(ctx, root)
+	if err != nil || repoErr != nil || !filepath.IsAbs(dir) {
+		return root
+	}
+	other, found := repo.Sibling(ctx, dir)
+	within, err := filepath.Rel(repo.Top, root)
+	if !found || err != nil {
+		return root
+	}
+	return filepath.Join(other.Top, within)
 }
 
 // mostBlocks is how often in a row an agent is sent back.
@@ -75,8 +113,7 @@ const mostBlocks = 3
 // Answer checks the gate for an agent that sent a payload. Whatever goes wrong sends the agent back,
 // but never for ever. note is for the person, and is empty if all is well.
 func (g Gate) Answer(ctx context.Context, h Hook, payload []byte) (answer Answer, note string) {
-	var c call
-	_ = json.Unmarshal(bytes.TrimPrefix(payload, []byte("\ufeff")), &c) // all of it is optional
+	c := readCall(payload)
 	if c.Status == "aborted" || c.Status == "error" {
 		return Answer{}, ""
 	}

@@ -40,7 +40,7 @@ func (h Hook) Install(ctx context.Context, root string) (path string, added bool
 	if err != nil {
 		return path, false, err
 	}
-	data, err := h.addTo(old, "assay -C "+dir+" gate --hook "+h.Name)
+	data, err := h.addTo(h.mended(old), "assay -C "+dir+" gate --hook "+h.Name)
 	if err != nil {
 		return path, false, fmt.Errorf("%s is left as it is: %w", h.file, err)
 	}
@@ -54,6 +54,15 @@ func (h Hook) Install(ctx context.Context, root string) (path string, added bool
 		_ = kept.store(root) // the first check then finds a base of its own
 	}
 	return path, added, err
+}
+
+// mended puts right the command that an earlier release wrote into some settings.
+func (h Hook) mended(settings []byte) []byte {
+	if h.formerTop == "" {
+		return settings
+	}
+	former := "assay -C " + strings.ReplaceAll(h.formerTop, `"`, `\"`)
+	return bytes.ReplaceAll(settings, []byte(former), []byte("assay -C "+h.top))
 }
 
 var hooksOff = regexp.MustCompile(`"disableAllHooks"\s*:\s*true`)

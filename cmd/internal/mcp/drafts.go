@@ -132,6 +132,9 @@ func (s *server) save(ctx context.Context, in saveRequest) (*sdk.CallToolResult,
 	bench.OnlyProved = true
 	d.Values, d.Secrets, d.Kept = map[string]string{}, slices.Clone(d.Secrets), slices.Clone(d.Kept)
 	checks, err := in.addTo(&d)
+	if err == nil && len(checks)+len(in.Oracles) == 0 && !open.checked.Load() {
+		err = errors.New("a draft needs a check; call expect in the session, or give expect, exit or oracles here")
+	}
 	if err == nil {
 		bench.Project, err = s.load()
 	}
@@ -182,10 +185,7 @@ func (in saveRequest) addTo(d *draft.Draft) (checks []string, err error) {
 	if d.Oracles = in.Oracles; in.KnownBad != "" {
 		d.Kept = append(d.Kept, cases.Part{Key: "controls", YAML: "controls:\n  known_bad: " + in.KnownBad})
 	}
-	switch {
-	case len(checks)+len(in.Oracles) == 0:
-		err = errors.New("a draft needs a check; give expect, exit or oracles")
-	case strings.ContainsAny(strings.Join(in.Oracles, "")+in.KnownBad, "\r\n\u0085\u2028\u2029"): // or it could add a key of its own
+	if strings.ContainsAny(strings.Join(in.Oracles, "")+in.KnownBad, "\r\n\u0085\u2028\u2029") { // or it could add a key
 		err = errors.New("each oracle, and known_bad, must be on one line")
 	}
 	return checks, err

@@ -9,10 +9,12 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/assay/assay/internal/base/deedkind"
 	"github.com/assay/assay/internal/draft"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/event"
@@ -30,6 +32,8 @@ type session struct {
 	turns   chan pilot.Turn
 	calls   chan pilot.Call
 	cancel  context.CancelFunc
+	// checked says that an expect of the agent's has held.
+	checked atomic.Bool
 	// result and err are set once ended is closed.
 	ended  chan struct{}
 	result event.Result
@@ -40,7 +44,8 @@ func (s *server) addSessionTools() error {
 	add(s, "open_session", "Start a program or open a page, in a fresh folder, and show it. Drive it with the tools that take a session; "+
 		"each counts against a budget of actions, calls and time. A session proves nothing until it is saved as a draft.", false, s.open)
 	add(s, "save_draft", "End a session and write what was done in it as a draft case, which is replayed to prove it. "+
-		"It needs a check: expect, exit or oracles. It counts only once a person admits it.", false, s.save)
+		"It needs a check: an expect call in the session, or expect, exit or oracles here. "+
+		"It counts only once a person admits it.", false, s.save)
 	for _, verb := range runner.Verbs() {
 		var schema jsonschema.Schema
 		if err := json.Unmarshal(verb.Schema, &schema); err != nil {
@@ -131,6 +136,9 @@ func (s *session) drive(ctx context.Context, call *pilot.Call) (*sdk.CallToolRes
 	}
 	select {
 	case turn := <-s.turns:
+		if call != nil && call.Name == deedkind.Expect && !turn.Setback {
+			s.checked.Store(true)
+		}
 		return s.show(turn, call == nil), nil
 	case <-s.ended:
 		result := say(s.ending())

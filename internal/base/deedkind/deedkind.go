@@ -14,4 +14,6 @@ const (
 	Drag   = "drag"
 	Goto   = "goto"
 	Tool   = "tool"
+	// Expect is a wait for a condition, and no input. Its With has the keys text, absent and timeout.
+	Expect = "expect"
 )

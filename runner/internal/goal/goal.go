@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/deedkind"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/pilot"
 )
@@ -52,6 +53,8 @@ type Task struct {
 	Earlier []string
 	// Judging says that Text is a rubric, and that the pilot is only to look.
 	Judging bool
+	// PictureOnRequest keeps a sight's picture back until the pilot asks for it.
+	PictureOnRequest bool
 }
 
 const (
@@ -70,6 +73,8 @@ type pursuit struct {
 	sight  Sight
 	// from is the first line of the sight to show.
 	from int
+	// wantsPicture says that the last call asked for one.
+	wantsPicture bool
 }
 
 // Run runs a task to its end, and keeps what happens in record. It returns nil if the pilot
@@ -111,8 +116,11 @@ func (g *pursuit) look(ctx context.Context) (err error) {
 }
 
 func (g *pursuit) brief(verbs []pilot.Verb, left time.Duration) pilot.Turn {
-	const mostLines = 20
-	turn := pilot.Turn{Rules: acting, Task: g.Text, Observation: g.sight.tell(g.from), Picture: g.sight.Picture, Verbs: verbs, Ledger: slices.Clone(g.Earlier)}
+	const mostSteps, mostMoves = 10, 20
+	turn := pilot.Turn{Rules: acting, Task: g.Text, Observation: g.sight.tell(g.from), Verbs: verbs}
+	if g.wantsPicture || !g.PictureOnRequest {
+		turn.Picture = g.sight.Picture
+	}
 	turn.Left = fmt.Sprintf("%d actions, %d calls and %s", g.Budget.Actions-g.record.Actions, g.Budget.Calls-g.record.Calls, left.Round(time.Second))
 	if g.Judging {
 		turn.Rules = judging
@@ -128,10 +136,21 @@ func (g *pursuit) brief(verbs []pilot.Verb, left time.Duration) pilot.Turn {
 		}
 		turn.Ledger = append(turn.Ledger, line)
 	}
-	if over := len(turn.Ledger) - mostLines; over > 0 {
-		turn.Ledger = slices.Replace(turn.Ledger, 0, over, fmt.Sprintf("(%d earlier lines are left out)", over))
-	}
+	turn.Ledger = slices.Concat(lastOf(g.Earlier, mostSteps), lastOf(turn.Ledger, mostMoves))
 	return turn
+}
+
+// lastOf keeps the last few lines of a ledger, each of a bounded length, and says how many it left out.
+func lastOf(lines []string, most int) (kept []string) {
+	const longest = 4 * longestLine
+	if over := len(lines) - most; over > 0 {
+		kept = []string{fmt.Sprintf("(%d earlier lines are left out)", over)}
+		lines = lines[over:]
+	}
+	for _, line := range lines {
+		kept = append(kept, clip(line, longest))
+	}
+	return kept
 }
 
 // turn asks for one call and sees it through.
@@ -148,6 +167,7 @@ func (g *pursuit) turn(ctx context.Context, p pilot.Pilot, turn pilot.Turn, stuc
 	before := g.sight
 	move := event.Move{Summary: cmp.Or(call.Name, "no call")}
 	g.from = proposed.from
+	g.wantsPicture = proposed.picture
 	switch {
 	case refusal != nil:
 		move.Trouble = "refused: " + refusal.Error()
@@ -155,16 +175,13 @@ func (g *pursuit) turn(ctx context.Context, p pilot.Pilot, turn pilot.Turn, stuc
 		return true, g.conclude(*proposed.end)
 	case proposed.deed == nil && g.from > 0:
 		move.Summary += fmt.Sprint(" from line ", g.from)
-	case proposed.deed != nil && g.record.Actions == g.Budget.Actions:
+	case proposed.isAction() && g.record.Actions == g.Budget.Actions:
 		return true, &Ending{event.ActionsSpent, fmt.Sprintf("the model wanted more than %d actions", g.Budget.Actions)}
 	case proposed.deed != nil:
 		move, err = g.try(ctx, *proposed.deed)
 	}
 	if err == nil {
-		err = g.look(ctx)
-	}
-	if err == nil && move.Deed != nil {
-		move.Appeared = g.sight.newSince(before)
+		err = g.lookAfter(ctx, &move)
 	}
 	made := attempt{move.Summary, before.State}
 	g.keep(move)
@@ -174,11 +191,33 @@ func (g *pursuit) turn(ctx context.Context, p pilot.Pilot, turn pilot.Turn, stuc
 	return false, err
 }
 
+// lookAfter looks again, and adds to a move what came of it.
+func (g *pursuit) lookAfter(ctx context.Context, move *event.Move) error {
+	before := g.sight
+	if err := g.look(ctx); err != nil {
+		return err
+	}
+	if move.Deed != nil {
+		move.Appeared = g.sight.newSince(before)
+	}
+	if g.wantsPicture {
+		move.Summary += " with a picture"
+		if g.sight.Picture == nil {
+			move.Trouble = "refused: no picture can be had here"
+		}
+	}
+	return nil
+}
+
+func (p proposal) isAction() bool { return p.deed != nil && p.deed.Kind != deedkind.Expect }
+
 func (g *pursuit) try(ctx context.Context, deed event.Deed) (move event.Move, err error) {
 	move.Summary = deed.String()
 	lead := "refused: "
 	if err = g.stage.Permit(ctx, deed); err == nil {
-		g.record.Actions++
+		if deed.Kind != deedkind.Expect {
+			g.record.Actions++
+		}
 		lead = "went wrong: "
 		move.Deed = new(deed.Map(g.stage.Redact))
 		move.Output, err = g.stage.Do(ctx, deed)

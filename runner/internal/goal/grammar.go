@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -24,6 +25,7 @@ import (
 // The names of the verbs.
 const (
 	Observe    = "observe"
+	Expect     = "expect"
 	Tap        = "tap"
 	Type       = "type"
 	TypeSecret = "type_secret"
@@ -50,6 +52,8 @@ type proposal struct {
 	end  *conclusion
 	// from is the first line to show.
 	from int
+	// picture asks for one.
+	picture bool
 }
 
 type arguments interface{ proposal() (proposal, error) }
@@ -72,6 +76,7 @@ func newVerb[A arguments](name, about string) verb {
 
 var grammar = []verb{
 	newVerb[look](Observe, "Wait for the screen to settle and look again. Every other call does so too."),
+	newVerb[expectation](Expect, "Wait until some text is shown, or is gone. It is kept as a check, and is no action."),
 	newVerb[tap](Tap, "Click something that the observation shows."),
 	newVerb[typing](Type, "Type text. A newline is Enter. On a page, with into, it replaces what that field holds."),
 	newVerb[secretTyping](TypeSecret, "Type a secret, given by its name. Its value is never shown."),
@@ -177,10 +182,29 @@ func (t target) optional(field string) error {
 }
 
 type look struct {
-	From int `json:"from,omitempty" jsonschema:"The line to start from, when an observation was cut short"`
+	From    int  `json:"from,omitempty" jsonschema:"The line to start from, when an observation was cut short"`
+	Picture bool `json:"picture,omitempty" jsonschema:"Asks for a picture too, if the task allows that"`
 }
 
-func (l look) proposal() (proposal, error) { return proposal{from: l.From}, nil }
+func (l look) proposal() (proposal, error) { return proposal{from: l.From, picture: l.Picture}, nil }
+
+type expectation struct {
+	Text    string `json:"text,omitempty" jsonschema:"Must be shown"`
+	Absent  string `json:"absent,omitempty" jsonschema:"Must not be shown"`
+	Seconds int    `json:"seconds,omitempty" jsonschema:"The longest wait, if the usual few seconds are too short"`
+}
+
+func (e expectation) proposal() (proposal, error) {
+	const longestWait = 3600
+	keys := map[string]string{"text": e.Text, "absent": e.Absent}
+	if e.Seconds > 0 {
+		keys["timeout"] = strconv.Itoa(e.Seconds) + "s"
+	}
+	maps.DeleteFunc(keys, func(_, value string) bool { return strings.TrimSpace(value) == "" })
+	return doing(event.Deed{Kind: deedkind.Expect, With: keys},
+		unless(keys["text"]+keys["absent"] != "", "it needs text or absent"),
+		unless(e.Seconds >= 0 && e.Seconds <= longestWait, fmt.Sprint("seconds must be from 1 to ", longestWait)))
+}
 
 type tap struct {
 	Target target `json:"target"`

@@ -20,8 +20,15 @@ var anthropic = wire{
 	encode: encodeMessages, decode: decodeMessage,
 }
 
-func encodeMessages(model string, turn pilot.Turn) ([]byte, error) {
-	const mostTokens = 4096
+func encodeMessages(model string, turn pilot.Turn, given concessions) ([]byte, error) {
+	mostTokens := 16000 // a model's thinking counts too
+	if given.shortAnswer {
+		mostTokens = 4096
+	}
+	choice := `{"type":"any","disable_parallel_tool_use":true}`
+	if given.freeChoice {
+		choice = `{"type":"auto","disable_parallel_tool_use":true}`
+	}
 	type source struct {
 		Type      string `json:"type"`
 		MediaType string `json:"media_type"`
@@ -47,7 +54,7 @@ func encodeMessages(model string, turn pilot.Turn) ([]byte, error) {
 		Messages   []message       `json:"messages"`
 		Tools      []pilot.Verb    `json:"tools"`
 		ToolChoice json.RawMessage `json:"tool_choice"`
-	}{model, mostTokens, turn.Rules, []message{{"user", content}}, turn.Verbs, json.RawMessage(`{"type":"any","disable_parallel_tool_use":true}`)})
+	}{model, mostTokens, turn.Rules, []message{{"user", content}}, turn.Verbs, json.RawMessage(choice)})
 }
 
 func decodeMessage(answer []byte) (pilot.Call, error) {
@@ -56,9 +63,18 @@ func decodeMessage(answer []byte) (pilot.Call, error) {
 			Type, Name string
 			Input      json.RawMessage
 		}
+		Stop string `json:"stop_reason"`
 	}
 	if err := json.Unmarshal(answer, &message); err != nil {
 		return pilot.Call{}, err
+	}
+	switch message.Stop {
+	case "refusal":
+		return pilot.Call{}, declined("it declined to answer")
+	case "model_context_window_exceeded":
+		return pilot.Call{}, declined("the task and the observation fill its context")
+	case "max_tokens", "pause_turn": // a call in it may be cut short
+		return pilot.Call{}, nil
 	}
 	if message.Content == nil {
 		return pilot.Call{}, errors.New("it has no content")

@@ -23,7 +23,7 @@ type wire struct {
 	endpoint, endpointEnv, keyEnv, path string
 
 	sign   func(h http.Header, key string)
-	encode func(model string, turn pilot.Turn) ([]byte, error)
+	encode func(model string, turn pilot.Turn, given concessions) ([]byte, error)
 	decode func(answer []byte) (pilot.Call, error)
 }
 
@@ -32,7 +32,38 @@ type endpoint struct {
 	wire
 	url        *url.URL
 	model, key string
+	given      concessions
 }
+
+// concessions are the parts of a request that a model has turned out not to take. Models of one provider differ in
+// this, and a list of their names would soon be out of date.
+type concessions struct {
+	// freeChoice lets the model answer without a call.
+	freeChoice bool
+	// noReasoning turns off the reasoning that some models cannot join with tools.
+	noReasoning bool
+	// severalCalls leaves out the demand for one call at a time.
+	severalCalls bool
+	// shortAnswer asks for fewer tokens.
+	shortAnswer bool
+}
+
+// after returns the concessions with the one that a refusal calls for, if it calls for any.
+func (c concessions) after(r *refusal) concessions {
+	names := func(parameter string) bool {
+		return r.status == http.StatusBadRequest && bytes.Contains(r.body, []byte(parameter))
+	}
+	c.freeChoice = c.freeChoice || names("tool_choice")
+	c.noReasoning = c.noReasoning || names("reasoning_effort")
+	c.severalCalls = c.severalCalls || names("parallel_tool_calls")
+	c.shortAnswer = c.shortAnswer || names("max_tokens")
+	return c
+}
+
+// declined is an answer in which the model or its provider says that it will not, or cannot, do the task.
+type declined string
+
+func (d declined) Error() string { return string(d) }
 
 // client follows no redirect, which would take the key with it.
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
@@ -41,21 +72,13 @@ var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) er
 // so that is safe.
 func (e *endpoint) Next(ctx context.Context, turn pilot.Turn) (pilot.Call, error) {
 	const tries, firstWait, longestWait = 4, 250 * time.Millisecond, time.Minute
-	body, err := e.encode(e.model, turn)
-	if err != nil {
-		return pilot.Call{}, err
-	}
 	for try := 1; ; try++ {
-		answer, err := e.post(ctx, body)
+		answer, err := e.ask(ctx, turn)
 		if ctx.Err() != nil {
 			return pilot.Call{}, context.Cause(ctx)
 		}
 		if err == nil {
-			var call pilot.Call
-			if call, err = e.decode(answer); err == nil {
-				return call, nil
-			}
-			return call, e.failed(fmt.Errorf("its answer is not in the provider's format: %.100q", answer))
+			return e.read(answer)
 		}
 		wait := firstWait << (try - 1)
 		again := true
@@ -70,6 +93,32 @@ func (e *endpoint) Next(ctx context.Context, turn pilot.Turn) (pilot.Call, error
 		case <-time.After(wait):
 		}
 	}
+}
+
+// ask makes a request, and again for as long as a refusal calls for a new concession.
+func (e *endpoint) ask(ctx context.Context, turn pilot.Turn) ([]byte, error) {
+	for {
+		body, err := e.encode(e.model, turn, e.given)
+		if err != nil {
+			return nil, err
+		}
+		answer, err := e.post(ctx, body)
+		refused, ok := errors.AsType[*refusal](err)
+		if !ok || e.given.after(refused) == e.given {
+			return answer, err
+		}
+		e.given = e.given.after(refused)
+	}
+}
+
+func (e *endpoint) read(answer []byte) (pilot.Call, error) {
+	call, err := e.decode(answer)
+	if _, said := errors.AsType[declined](err); said {
+		return call, e.failed(err)
+	} else if err != nil {
+		return call, e.failed(fmt.Errorf("its answer is not in the provider's format: %.100q", answer))
+	}
+	return call, nil
 }
 
 func (e *endpoint) failed(err error) error {
@@ -119,12 +168,27 @@ func (r *refusal) Error() string {
 
 // wait says whether to ask again, and after how long.
 func (r *refusal) wait(usual time.Duration) (time.Duration, bool) {
-	passing := r.status >= http.StatusInternalServerError || slices.Contains([]int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}, r.status)
-	after := r.header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(after, 64); err == nil {
-		usual = time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))
-	} else if at, err := http.ParseTime(after); err == nil {
-		usual = time.Until(at)
+	const overloadFactor = 8 // a server that is full needs longer than a lost connection
+	passing := r.status >= http.StatusInternalServerError ||
+		slices.Contains([]int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}, r.status)
+	if should, err := strconv.ParseBool(r.header.Get("X-Should-Retry")); err == nil {
+		passing = should
 	}
-	return usual, passing && r.header.Get("X-Should-Retry") != "false"
+	if bytes.Contains(r.body, []byte("insufficient_quota")) { // it has the status of a rate limit, and does not pass
+		passing = false
+	}
+	bounded := func(amount float64, unit time.Duration) time.Duration {
+		return time.Duration(min(amount*float64(unit), float64(time.Hour)))
+	}
+	after := r.header.Get("Retry-After")
+	if ms, err := strconv.ParseFloat(r.header.Get("Retry-After-Ms"), 64); err == nil {
+		return bounded(ms, time.Millisecond), passing
+	}
+	if seconds, err := strconv.ParseFloat(after, 64); err == nil {
+		return bounded(seconds, time.Second), passing
+	}
+	if at, err := http.ParseTime(after); err == nil {
+		return time.Until(at), passing
+	}
+	return overloadFactor * usual, passing
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/assay/assay/runner/pilot"
@@ -20,7 +21,7 @@ var openAI = wire{
 	encode: encodeChat, decode: decodeChat,
 }
 
-func encodeChat(model string, turn pilot.Turn) ([]byte, error) {
+func encodeChat(model string, turn pilot.Turn, given concessions) ([]byte, error) {
 	type address struct {
 		URL string `json:"url"`
 	}
@@ -50,21 +51,35 @@ func encodeChat(model string, turn pilot.Turn) ([]byte, error) {
 	for _, v := range turn.Verbs {
 		tools = append(tools, tool{"function", function{v.Name, v.About, v.Schema}})
 	}
-	return json.Marshal(struct {
+	request := struct {
 		Model      string    `json:"model"`
 		Messages   []message `json:"messages"`
 		Tools      []tool    `json:"tools"`
 		ToolChoice string    `json:"tool_choice"`
-		Parallel   bool      `json:"parallel_tool_calls"`
-	}{model, []message{{"system", []part{{Type: "text", Text: turn.Rules}}}, {"user", content}}, tools, "required", false})
+		Parallel   *bool     `json:"parallel_tool_calls,omitempty"`
+		Reasoning  string    `json:"reasoning_effort,omitempty"`
+	}{Model: model, Tools: tools, ToolChoice: "required", Parallel: new(false)}
+	request.Messages = []message{{"system", []part{{Type: "text", Text: turn.Rules}}}, {"user", content}}
+	if given.freeChoice {
+		request.ToolChoice = "auto"
+	}
+	if given.severalCalls {
+		request.Parallel = nil
+	}
+	if given.noReasoning {
+		request.Reasoning = "none"
+	}
+	return json.Marshal(request)
 }
 
 func decodeChat(answer []byte) (pilot.Call, error) {
 	var completion struct {
 		Choices []struct {
 			Message struct {
-				Calls []struct{ Function pilot.Call } `json:"tool_calls"`
+				Calls   []struct{ Function pilot.Call } `json:"tool_calls"`
+				Refusal string
 			}
+			Finish string `json:"finish_reason"`
 		}
 	}
 	if err := json.Unmarshal(answer, &completion); err != nil {
@@ -73,8 +88,14 @@ func decodeChat(answer []byte) (pilot.Call, error) {
 	if len(completion.Choices) == 0 {
 		return pilot.Call{}, errors.New("it has no choices")
 	}
-	calls := completion.Choices[0].Message.Calls
-	if len(calls) == 0 {
+	choice := completion.Choices[0]
+	calls := choice.Message.Calls
+	switch {
+	case choice.Message.Refusal != "":
+		return pilot.Call{}, declined(fmt.Sprintf("it declined to answer: %.200q", choice.Message.Refusal))
+	case choice.Finish == "content_filter":
+		return pilot.Call{}, declined("the provider's filter withheld its answer")
+	case len(calls) == 0 || choice.Finish == "length": // a call in it may be cut short
 		return pilot.Call{}, nil
 	}
 	// The arguments are JSON in a string, which some local servers leave out.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cases/key"
@@ -72,7 +73,7 @@ func (s *Step) Do(ctx context.Context, deed event.Deed) (output string, err erro
 		return output, err
 	}
 	if ctx.Err() != nil {
-		s.record.OutcomeUnknown = true
+		s.record.OutcomeUnknown = s.record.OutcomeUnknown || deed.Kind != deedkind.Expect
 		return "", context.Cause(ctx)
 	}
 	h := cmp.Or(s.loop.Lost(), verdict.Of(err, event.Internal))
@@ -138,6 +139,13 @@ func (s *Step) stepOf(deed event.Deed) cases.Step {
 		step.Action = cases.Scroll{Target: at, Direction: cases.Direction(deed.Value), Times: times}
 	case deedkind.Goto:
 		step.Action = cases.Goto{URL: text}
+	case deedkind.Expect:
+		step.Timeout, _ = time.ParseDuration(deed.With["timeout"]) // without one, it is the case's
+		wanted := cases.Expect{Text: literalOrNone(deed.With["text"])}
+		if absent := deed.With["absent"]; absent != "" {
+			wanted.Absent = []cases.Text{cases.Literal(absent)}
+		}
+		step.Action = wanted
 	case deedkind.Drag:
 		step.Action = cases.Drag{From: at, To: targetOf(deed.To)}
 	}

@@ -48,13 +48,15 @@ func (s *Step) Replay(ctx context.Context, goals []event.Goal) error {
 	}
 	renew := s.renewer(earlier.Values)
 	for _, m := range earlier.Moves {
-		if m.Deed == nil {
+		if m.Deed == nil || m.Deed.Kind == deedkind.Expect && m.Trouble != "" {
 			continue
 		}
+		// A broken target may not show what was waited for. It is for the oracles to say that it is broken.
+		mayGoWrong := m.Trouble != "" || m.Deed.Kind == deedkind.Tool || m.Deed.Kind == deedkind.Expect
 		err := s.repeat(ctx, m.Deed.Map(renew))
 		_, setback := errors.AsType[goal.Setback](err)
 		switch {
-		case setback && m.Trouble == "" && m.Deed.Kind != deedkind.Tool:
+		case setback && !mayGoWrong:
 			return verdict.Stop(event.CallsFailing,
 				"the model's action, "+m.Summary+", cannot be repeated: "+err.Error())
 		case err != nil && !setback:

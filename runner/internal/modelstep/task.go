@@ -30,6 +30,7 @@ func (s *Step) writeTask() (goal.Task, error) {
 		b.section("Rubric", b.Text(judge.Rubric))
 	} else {
 		task.Verbs = s.verbs()
+		task.PictureOnRequest = s.act.PixelsOnRequest
 		s.describeAct(b)
 	}
 	b.section("Vocabulary", listed(c.Vocabulary)...)
@@ -43,7 +44,7 @@ func (s *Step) writeTask() (goal.Task, error) {
 }
 
 func (s *Step) verbs() []string {
-	verbs := append(s.scene.Verbs(), goal.Observe, goal.Conclude, goal.Type, goal.Press)
+	verbs := append(s.scene.Verbs(), goal.Observe, goal.Expect, goal.Conclude, goal.Type, goal.Press)
 	if len(s.act.Secrets) > 0 {
 		verbs = append(verbs, goal.TypeSecret)
 	}
@@ -70,6 +71,9 @@ func (s *Step) describeAct(b *brief) {
 			strings.Join(append([]string{t.Name + ": " + t.About}, listed(t.Args)...), "\n  argument "))
 	}
 	b.section("Tools", tools...)
+	if s.act.PixelsOnRequest {
+		b.section("Pictures", "Ask for one with "+goal.Observe+", where the text is not enough.")
+	}
 	b.section("Allowed origins", s.scene.Origins()...)
 }
 

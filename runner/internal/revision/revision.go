@@ -50,7 +50,8 @@ func gitTop(dir string) string {
 }
 
 func addChanges(ctx context.Context, sum io.Writer, top string) (head string, err error) {
-	git := exec.CommandContext(ctx, "git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "-z")
+	git := exec.CommandContext(ctx, "git", "--no-optional-locks", "status", "--porcelain=v2", "--branch",
+		"--no-ahead-behind", "--no-renames", "--untracked-files=all", "--ignore-submodules=none", "-z")
 	git.Dir = top
 	out, err := git.Output()
 	entries := strings.Split(string(out), "\x00")
