@@ -13,6 +13,8 @@ type Page struct {
 	// Viewport is in CSS pixels.
 	Viewport         Extent
 	Locale, TimeZone string
+	// These are what the site of URL has stored at the start.
+	Cookies, LocalStorage, SessionStorage []Variable
 }
 
 // Extent is a width and a height in pixels.

@@ -33,6 +33,52 @@ var pageFields = []field[Page]{
 	}),
 	bind("viewport", "WIDTHxHEIGHT", "The page's size in pixels, or the screen's on `desktop`. The default is 1280x720.", (*decoder).extent, func(p *Page) *Extent { return &p.Viewport }),
 	bind("locale", "language tag", "The page's language. The default is en-US.", (*decoder).locale, func(p *Page) *string { return &p.Locale }),
+	bind("cookies", "map", "Cookies that the page's site has from the start.",
+		(*decoder).cookies, func(p *Page) *[]Variable { return &p.Cookies }),
+	bind("local_storage", "map", "What that site's local storage holds at the start.",
+		(*decoder).stored, func(p *Page) *[]Variable { return &p.LocalStorage }),
+	bind("session_storage", "map", "What its session storage holds.",
+		(*decoder).stored, func(p *Page) *[]Variable { return &p.SessionStorage }),
+}
+
+func (d *decoder) stored(n *node) (all []Variable) {
+	for _, p := range d.entries(n, "a map of names to texts") {
+		all = append(all, Variable{Name: p.key.value, Value: d.maybeText(d.resolve(p.value))})
+	}
+	return all
+}
+
+var (
+	cookieName    = regexp.MustCompile(`^[^\s;=,]+$`)
+	attributeName = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+)
+
+func (d *decoder) cookies(n *node) []Variable {
+	for _, p := range n.pairs {
+		if !cookieName.MatchString(p.key.value) {
+			d.fail(p.key, "write NAME: VALUE", "%q cannot be the name of a cookie", p.key.value)
+		}
+	}
+	return d.stored(n)
+}
+
+func (d *decoder) attributes(n *node) (all []Attribute) {
+	if n.kind == mapNode && len(n.pairs) == 0 {
+		d.fail(n, "write one such as {aria-invalid: true}", "there is no attribute to check")
+	}
+	for _, p := range d.entries(n, "a map of attributes to values") {
+		a := Attribute{Name: p.key.value}
+		switch value := d.resolve(p.value); {
+		case !attributeName.MatchString(a.Name):
+			d.fail(p.key, "use css for it", "assay cannot check an attribute named %q", a.Name)
+		case value.empty():
+			d.fail(p.key, `write "" for an empty value, or null for no attribute`, "%s has no value", a.Name)
+		case !value.null():
+			a.Value = new(d.maybeText(value))
+		}
+		all = append(all, a)
+	}
+	return all
 }
 
 var sessionFields = []field[Session]{

@@ -18,6 +18,14 @@ func (d *decoder) pane(n *node) Pane {
 	return p
 }
 
+func (d *decoder) conditionWithin(n *node, e *Expect) {
+	if d.wantsContainer(n) {
+		e.Page.Element.Container = d.container(n)
+	} else {
+		e.Within = d.pane(n)
+	}
+}
+
 func (d *decoder) namedRegions(n *node, _ *Case) {
 	d.regions = map[string]Region{}
 	for _, p := range d.entries(n, "a map of names to regions") {

@@ -26,7 +26,9 @@ var stepTable = table[Step]{
 	instead: map[string]string{
 		"sleep": noSleep, "wait": noSleep, "pause": noSleep, "delay": noSleep, "wait_for": "write expect", "assert": "write expect",
 		"then": "write steps", "key": "write press", "keys": "write press", "screenshot": "write snapshot",
-		"navigate": "write goto", "visit": "write goto", "uncheck": "write check: {label: …, checked: false}", "dialog": "a dialog is part of the page: expect its text, and click OK or Cancel",
+		"navigate": "write goto", "visit": "write goto", "refresh": "write reload: true",
+		"download": "click what starts it, and write expect: {download: NAME}",
+		"uncheck":  "write check: {label: …, checked: false}", "dialog": "a dialog is part of the page: expect its text, and click OK or Cancel",
 		"text": "put it under expect", "regex": "put it under expect", "absent": "put it under expect", "output": "put it under expect",
 		"exit": "write expect: {exit: 0}", "hold": "put it under expect, beside text", "row": "put it under expect, beside text",
 		"mask": "write snapshot: {name: …, mask: …}", "region": "write snapshot: {name: …, region: …}",
@@ -73,7 +75,9 @@ func (d *decoder) step(n *node) []Step {
 	if n.kind != mapNode {
 		word, _, _ := strings.Cut(strings.ToLower(n.value), " ")
 		hint, ok := stepTable.instead[word]
-		if !ok {
+		if slices.Contains([]string{"reload", "back", "forward"}, word) {
+			hint = "write " + word + ": true"
+		} else if !ok {
 			hint = "write it as KEY: VALUE, with a space after the colon, as in press: enter"
 		}
 		d.fail(n, hint, "expected a step, found %s", n.describe())

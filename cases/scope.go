@@ -60,6 +60,10 @@ var triggerScopes = map[string]scope{
 	"locale":   {onPage, "a page", "for a program, set LANG under env"},
 	"timezone": {onAnything &^ (onPane | onMachine | onDevice), "a page, or a program that the case starts", ""},
 
+	"cookies":         {onPage, "a page", ""},
+	"local_storage":   {onPage, "a page", ""},
+	"session_storage": {onPage, "a page", ""},
+
 	"endpoint":     {onPage | onMachine, "a page or a machine", ""},
 	"tab":          {onPage, "a page", ""},
 	"keep_storage": {onPage, "a page", ""},

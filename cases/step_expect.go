@@ -90,6 +90,15 @@ type PageExpect struct {
 	Request       *Request
 	Console       Text
 	ConsoleErrors *int
+	Attributes    []Attribute
+	// Download is the name of a file, in which * is any text.
+	Download Text
+}
+
+// Attribute requires an element's attribute to have a value. Without a Value, it must not be there.
+type Attribute struct {
+	Name  string
+	Value *Text
 }
 
 // Toggle requires a named attribute or mode to be on or off.
@@ -121,7 +130,9 @@ var expectTable = table[Expect]{
 			setIf(func(e *Expect) bool { return e.Region.isRow() }),
 		bind("region", "map", "Narrows them to a block of cells.", (*decoder).region, func(e *Expect) *Region { return &e.Region }).
 			setIf(func(e *Expect) bool { return e.Region != Region{} && !e.Region.isRow() }),
-		bind("within", "title or region's name", "Narrows the condition to the pane whose title has this text.", (*decoder).pane, func(e *Expect) *Pane { return &e.Within }),
+		custom(Key{"within", "title, region's name or container", "Narrows the condition to the pane whose title has this text, or on a page to the inside of this element."},
+			(*decoder).conditionWithin).
+			setIf(func(e *Expect) bool { return !e.Within.IsZero() || e.Page.Element.Container != nil }),
 		bind("lines", "list", "The pane's items, in this order and no others, each containing its text. `[]` is an empty pane.", pointerTo((*decoder).lines), func(e *Expect) **[]Text { return &e.Lines }),
 		bind("selected", "text", "The highlighted or pointed-at line, or button, has this text.", (*decoder).text, func(e *Expect) *Text { return &e.Selected }),
 		bind("ignore_case", "true", "`text`, `regex`, `absent`, `lines` and `selected` take capitals and small letters alike.", (*decoder).boolean, func(e *Expect) *bool { return &e.IgnoreCase }),
@@ -155,7 +166,8 @@ var expectTable = table[Expect]{
 		"color":   "write fg", "colour": "write fg", "line": "write row", "exit_code": "write exit",
 		"code":   "write exit",
 		"stdout": "write output", "reverse": "write inverse", "dim": "write faint", "sleep": noSleep, "wait": noSleep,
-		"href": "write link", "beep": "write bell", "history": "write scrollback",
+		"attribute": "write attributes: {NAME: VALUE}", "href": "write link, or on a page attributes: {href: …}",
+		"beep": "write bell", "history": "write scrollback",
 		"underline_colour": "write underline_color",
 	},
 }
@@ -193,11 +205,15 @@ func (d *decoder) output(n *node) Text {
 	return d.text(n)
 }
 
-var pageExpectFields = slices.Concat(within(elementFields, func(e *PageExpect) *Target { return &e.Element }), []field[PageExpect]{
+var pageExpectFields = slices.Concat(within(append(slices.Clip(elementFields), placeholderField), func(e *PageExpect) *Target { return &e.Element }), []field[PageExpect]{
 	bind("value", "text", "That element, a field, holds exactly this.", pointerTo((*decoder).maybeText), func(e *PageExpect) **Text { return &e.Value }),
 	bind("checked", "true or false", "It is ticked, or is not.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Checked }),
 	bind("enabled", "true or false", "It can be used, or cannot.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Enabled }),
 	bind("focused", "true or false", "It has the keyboard's focus, or lacks it. With `within`, that pane does.", pointerTo((*decoder).boolean), func(e *PageExpect) **bool { return &e.Focused }),
+	bind("attributes", "map", "It has each of these attributes, with exactly that value. With `null`, it lacks the attribute.",
+		(*decoder).attributes, func(e *PageExpect) *[]Attribute { return &e.Attributes }),
+	bind("download", "file name", "A download of this name has ended since the last action, and is in `${{ work }}/downloads`. `*` is any text.",
+		(*decoder).text, func(e *PageExpect) *Text { return &e.Download }),
 	bind("image", "PNG file", "This small picture is somewhere in the pixels. It only guides, and proves nothing.", (*decoder).imageFile, func(e *PageExpect) *string { return &e.Image }),
 	bind("url", "address or path", "The page is at this address. `*` is any text; a query or fragment counts only if one is given.", (*decoder).address, func(e *PageExpect) *Text { return &e.URL }),
 	bind("request", "address or map", "A request was made since the last action, and answered.", pointerTo((*decoder).request), func(e *PageExpect) **Request { return &e.Request }),
@@ -214,7 +230,7 @@ func (d *decoder) expect(n *node) Expect {
 	if !expectTable.read(d, n, &e) {
 		return e
 	}
-	if n.has("within") {
+	if !e.Within.IsZero() {
 		e.PaneFocused, e.Page.Focused = e.Page.Focused, nil
 	}
 	if inner := n.get("not"); inner != nil {
@@ -249,15 +265,15 @@ func orInsideNot(n *node, hint string) string {
 // danglingKey notes a key of a condition that qualifies something which the condition lacks.
 func (d *decoder) danglingKey(n, at *node) bool {
 	key := at.value
-	ofElement := slices.Contains([]string{"value", "checked", "enabled", "nth"}, key) ||
-		key == "focused" && !n.has("within")
+	ofElement := slices.Contains([]string{"value", "checked", "enabled", "nth", "attributes"}, key) ||
+		key == "focused" && (!n.has("within") || d.onPage)
 	ofText := slices.Contains(lookKeys, key) || key == "count" && !n.has(elementKeys...)
 	switch {
 	case ofElement && !n.has(elementKeys...):
 		d.fail(at, "add role, label or css; for a pane's focus, add within", "%s has no element to apply to", key)
 	case ofText && !n.has("text", "regex"):
 		d.fail(at, "add text or regex", "%s has nothing to apply to", key)
-	case key == "within" && !n.has("text", "regex", "absent", "lines", "selected", "focused"):
+	case key == "within" && !n.has("text", "regex", "absent", "lines", "selected", "focused") && !n.has(elementKeys...):
 		d.fail(at, orInsideNot(n, "add text, absent, lines, selected or focused"), "within has nothing to narrow")
 	case key == "ignore_case" && !n.has("text", "regex", "absent", "lines", "selected"):
 		d.fail(at, orInsideNot(n, "add text, regex, absent, lines or selected"), "ignore_case has nothing to apply to")

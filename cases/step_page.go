@@ -26,6 +26,36 @@ var pageSteps = []stepKind{
 		reader: reads((*decoder).check),
 		maps:   []Section{checkTable.section()},
 	},
+	{
+		Key:    Key{"upload", "map", "Clicks a target that opens a file chooser, and picks files."},
+		role:   givesInput,
+		reader: reads(targeted(&uploadTable, Upload{}, "upload: {label: Photo, files: cat.png}", "files")),
+		maps:   []Section{uploadTable.section()},
+	},
+	{Key: Key{"reload", "true", "Loads the page again."}, role: givesInput, reader: reads(onlyTrue[Reload])},
+	{Key: Key{"back", "true", "Goes back in the tab's history."}, role: givesInput, reader: reads(onlyTrue[Back])},
+	{Key: Key{"forward", "true", "Goes forward in it."}, role: givesInput, reader: reads(onlyTrue[Forward])},
+}
+
+func onlyTrue[A Action](d *decoder, n *node) (step A) {
+	d.yes(n)
+	return step
+}
+
+// Reload loads the page again.
+type Reload struct{}
+
+// Back goes one entry back in the tab's history.
+type Back struct{}
+
+// Forward goes one entry forward in the tab's history.
+type Forward struct{}
+
+// Upload gives files to the file chooser that a click on its target opens.
+type Upload struct {
+	Target Target
+	// Files are paths, which start from where the case runs.
+	Files []Text
 }
 
 // Goto opens an address.
@@ -49,15 +79,19 @@ type Check struct {
 	Checked bool
 }
 
-func (Goto) action()   {}
-func (Fill) action()   {}
-func (Select) action() {}
-func (Check) action()  {}
+func (Goto) action()    {}
+func (Fill) action()    {}
+func (Select) action()  {}
+func (Check) action()   {}
+func (Upload) action()  {}
+func (Reload) action()  {}
+func (Back) action()    {}
+func (Forward) action() {}
 
 const onlyTerminal = "that finds a target on a terminal; on a page, write text, role, label or css"
 
 var fillTable = table[Fill]{what: "a fill step", instead: map[string]string{
-	"value": "write with", "regex": onlyTerminal, "within": onlyTerminal, "region": onlyTerminal,
+	"value": "write with", "regex": onlyTerminal, "region": onlyTerminal,
 }, fields: slices.Concat([]field[Fill]{
 	bind("with", "text", "What the field is to hold. It may be empty.", (*decoder).maybeText, func(f *Fill) *Text { return &f.With }),
 }, within(slices.Concat(foundFields, placeFields), func(f *Fill) *Target { return &f.Target }))}
@@ -75,6 +109,13 @@ var checkTable = table[Check]{what: "a check step", instead: map[string]string{
 }, fields: slices.Concat([]field[Check]{
 	bind("checked", "true or false", "False clears the box. The default is true.", (*decoder).boolean, func(c *Check) *bool { return &c.Checked }),
 }, within(foundFields, func(c *Check) *Target { return &c.Target }))}
+
+var uploadTable = table[Upload]{what: "an upload step", instead: map[string]string{
+	"file": "write files", "with": "write files", "path": "write files",
+}, fields: slices.Concat([]field[Upload]{
+	bind("files", "path or list", "The files to pick. A path starts from where the case runs.",
+		someOf((*decoder).text), func(u *Upload) *[]Text { return &u.Files }),
+}, within(foundFields, func(u *Upload) *Target { return &u.Target }))}
 
 // targeted reads a step that is a target and some keys of its own.
 func targeted[T Action](t *table[T], start T, example string, needed ...string) func(*decoder, *node) T {

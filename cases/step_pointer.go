@@ -30,7 +30,7 @@ var pointerSteps = []stepKind{
 		Key:    Key{"hover", "target", "Moves the pointer to a target."},
 		role:   givesInput,
 		reader: reads(func(d *decoder, n *node) Hover { return Hover{Target: d.target(n)} }),
-		maps:   []Section{targetTable.section(), pointTable.section()},
+		maps:   []Section{targetTable.section(), containerTable.section(), pointTable.section()},
 	},
 }
 

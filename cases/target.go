@@ -13,6 +13,9 @@ type Target struct {
 	Text             Text
 	Role             string
 	Name, Label, CSS Text
+	Placeholder      Text
+	// Container, on a page, is the element to look inside.
+	Container *Target
 	// Regex finds text on a terminal, and Within or Region says where to look for either.
 	Regex  Pattern
 	Within Pane
@@ -33,7 +36,7 @@ func (t Target) IsZero() bool {
 
 // IsElement reports whether it takes a tree to find the target.
 func (t Target) IsElement() bool {
-	return t.Role != "" || !t.Name.IsZero() || !t.Label.IsZero() || !t.CSS.IsZero()
+	return t.Role != "" || !t.Name.IsZero() || !t.Label.IsZero() || !t.CSS.IsZero() || !t.Placeholder.IsZero()
 }
 
 const maxTimes = 1000
@@ -63,12 +66,48 @@ var elementFields = []field[Target]{
 	bind("nth", "number", "Picks one of several matches, counting from 1 in reading order.", between(1, maxSide*maxSide), func(t *Target) *int { return &t.Nth }),
 }
 
-var elementKeys = []string{"role", "name", "label", "css"}
+var elementKeys = []string{"role", "name", "label", "css", "placeholder"}
 
 // foundFields find something by what it is. The other keys of a target find only a place.
 var foundFields = slices.Concat([]field[Target]{
 	bind("text", "text", "Visible text, which must be there once. It may also stand alone, without this map.", (*decoder).text, func(t *Target) *Text { return &t.Text }),
-}, elementFields)
+}, elementFields, []field[Target]{
+	placeholderField,
+	custom(Key{"within", "title, region's name or container", "Looks only in this pane of a terminal, or inside this element of a page."},
+		func(d *decoder, n *node, t *Target) {
+			if d.wantsContainer(n) {
+				t.Container = d.container(n)
+			} else {
+				t.Within = d.pane(n)
+			}
+		}),
+})
+
+var placeholderField = bind("placeholder", "text", "A field whose placeholder is exactly this.",
+	(*decoder).text, func(t *Target) *Text { return &t.Placeholder })
+
+var containerTable = table[Target]{what: "a container", fields: slices.Concat([]field[Target]{
+	bind("text", "text", "It has a part with just this text or, failing that, has it as whole words.",
+		(*decoder).text, func(t *Target) *Text { return &t.Text }),
+}, elementFields, []field[Target]{elsewhere[Target]("within", "container", "It is itself inside this one.")})}
+
+// wantsContainer reports whether the value of a within is about a page.
+func (d *decoder) wantsContainer(n *node) bool { return d.onPage || d.lenient && n.kind == mapNode }
+
+func (d *decoder) container(n *node) *Target {
+	const example = "write one such as within: {role: row, text: Beta}"
+	t := &Target{}
+	switch {
+	case n.kind != mapNode:
+		d.fail(n, example, "on a page, within takes an element")
+	case !containerTable.read(d, n, t):
+	case !n.has(elementKeys...):
+		d.fail(n, example, "text alone does not say how much around it is meant")
+	case n.has("within"):
+		t.Container = d.container(d.resolve(n.get("within")))
+	}
+	return t
+}
 
 // placeFields find what has no text.
 var placeFields = []field[Target]{
@@ -86,7 +125,6 @@ var placeFields = []field[Target]{
 
 var targetTable = table[Target]{what: "a target", fields: slices.Concat(foundFields, []field[Target]{
 	bind("regex", "pattern", "A match of this, on a terminal.", (*decoder).maskPattern, func(t *Target) *Pattern { return &t.Regex }),
-	bind("within", "title or region's name", "Looks for the text or the match only in this pane of a terminal.", (*decoder).pane, func(t *Target) *Pane { return &t.Within }),
 	bind("region", "map", "Looks only in this block of cells.", (*decoder).region, func(t *Target) *Region { return &t.Region }),
 }, placeFields), instead: map[string]string{
 	"selector": "write css", "id": `write css: "#ID"`,
@@ -106,11 +144,11 @@ func (d *decoder) target(n *node) Target {
 func (d *decoder) checkTarget(n *node, needed bool) {
 	text, at := n.has("text", "regex", "image") || n.has(elementKeys...), n.get("at") != nil
 	switch {
-	case d.onPage && n.has("regex", "within", "region"):
-		d.fail(n, "on a page, write text, role, label or css", "regex, within and region find a target on a terminal")
+	case d.onPage && n.has("regex", "region"):
+		d.fail(n, "on a page, write text, role, label or css", "regex and region find a target on a terminal")
 	case n.has("text") && n.has("regex") || n.has("within") && n.has("region"):
 		d.fail(n, "keep one of them", "a target has text or regex, and within or region, but not both")
-	case n.has("within", "region") && !n.has("text", "regex"):
+	case n.has("within", "region") && !n.has("text", "regex") && !n.has(elementKeys...):
 		d.fail(n, "add text or regex", "there is nothing to look for there")
 	case n.has("image") && (n.has("text") || n.has(elementKeys...)):
 		d.fail(n, "keep one of them", "a target is found by its image or by what it is, not both")

@@ -50,6 +50,9 @@ type Snapshot struct {
 
 func (s *Snapshot) isText() bool { return s.kind == Text || s.kind == Tree }
 
+// IsFirstFormat reports whether it was read from a file of format version 1.
+func (s *Snapshot) IsFirstFormat() bool { return s.firstFormat }
+
 // Kind returns what the snapshot is of.
 func (s *Snapshot) Kind() Kind { return s.kind }
 

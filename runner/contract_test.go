@@ -9,7 +9,9 @@ import (
 
 func TestContract(t *testing.T) {
 	t.Parallel()
-	for name, kept := range map[string]int{"exec": 7, "pty": 15, "tmux": 15, "dom": 25, "cdp": 40, "bidi": 39, "attach": 40, "desktop": 28} {
+	for name, kept := range map[string]int{
+		"exec": 7, "pty": 15, "tmux": 15, "dom": 29, "cdp": 48, "bidi": 47, "attach": 45, "desktop": 28,
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			clauses, err := contract.Check(t.Context(), &cases.Project{Root: t.TempDir()}, name, onAdapters(t, name))

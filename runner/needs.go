@@ -36,6 +36,10 @@ func needsOf(c *cases.Case, observe []string, existing bool) []Need {
 		}
 	}
 	add("the trigger", c.Pos, subjectNeeds[c.Trigger.Subject])
+	page := c.Trigger.Page
+	if c.Trigger.Subject == cases.APage && len(page.Cookies)+len(page.LocalStorage)+len(page.SessionStorage) > 0 {
+		add("the trigger", c.Pos, backend.Storage)
+	}
 	for _, step := range stepsOf(c, existing) {
 		if step.OnPage == c.Trigger.HasSurface() {
 			add(nameOf(step), step.Pos, stepNeeds(step, c.Trigger.Subject).Capabilities...)

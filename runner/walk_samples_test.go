@@ -29,51 +29,56 @@ var notAboutTargets = []string{
 const soon = "timeout: 50ms"
 
 // samples has one for each key, by the title of its section in the reference. AT1 and AT2 stand for two
-// places, as cells or as points.
+// places, as cells or as points, and CONTAINER for a pane or an element that is not there.
 var samples = map[string]map[string]sample{
-	"a trigger":     triggerSamples,
-	"a step":        stepSamples,
-	"a condition":   conditionSamples(),
-	"a region":      regionSamples,
-	"a cell":        {"row": misses("cursor: {row: 9}"), "col": misses("cursor: {col: 1}")},
-	"a request":     requestSamples,
-	"a snapshot":    snapshotSamples,
-	"a mask":        maskSamples,
-	"an area":       areaSamples,
-	"a tolerance":   {"pixels": ofImage("", "tolerance: {pixels: 1%}"), "shade": ofImage("", "tolerance: {shade: 9}")},
-	"a target":      targetSamples("hover", "One", "", nil),
-	"a point":       pointSamples,
-	"a click":       targetSamples("click", "One", "", clickSamples),
-	"a scroll":      targetSamples("scroll", "One", "direction: up, ", scrollSamples),
-	"a press":       pressSamples,
-	"a drag":        dragSamples,
-	"a fill step":   targetSamples("fill", "Field", "with: a, ", fillSamples),
-	"a select step": targetSamples("select", "List", "option: Small, ", selectSamples),
-	"a check step":  targetSamples("check", "Box", "", checkSamples),
-	"a start step":  startSamples,
-	"an act step":   actSamples,
-	"a judge step":  judgeSamples,
+	"a trigger":      triggerSamples,
+	"a step":         stepSamples,
+	"a condition":    conditionSamples(),
+	"a region":       regionSamples,
+	"a cell":         {"row": misses("cursor: {row: 9}"), "col": misses("cursor: {col: 1}")},
+	"a request":      requestSamples,
+	"a snapshot":     snapshotSamples,
+	"a mask":         maskSamples,
+	"an area":        areaSamples,
+	"a tolerance":    {"pixels": ofImage("", "tolerance: {pixels: 1%}"), "shade": ofImage("", "tolerance: {shade: 9}")},
+	"a target":       targetSamples("hover", "One", "", nil),
+	"a point":        pointSamples,
+	"a click":        targetSamples("click", "One", "", clickSamples),
+	"a scroll":       targetSamples("scroll", "One", "direction: up, ", scrollSamples),
+	"a press":        pressSamples,
+	"a drag":         dragSamples,
+	"a fill step":    targetSamples("fill", "Field", "with: a, ", fillSamples),
+	"a select step":  targetSamples("select", "List", "option: Small, ", selectSamples),
+	"a check step":   targetSamples("check", "Box", "", checkSamples),
+	"an upload step": targetSamples("upload", "One", "files: '${{ dir }}/noise.png', ", uploadSamples),
+	"a container":    containerSamples(),
+	"a start step":   startSamples,
+	"an act step":    actSamples,
+	"a judge step":   judgeSamples,
 }
 
 var triggerSamples = map[string]sample{
-	"run":      {testedBy: "every sample"},
-	"url":      {testedBy: "every sample"},
-	"pane":     {testedBy: "every sample"},
-	"adapter":  {testedBy: "every sample"},
-	"horizon":  {with: "horizon: 2s", testedBy: "rest_test.go"},
-	"rerun":    {with: "rerun: true", testedBy: "existing_test.go"},
-	"settle":   {with: "settle: 20ms", then: "type: a}, {expect: {absent: Three, timeout: 2s}"},
-	"grace":    {with: "grace: 21ms", testedBy: "teardown_test.go"},
-	"size":     {with: "size: 50x9"},
-	"emulator": {with: "emulator: vt10x"},
-	"theme":    {with: "theme: light"},
-	"widths":   {with: "widths: clusters"},
-	"rewrap":   {with: "rewrap: false"},
-	"confined": {with: "confined: true", testedBy: "TestAConfinedProgramCannotActOutside"},
-	"stop":     {with: "stop: enter"},
-	"viewport": {with: "viewport: 99x99"},
-	"locale":   {with: "locale: de"},
-	"timezone": {with: "timezone: Asia/Tokyo"},
+	"run":             {testedBy: "every sample"},
+	"url":             {testedBy: "every sample"},
+	"pane":            {testedBy: "every sample"},
+	"adapter":         {testedBy: "every sample"},
+	"horizon":         {with: "horizon: 2s", testedBy: "rest_test.go"},
+	"rerun":           {with: "rerun: true", testedBy: "existing_test.go"},
+	"settle":          {with: "settle: 20ms", then: "type: a}, {expect: {absent: Three, timeout: 2s}"},
+	"grace":           {with: "grace: 21ms", testedBy: "teardown_test.go"},
+	"size":            {with: "size: 50x9"},
+	"emulator":        {with: "emulator: vt10x"},
+	"theme":           {with: "theme: light"},
+	"widths":          {with: "widths: clusters"},
+	"rewrap":          {with: "rewrap: false"},
+	"confined":        {with: "confined: true", testedBy: "TestAConfinedProgramCannotActOutside"},
+	"stop":            {with: "stop: enter"},
+	"viewport":        {with: "viewport: 99x99"},
+	"locale":          {with: "locale: de"},
+	"cookies":         {with: "cookies: {a: b}", testedBy: "the contract"},
+	"local_storage":   {with: "local_storage: {a: b}", testedBy: "the contract"},
+	"session_storage": {with: "session_storage: {a: b}", testedBy: "the contract"},
+	"timezone":        {with: "timezone: Asia/Tokyo"},
 
 	"cwd":      {with: "cwd: .", then: "run: test -f noise.png"},
 	"fixtures": {with: "fixtures: fixtures", then: "run: test -f a"},
@@ -106,6 +111,10 @@ var stepSamples = map[string]sample{
 	"fill":     {with: "fill: {label: Field, with: a}"},
 	"select":   {with: "select: {label: List, option: Large}"},
 	"check":    {with: "check: {label: Box, checked: false}, " + soon},
+	"upload":   {with: "upload: {text: One, files: '${{ dir }}/noise.png'}"},
+	"reload":   {with: "reload: true"},
+	"back":     {with: "back: true"},
+	"forward":  {with: "forward: true"},
 	"resize":   {with: "resize: 50x9"},
 	"signal":   {with: "signal: USR1"},
 	"send":     {with: "send: a"},
@@ -148,6 +157,7 @@ func conditionSamples() map[string]sample {
 		"nth":         narrows("role: button", "nth: 3"),
 		"healthy":     misses("healthy: true").testedIn("testdata/traps/health.assay.yaml"),
 		"value":       narrows("label: Field", "value: a"),
+		"attributes":  narrows("label: Field", "attributes: {a: b}"),
 		"checked":     narrows("label: Box", "checked: false"),
 		"enabled":     narrows("label: Box", "enabled: false"),
 		"focused":     narrows("label: Box", "focused: true"),
@@ -158,7 +168,8 @@ func conditionSamples() map[string]sample {
 		"strike: true", "cursor: {row: 9}", "mode: alt_screen", "exit: 3", "restored: true", "role: slider",
 		"name: Three", "label: Three", "css: .three", "image: noise.png", "url: /a", "request: /a", "console: a",
 		"console_errors: 1", "underline_color: red", "link: a", "graphic: sixel", "clipboard: a", "bell: true",
-		"cursor_shape: bar", "within: Three", "lines: []", "selected: Three", "not: Two",
+		"cursor_shape: bar", "within: CONTAINER", "lines: []", "selected: Three", "not: Two",
+		"placeholder: Three", "download: a",
 	} {
 		name, _, _ := strings.Cut(key, ":")
 		all[name] = misses(key)
@@ -245,12 +256,33 @@ func targetSamples(step, text, others string, own map[string]sample) map[string]
 		"text": pair(found, "text: Three"), "role": pair(found, found+", role: slider"),
 		"name": pair(found, found+", name: Three"), "label": pair(found, found+", label: Three"),
 		"css": pair(found, found+", css: .three"), "nth": pair(found, found+", nth: 9"),
-		"regex": pair(found, "regex: Thre+"), "within": pair(found, found+", within: Three"),
-		"region": pair(found, found+", region: {row: 9}"),
-		"image":  pair(found, "image: noise.png"),
-		"at":     {without: step + ": {" + others + "at: AT1}", with: step + ": {" + others + "at: AT2}"},
+		"regex": pair(found, "regex: Thre+"), "within": pair(found, found+", within: CONTAINER"),
+		"placeholder": pair(found, found+", placeholder: Three"),
+		"region":      pair(found, found+", region: {row: 9}"),
+		"image":       pair(found, "image: noise.png"),
+		"at":          {without: step + ": {" + others + "at: AT1}", with: step + ": {" + others + "at: AT2}"},
 	}
 	maps.Copy(all, own)
+	return all
+}
+
+var uploadSamples = map[string]sample{
+	"files": {
+		without: "upload: {text: One, files: '${{ dir }}/noise.png'}",
+		with:    "upload: {text: One, files: '${{ dir }}/fixtures/a'}",
+	},
+}
+
+func containerSamples() map[string]sample {
+	all := map[string]sample{}
+	for _, key := range []string{"text: Three", "role: row", "name: Three", "css: .three", "nth: 2", "within: CONTAINER"} {
+		name, _, _ := strings.Cut(key, ":")
+		all[name] = sample{
+			without: "hover: {text: Small, within: {label: List}}",
+			with:    "hover: {text: Small, within: {label: List, " + key + "}}, " + soon,
+		}
+	}
+	all["label"] = sample{without: all["nth"].without, with: "hover: {text: Small, within: {label: Box}}, " + soon}
 	return all
 }
 

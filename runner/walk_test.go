@@ -76,9 +76,9 @@ func (k targetKind) write(section string, s sample, side string) string {
 	if s.then != "" {
 		steps += ", {" + s.then + "}"
 	}
-	places := strings.NewReplacer("AT1", "{x: 1, y: 1}", "AT2", "{x: 2, y: 22}")
+	places := strings.NewReplacer("AT1", "{x: 1, y: 1}", "AT2", "{x: 2, y: 22}", "CONTAINER", "{role: row}")
 	if strings.Contains(k.name, "terminal") || k.name == "pipes" || k.name == "pane" {
-		places = strings.NewReplacer("AT1", "{row: 1, col: 1}", "AT2", "{row: 2, col: 2}")
+		places = strings.NewReplacer("AT1", "{row: 1, col: 1}", "AT2", "{row: 2, col: 2}", "CONTAINER", "Three")
 	}
 	content := fmt.Sprintf("trigger: {%s}\nsteps: [%s]\n", strings.Join(trigger, ", "), places.Replace(steps))
 	if strings.Contains(s.with, "WALK_SECRET") {

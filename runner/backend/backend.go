@@ -68,6 +68,17 @@ type Page struct {
 	TimeZone string
 	// Proxy is the host and port of one to send its requests through, if the backend can.
 	Proxy string
+	// Downloads, if set, is the folder to put those in.
+	Downloads string
+	// Stored, if set, is what the site of URL is to have at the start.
+	Stored *Stored
+}
+
+// Stored is what a browser keeps for a site.
+type Stored struct {
+	Cookies map[string]string `json:"cookies,omitempty"`
+	Local   map[string]string `json:"local_storage,omitempty"`
+	Session map[string]string `json:"session_storage,omitempty"`
 }
 
 // Session names something that is already running; see cases.Session.
@@ -100,6 +111,8 @@ type Target struct {
 	Lost func() error
 	// Surface is set for a page, a window, a machine or a device.
 	Surface Surface
+	// Note is something for the result to say about how it was started.
+	Note string
 }
 
 // What a backend's errors may wrap.

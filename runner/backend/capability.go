@@ -31,6 +31,10 @@ const (
 	Tabs        Capability = "tabs"
 	DragAndDrop Capability = "drag-and-drop"
 	Profile     Capability = "profile"
+	History     Capability = "history"
+	Uploads     Capability = "uploads"
+	Downloads   Capability = "downloads"
+	Storage     Capability = "storage"
 
 	Windows  Capability = "windows"
 	Machines Capability = "machines"
@@ -62,6 +66,10 @@ var meanings = map[Capability]string{
 	Tabs:         "tabs",
 	DragAndDrop:  "HTML drag and drop",
 	Profile:      "a real profile",
+	History:      "reloading and a history",
+	Uploads:      "uploads",
+	Downloads:    "downloads",
+	Storage:      "cookies and storage to begin with",
 	Windows:      "a program's windows",
 	Machines:     "a machine",
 	Devices:      "a device",

@@ -3,6 +3,7 @@ package backend
 import (
 	"context"
 	"image"
+	"time"
 
 	"github.com/assay/assay/ptydriver"
 )
@@ -51,12 +52,22 @@ type View struct {
 	Console  []Message `json:"console,omitempty"`
 	Overflow bool      `json:"overflow,omitempty"`
 
+	// Downloads are the files in [Page.Downloads], and Downloading says that one is arriving. The runner sets them.
+	Downloads   []Download `json:"-"`
+	Downloading bool       `json:"-"`
+
 	// Screen is set by an adapter that sees from outside. It is opaque, and was taken before the tree was read.
 	Screen *image.NRGBA `json:"-"`
 	// Treeless says why such an adapter has no tree, or an empty one. That proves nothing absent.
 	Treeless string `json:"-"`
 	// Exit is set once the program that has the windows has ended.
 	Exit *ptydriver.Exit `json:"-"`
+}
+
+// Download is a file that has been downloaded.
+type Download struct {
+	Name     string
+	Modified time.Time
 }
 
 // MaxLog is the most requests, and console messages, that a view holds.
@@ -71,6 +82,12 @@ type Node struct {
 	Role   string   `json:"role,omitempty"`
 	Name   string   `json:"name,omitempty"`
 	Labels []string `json:"labels,omitempty"`
+	// FormerName is the name that it has in baselines of format version 1, if that differs.
+	FormerName *string `json:"former_name,omitempty"`
+	// Scripted says that it is a list whose options are chosen by clicking them.
+	Scripted bool `json:"scripted,omitempty"`
+	// Attributes has the values of those that a selector such as [href] asks about. They are only for messages.
+	Attributes map[string]string `json:"attributes,omitempty"`
 	// Value is set for a field. What it holds is not among the tree's text.
 	Value    *string `json:"value,omitempty"`
 	Password bool    `json:"password,omitempty"`
@@ -148,12 +165,16 @@ const (
 	Hover    ActionKind = "hover"    // At
 	Drag     ActionKind = "drag"     // At, To
 	Wheel    ActionKind = "wheel"    // At, and To as the distance
-	Press    ActionKind = "press"    // Key, Modifiers
+	Press    ActionKind = "press"    // Key, Modifiers, Shortcut
 	Insert   ActionKind = "insert"   // Text
 	Fill     ActionKind = "fill"     // At, Text
 	Choose   ActionKind = "choose"   // At, and To as the option
 	Resize   ActionKind = "resize"   // To as the size
 	Turn     ActionKind = "turn"     // Times as the tab
+	Upload   ActionKind = "upload"   // At, Files
+	Reload   ActionKind = "reload"
+	Back     ActionKind = "back"
+	Forward  ActionKind = "forward"
 )
 
 // Action is one input.
@@ -168,4 +189,14 @@ type Action struct {
 	// Button is "left", "middle" or "right".
 	Button string `json:"button,omitempty"`
 	Times  int    `json:"times,omitempty"`
+	// Shortcut is what a browser does for the key unless the page prevents it: Reload, Back or Forward.
+	Shortcut ActionKind `json:"shortcut,omitempty"`
+	Files    []File     `json:"files,omitempty"`
+}
+
+// File is one to upload.
+type File struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	Data []byte `json:"data"`
 }

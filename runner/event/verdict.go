@@ -80,6 +80,7 @@ const (
 	NoBaseline       Reason = "no-baseline"
 	BaselineEdited   Reason = "baseline-edited"
 	Disagreement     Reason = "flaky"
+	Contradicted     Reason = "contradicted"
 	Interrupted      Reason = "interrupted"
 	ShardMissing     Reason = "shard-missing"
 	Touched          Reason = "touched"
@@ -161,6 +162,7 @@ var reasons = []ReasonInfo{
 	{NoBaseline, Unobserved, "A snapshot has no approved baseline.", ""},
 	{BaselineEdited, Unobserved, "A baseline's file is not the version that was last approved.", ""},
 	{Disagreement, Unobserved, "Retries or repeats gave different verdicts.", ""},
+	{Contradicted, Unobserved, "It failed on a cheap plane and passed on a higher one, so the adapter may be to blame.", ""},
 	{Interrupted, Unobserved, "The run was interrupted before the case ended.", ""},
 	{ShardMissing, Unobserved, "A bundle that a merge needs was not given.", ""},
 	{Touched, Unobserved, "A person used the target by hand during the attempt.", ""},

@@ -25,28 +25,29 @@ type Launcher struct {
 
 	mu      sync.Mutex
 	browser *browser
+	// note says why the browser is not the first that was found, if it is not.
+	note string
 }
 
 // Info implements backend.Backend.
 func (*Launcher) Info() backend.Info {
 	return backend.Info{
 		Name: "bidi", Plane: event.D1, Evidence: "tree, layout, network, console, pixels", Realism: "headless Firefox, a fresh profile",
-		Cost: "seconds to start, then under one", Parallel: "yes", Capabilities: web.Capabilities(),
+		Cost: "seconds to start, then under one", Parallel: "yes",
+		Capabilities: append(web.Capabilities(), backend.Downloads, backend.Storage),
 	}
 }
 
-func (l *Launcher) program() (string, error) {
-	path, err := l.Host.Find("ASSAY_FIREFOX", "firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox")
-	if err != nil {
-		err = fmt.Errorf("%w; install Firefox (apt install firefox-esr), or name it in ASSAY_FIREFOX", err)
-	}
-	return path, err
-}
+const variable = "ASSAY_FIREFOX"
+
+var programs = []string{"firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox"}
 
 // Available implements backend.Backend.
 func (l *Launcher) Available() error {
-	_, err := l.program()
-	return err
+	if _, err := l.Host.Find(variable, programs...); err != nil {
+		return fmt.Errorf("%w; install Firefox (apt install firefox-esr), or name it in %s", err, variable)
+	}
+	return nil
 }
 
 // preferences add to those that Firefox sets by itself under automation. They keep it off the
@@ -81,23 +82,24 @@ user_pref("ui.useOverlayScrollbars", 1);
 
 var listening = regexp.MustCompile(`WebDriver BiDi listening on (ws://127\.0\.0\.1:\d+)`)
 
-func (l *Launcher) running(ctx context.Context) (*browser, error) {
+func (l *Launcher) running(ctx context.Context) (_ *browser, note string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.browser != nil && l.browser.calls.Err() == nil {
-		return l.browser, nil
+		return l.browser, l.note, nil
 	}
 	l.Close()
-	path, err := l.program()
-	if err != nil {
-		return nil, err
-	}
+	l.note, err = l.Host.StartFirst(ctx, variable, programs, l.start)
+	return l.browser, l.note, err
+}
+
+func (l *Launcher) start(ctx context.Context, path string) error {
 	home, env, err := l.Host.Home("firefox")
 	if err == nil {
 		err = os.WriteFile(filepath.Join(home, "user.js"), []byte(preferences), 0o600)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	b := &browser{contexts: map[string]place{}, owners: map[string]*tabs{}}
 	b.process, err = l.Host.Start(ptydriver.Command{
@@ -105,14 +107,14 @@ func (l *Launcher) running(ctx context.Context) (*browser, error) {
 		Env: append(env, "MOZ_CRASHREPORTER_DISABLE=1", "MOZ_REMOTE_SETTINGS_DEVTOOLS=1"), Dir: home,
 	}, true)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := b.connect(ctx); err != nil {
 		b.process.Close()
-		return nil, fmt.Errorf("%s did not start: %w", path, err)
+		return fmt.Errorf("%s did not start: %w", path, err)
 	}
 	l.browser = b
-	return b, nil
+	return nil
 }
 
 func (b *browser) connect(ctx context.Context) (err error) {
@@ -143,15 +145,25 @@ func (b *browser) connect(ctx context.Context) (err error) {
 func (l *Launcher) Acquire(ctx context.Context, spec backend.Spec) (backend.Target, error) {
 	ctx, cancel := web.Starting(ctx)
 	defer cancel()
-	b, err := l.running(ctx)
+	b, note, err := l.running(ctx)
 	if err != nil {
 		return backend.Target{}, err
 	}
 	t := &tabs{browser: b}
-	if err := t.open(ctx, spec.Page); err != nil {
+	shown := web.NewPage(t, &t.state)
+	err = t.open(ctx, spec.Page)
+	if err == nil && spec.Page.Downloads != "" {
+		allowed := params{"type": "allowed", "destinationFolder": spec.Page.Downloads}
+		err = t.do(ctx, "browser.setDownloadBehavior", params{"downloadBehavior": allowed, "userContexts": []string{t.user}})
+	}
+	if err == nil && spec.Page.Stored != nil {
+		shown.Opened = t.endSeeding
+		err = t.seed(ctx, spec.Page)
+	}
+	if err != nil {
 		return backend.Target{}, errors.Join(err, t.Close(ctx))
 	}
-	return backend.Target{Surface: web.NewPage(t, &t.state)}, nil
+	return backend.Target{Surface: shown, Note: note}, nil
 }
 
 // Close ends the browser.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"strings"
 
 	"github.com/assay/assay/cases"
@@ -17,6 +18,8 @@ type tabs struct {
 	*browser
 	state        web.State
 	user, script string
+	// seeding is the script that fills the storage, until it is taken away.
+	seeding string
 }
 
 func viewport(size cases.Extent) params { return params{"width": size.Width, "height": size.Height} }
@@ -52,9 +55,43 @@ func (t *tabs) open(ctx context.Context, shown backend.Page) error {
 	return t.do(ctx, "browsingContext.create", params{"type": "window", "userContext": t.user})
 }
 
-func (t *tabs) Close(ctx context.Context) (err error) {
+// seed gives the trigger's site its cookies, and its storage once it opens.
+func (t *tabs) seed(ctx context.Context, shown backend.Page) error {
+	site, err := url.Parse(shown.URL)
+	if err != nil {
+		return err
+	}
+	for name, value := range shown.Stored.Cookies {
+		err := t.do(ctx, "storage.setCookie", params{
+			"partition": params{"type": "storageKey", "userContext": t.user},
+			"cookie": params{
+				"name": name, "value": params{"type": "string", "value": value}, "domain": site.Hostname(), "path": "/",
+				"secure": site.Scheme == "https",
+			},
+		})
+		if err != nil {
+			return fmt.Errorf("cannot set the cookie %s: %w", name, err)
+		}
+	}
+	preload, err := call[struct{ Script string }](ctx, t.conn, "script.addPreloadScript",
+		params{"functionDeclaration": "() => {" + web.Seed(shown) + "}", "userContexts": []string{t.user}})
+	t.seeding = preload.Script
+	return err
+}
+
+func (t *tabs) endSeeding(ctx context.Context) error {
+	script := t.seeding
+	if script == "" {
+		return nil
+	}
+	t.seeding = ""
+	return t.do(ctx, "script.removePreloadScript", params{"script": script})
+}
+
+func (t *tabs) Close(ctx context.Context) error {
+	err := t.endSeeding(ctx)
 	if t.script != "" {
-		err = t.do(ctx, "script.removePreloadScript", params{"script": t.script})
+		err = errors.Join(err, t.do(ctx, "script.removePreloadScript", params{"script": t.script}))
 	}
 	if t.user != "" {
 		err = errors.Join(err, t.do(ctx, "browser.removeUserContext", params{"userContext": t.user}))
@@ -99,6 +136,22 @@ func (t *tabs) Navigate(ctx context.Context, tab, url string) error {
 		return nil
 	}
 	return fmt.Errorf("%s %w: %w", url, backend.ErrUnreachable, err)
+}
+
+func (t *tabs) Reload(ctx context.Context, tab string) error {
+	err := t.do(ctx, "browsingContext.reload", params{"context": tab, "wait": "none"})
+	if err != nil && strings.Contains(err.Error(), "NS_ERROR_") {
+		return fmt.Errorf("the page %w: %w", backend.ErrUnreachable, err)
+	}
+	return err
+}
+
+func (t *tabs) Traverse(ctx context.Context, tab string, by int) error {
+	err := t.do(ctx, "browsingContext.traverseHistory", params{"context": tab, "delta": by})
+	if err != nil && strings.Contains(err.Error(), "no such history entry") {
+		return web.ErrNoEntry
+	}
+	return err
 }
 
 func (t *tabs) Resize(ctx context.Context, tab string, size cases.Extent) error {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
@@ -26,29 +27,33 @@ type Launcher struct {
 	mu      sync.Mutex
 	process *helper.Process
 	router  *router
+	// note says why the browser is not the first that was found, if it is not.
+	note string
 }
 
 // Info implements backend.Backend.
 func (*Launcher) Info() backend.Info {
 	return backend.Info{
 		Name: "cdp", Plane: event.D1, Evidence: "tree, layout, network, console, pixels", Realism: "headless Chromium, a fresh profile",
-		Cost: "tenths of a second", Parallel: "yes", Capabilities: append(web.Capabilities(), backend.DragAndDrop),
+		Cost: "tenths of a second", Parallel: "yes",
+		Capabilities: append(web.Capabilities(), backend.DragAndDrop, backend.Downloads, backend.Storage),
 	}
 }
 
-func (l *Launcher) program() (string, error) {
-	path, err := l.Host.Find("ASSAY_CHROMIUM", "chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser", "google-chrome",
-		"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
-	if err != nil {
-		err = fmt.Errorf("%w; install Chromium (apt install chromium-headless-shell), or name it in ASSAY_CHROMIUM", err)
-	}
-	return path, err
+const variable = "ASSAY_CHROMIUM"
+
+var programs = []string{
+	"chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser", "google-chrome",
+	"/Applications/Chromium.app/Contents/MacOS/Chromium",
+	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 }
 
 // Available implements backend.Backend.
 func (l *Launcher) Available() error {
-	_, err := l.program()
-	return err
+	if _, err := l.Host.Find(variable, programs...); err != nil {
+		return fmt.Errorf("%w; install Chromium (apt install chromium-headless-shell), or name it in %s", err, variable)
+	}
+	return nil
 }
 
 // Flags are those of a Chromium that reaches no network by itself, and draws the same each time.
@@ -69,7 +74,7 @@ func WindowFlags(profile string) []string {
 	return flags
 }
 
-func (l *Launcher) browser(ctx context.Context) (*router, error) {
+func (l *Launcher) browser(ctx context.Context) (_ *router, note string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.router != nil {
@@ -78,38 +83,39 @@ func (l *Launcher) browser(ctx context.Context) (*router, error) {
 			l.process.Close()
 			l.router = nil
 		default:
-			return l.router, nil
+			return l.router, l.note, nil
 		}
 	}
-	path, err := l.program()
-	if err != nil {
-		return nil, err
-	}
+	l.note, err = l.Host.StartFirst(ctx, variable, programs, l.start)
+	return l.router, l.note, err
+}
+
+func (l *Launcher) start(ctx context.Context, path string) error {
 	home, env, err := l.Host.Home("chromium")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// The protocol goes over descriptors 3 and 4, so that no port is open to other users.
 	args := append([]string{"sh", "-c", `exec "$@" 3<&0 4>&1 </dev/null >&2`, "sh", path, "--remote-debugging-pipe", "--no-startup-window"}, Flags(home)...)
 	process, err := l.Host.Start(ptydriver.Command{Path: "/bin/sh", Args: args, Env: env, Dir: home}, false)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	r := newRouter()
 	if err := r.begin(ctx, devtools.New(chromedp.NewPipeConn(process.Out, process.In), r.hear)); err != nil {
 		process.Close()
-		return nil, fmt.Errorf("%s did not start: %w%s", path, err, process.LastWords())
+		return fmt.Errorf("%s did not start: %w%s", path, err, process.LastWords())
 	}
 	l.process = process
 	l.router = r
-	return r, nil
+	return nil
 }
 
 // Acquire implements backend.Backend.
 func (l *Launcher) Acquire(ctx context.Context, spec backend.Spec) (backend.Target, error) {
 	ctx, cancel := web.Starting(ctx)
 	defer cancel()
-	r, err := l.browser(ctx)
+	r, note, err := l.browser(ctx)
 	if err != nil {
 		return backend.Target{}, err
 	}
@@ -134,10 +140,20 @@ func (l *Launcher) Acquire(ctx context.Context, spec backend.Spec) (backend.Targ
 	if err == nil {
 		err = r.take(ctx, t, tab.TargetID)
 	}
+	shown := web.NewPage(t, &t.state)
+	if err == nil && spec.Page.Downloads != "" {
+		err = devtools.Post(r.root, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+			Behavior: browser.SetDownloadBehaviorBehaviorAllow, BrowserContextID: made.BrowserContextID,
+			DownloadPath: spec.Page.Downloads,
+		}).Err(ctx)
+	}
+	if err == nil && spec.Page.Stored != nil {
+		shown.Opened, err = t.seed(ctx, string(tab.TargetID))
+	}
 	if err != nil {
 		return backend.Target{}, errors.Join(err, t.release(ctx))
 	}
-	return t.target(), nil
+	return backend.Target{Surface: shown, Note: note}, nil
 }
 
 // Close ends the browser.

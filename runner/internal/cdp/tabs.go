@@ -135,6 +135,42 @@ func (t *tabs) Navigate(ctx context.Context, tab, url string) error {
 	return err
 }
 
+func (t *tabs) Reload(ctx context.Context, tab string) error {
+	return devtools.Post(t.link(tab), page.Reload, page.ReloadParams{}).Err(ctx)
+}
+
+func (t *tabs) Traverse(ctx context.Context, tab string, by int) error {
+	history, err := devtools.Post(t.link(tab), page.GetNavigationHistory, protocol.Empty{})(ctx)
+	if err != nil {
+		return err
+	}
+	// The blank page with which a tab opens is none of the case's.
+	at := int(history.CurrentIndex) + by
+	if at < 0 || at >= len(history.Entries) || at == 0 && history.Entries[0].URL == "about:blank" {
+		return web.ErrNoEntry
+	}
+	entry := page.NavigateToHistoryEntryParams{EntryID: history.Entries[at].ID}
+	return devtools.Post(t.link(tab), page.NavigateToHistoryEntry, entry).Err(ctx)
+}
+
+// seed gives the trigger's site its cookies, and its storage once it opens. done takes the script for that away.
+func (t *tabs) seed(ctx context.Context, tab string) (done func(context.Context) error, err error) {
+	s := t.link(tab)
+	for name, value := range t.shown.Stored.Cookies {
+		cookie := network.SetCookieParams{Name: name, Value: value, URL: t.shown.URL, Path: "/"}
+		if err := devtools.Post(s, network.SetCookie, cookie).Err(ctx); err != nil {
+			return nil, fmt.Errorf("cannot set the cookie %s: %w", name, err)
+		}
+	}
+	source := page.AddScriptToEvaluateOnNewDocumentParams{Source: web.Seed(t.shown)}
+	script, err := devtools.Post(s, page.AddScriptToEvaluateOnNewDocument, source)(ctx)
+	return func(context.Context) error { // no answer comes while a dialog is open
+		added := page.RemoveScriptToEvaluateOnNewDocumentParams(script)
+		devtools.Post(s, page.RemoveScriptToEvaluateOnNewDocument, added)
+		return nil
+	}, err
+}
+
 func (t *tabs) Resize(ctx context.Context, tab string, size cases.Extent) error {
 	return resize(t.link(tab), size).Err(ctx)
 }

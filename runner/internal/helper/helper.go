@@ -4,8 +4,10 @@
 package helper
 
 import (
+	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -40,6 +42,45 @@ func (h *Host) Find(variable string, programs ...string) (path string, err error
 		}
 	}
 	return "", errors.New(programs[0] + " is not on PATH")
+}
+
+// StartFirst starts the first of the programs that will start, as Find would find them. A browser that is installed
+// as a snap, say, may not. The note says which were passed over.
+func (h *Host) StartFirst(
+	ctx context.Context, variable string, programs []string, start func(ctx context.Context, path string) error,
+) (note string, err error) {
+	const patience = 30 * time.Second
+	var paths []string
+	for _, program := range programs {
+		if path, err := h.Find(variable, program); err == nil && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	if len(paths) == 0 {
+		_, err := h.Find(variable, programs...)
+		return "", err
+	}
+	for i, path := range paths {
+		limit := patience
+		if i == len(paths)-1 {
+			limit = time.Hour // ctx bounds the last
+		}
+		bounded, cancel := context.WithTimeout(ctx, limit)
+		failed := start(bounded, path)
+		cancel()
+		if failed == nil && err != nil {
+			first, _, _ := strings.Cut(err.Error(), "\n")
+			note = "it ran on " + path + ", since " + strings.TrimSuffix(first, "; it last said:")
+		}
+		if failed == nil {
+			return note, nil
+		}
+		err = errors.Join(err, failed)
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	return "", err
 }
 
 // Home makes a folder for a browser's profile, and an environment that keeps it there.

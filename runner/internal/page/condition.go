@@ -28,6 +28,10 @@ func condition(e cases.Expect, f *fill.Filler, n *target.Needs) surface.Conditio
 	c.Checked = target.Take(n, &e.Page.Checked)
 	c.Enabled = target.Take(n, &e.Page.Enabled)
 	c.Focused = target.Take(n, &e.Page.Focused)
+	for _, a := range target.Take(n, &e.Page.Attributes, backend.Selectors) {
+		c.Attributes = append(c.Attributes, surface.Attribute{Name: a.Name, Value: f.Optional(a.Value)})
+	}
+	c.Download = f.Sought(target.Take(n, &e.Page.Download, backend.Downloads))
 	c.Image = templateOf(f, target.Take(n, &e.Page.Image, backend.Pixels))
 	c.URL = f.URL(target.Take(n, &e.Page.URL, backend.Pages))
 	c.Request = target.Take(n, &e.Page.Request, backend.Network)

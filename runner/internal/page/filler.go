@@ -45,10 +45,14 @@ func (f *filler) given(t cases.Text) string {
 }
 
 func queryOf(f *fill.Filler, t cases.Target) surface.Query {
-	return surface.Query{
+	q := surface.Query{
 		Text: f.Sought(t.Text), Role: t.Role, Name: f.Sought(t.Name), Label: f.Sought(t.Label), CSS: f.Sought(t.CSS),
-		Nth: t.Nth,
+		Placeholder: f.Sought(t.Placeholder), Nth: t.Nth,
 	}
+	if t.Container != nil {
+		q.Within = new(queryOf(f, *t.Container))
+	}
+	return q
 }
 
 // target fills in something to act on. No target means the middle of what is in sight.

@@ -69,6 +69,7 @@ func Open(ctx context.Context, setting target.Setting, spec Spec) (*Page, error)
 	p.surface = acquired.Surface
 	p.session = surface.New(p.surface, p.selectors())
 	p.session.Noun = string(trigger.Subject)
+	p.session.Downloads = wanted.Page.Downloads
 	p.session.Settle = trigger.Settle
 	p.session.KeyGap = p.Shaker.Hooks().KeyGap
 	p.session.NoTree = !p.Info.Can(backend.Structure)
@@ -104,6 +105,12 @@ func (p *Page) wanted() (spec backend.Spec, err error) {
 			return spec, err
 		}
 		spec.Page.URL = p.base.String()
+		if spec.Page.Stored, err = p.stored(); err != nil {
+			return spec, err
+		}
+	}
+	if spec.Page.Downloads, err = p.downloadFolder(); err != nil {
+		return spec, err
 	}
 	if trigger.Subject == cases.AWindow {
 		spec.Command, err = p.Workspace.Box.Command(*trigger.Run, nil)
@@ -143,12 +150,13 @@ func (p *Page) equipForPixels() {
 func (p *Page) selectors() (all []string) {
 	for _, step := range p.Case.Steps {
 		e, _ := step.Action.(cases.Expect)
-		css, err := e.Page.Element.CSS.Fill(p.Workspace.Box.Values)
-		if err == nil && css != "" && !slices.Contains(all, css) {
-			all = append(all, css)
+		f := p.Workspace.Filler()
+		if c := condition(e, f, &target.Needs{}); f.Err == nil {
+			all = append(all, c.Selectors()...)
 		}
 	}
-	return all
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // address fills an address in, and resolves it against base.

@@ -10,6 +10,7 @@ import (
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
+	"github.com/assay/assay/runner/internal/evidence"
 	"github.com/assay/assay/runner/internal/phases"
 	"github.com/assay/assay/runner/internal/redact"
 	"github.com/assay/assay/runner/internal/surface"
@@ -80,7 +81,7 @@ var maskedElements = regexp.MustCompile(regexp.QuoteMeta(surface.Masked))
 func (p *Page) takeTree(
 	ctx context.Context, s cases.Snapshot, of surface.Query, masks []surface.Mask,
 ) (*golden.Snapshot, error) {
-	outline, err := p.session.Tree(ctx, of, masks)
+	outline, former, err := p.session.Tree(ctx, of, masks)
 	if err != nil {
 		return nil, err
 	}
@@ -96,6 +97,13 @@ func (p *Page) takeTree(
 		return nil, err
 	}
 	textMasks = append(textMasks, golden.Mask{Pattern: maskedElements}, golden.Mask{Pattern: redact.Placeholders})
+	if former != outline {
+		approved := golden.Load(evidence.BaselineOf(p.Case, s.Name)).Approved()
+		asThen := golden.OfTree(p.Record.Secrets.Text(former), textMasks)
+		if approved != nil && approved.IsFirstFormat() && golden.Compare(approved, asThen).Same() {
+			return asThen, nil
+		}
+	}
 	return golden.OfTree(p.Record.Secrets.Text(outline), textMasks), nil
 }
 

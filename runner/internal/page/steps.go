@@ -1,16 +1,21 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/surface"
 	"github.com/assay/assay/runner/internal/target"
+	"github.com/assay/assay/runner/internal/verdict"
 )
 
 // steps is all that can be done on a page. A step that is not here is refused before its case runs.
@@ -47,6 +52,13 @@ var steps = target.Steps[*Page]{
 		n.Add(backend.Structure)
 		n.Find(s.Target)
 	}),
+	target.Handle((*Page).upload, func(n *target.Needs, u cases.Upload) {
+		n.Add(backend.Uploads)
+		pointerNeeds(n, u.Target)
+	}),
+	target.Handle(travel[cases.Reload](backend.Reload), target.Always[cases.Reload](backend.History)),
+	target.Handle(travel[cases.Back](backend.Back), target.Always[cases.Back](backend.History)),
+	target.Handle(travel[cases.Forward](backend.Forward), target.Always[cases.Forward](backend.History)),
 	target.Allow[*Page](actNeeds),
 	target.Allow[*Page](func(n *target.Needs, j cases.Judge) {
 		n.Add(backend.Pixels)
@@ -108,9 +120,33 @@ func (p *Page) paste(ctx context.Context, step cases.Paste) (target.Result, erro
 func (p *Page) press(ctx context.Context, step cases.Press) (target.Result, error) {
 	var presses []backend.Action
 	for _, k := range step.Keys {
-		presses = append(presses, surface.Pressing(k))
+		press := surface.Pressing(k)
+		// A browser that is driven from outside gets real keys, and acts on them itself.
+		if p.Case.Trigger.Subject == cases.APage && !p.seenFromOutside() {
+			press.Shortcut = surface.ShortcutOf(k)
+		}
+		if press.Shortcut != "" && !p.Info.Can(backend.History) {
+			return target.Result{}, verdict.Stop(event.InputImpossible,
+				fmt.Sprintf("%s would leave the page, and the %s adapter has no history", k, p.Info.Name))
+		}
+		presses = append(presses, press)
 	}
-	return target.Result{}, p.session.Give(ctx, presses...)
+	for len(presses) > 0 { // the key after a shortcut waits for the next page to load
+		n := slices.IndexFunc(presses, func(a backend.Action) bool { return a.Shortcut != "" }) + 1
+		n = cmp.Or(n, len(presses))
+		if err := p.session.Give(ctx, presses[:n]...); err != nil {
+			return target.Result{}, err
+		}
+		presses = presses[n:]
+	}
+	return target.Result{}, nil
+}
+
+// travel performs a step that moves in the tab's history.
+func travel[A cases.Action](kind backend.ActionKind) func(*Page, context.Context, A) (target.Result, error) {
+	return func(p *Page, ctx context.Context, _ A) (target.Result, error) { //nolint:revive // as a method has them
+		return target.Result{}, p.session.Leave(ctx, backend.Action{Kind: kind})
+	}
 }
 
 func (p *Page) resize(ctx context.Context, step cases.Resize) (target.Result, error) {

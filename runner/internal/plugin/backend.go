@@ -137,11 +137,13 @@ func (b *Backend) wake() *process {
 }
 
 type openParams struct {
-	URL      string `json:"url"`
-	Width    int    `json:"width"`
-	Height   int    `json:"height"`
-	Locale   string `json:"locale"`
-	TimeZone string `json:"timezone"`
+	URL       string `json:"url"`
+	Width     int    `json:"width"`
+	Height    int    `json:"height"`
+	Locale    string `json:"locale"`
+	TimeZone  string `json:"timezone"`
+	Downloads string `json:"downloads,omitempty"`
+	*backend.Stored
 }
 
 // Acquire implements backend.Backend.
@@ -157,7 +159,9 @@ func (b *Backend) Acquire(ctx context.Context, spec backend.Spec) (_ backend.Tar
 		s.process, _, err = b.start(ctx)
 	}
 	if page := spec.Page; err == nil {
-		_, err = call[none](ctx, s.process, "open", openParams{page.URL, page.Viewport.Width, page.Viewport.Height, page.Locale, page.TimeZone})
+		_, err = call[none](ctx, s.process, "open", openParams{
+			page.URL, page.Viewport.Width, page.Viewport.Height, page.Locale, page.TimeZone, page.Downloads, page.Stored,
+		})
 	}
 	if err != nil {
 		s.release()

@@ -31,6 +31,7 @@ func DOM(host *helper.Host) *Backend {
 		Name: "dom", Plane: event.D0, Evidence: "tree without layout, network, console", Realism: "jsdom, a simulation with no pixels",
 		Cost: "a second to start, then tenths", Parallel: "yes", Capabilities: []backend.Capability{
 			backend.Pages, backend.Structure, backend.Selectors, backend.Network, backend.Console, backend.Typing, backend.Keyboard, backend.Pointer,
+			backend.History, backend.Storage,
 		},
 	}
 	find := sync.OnceValues(func() (ptydriver.Command, error) { return nodeCommand(host) })

@@ -21,6 +21,8 @@ type aim struct {
 	field bool
 	// unfit completes "it is …" for an element that the action cannot be done to now.
 	unfit func(*element) string
+	// prefer picks among several that are found.
+	prefer func(*element) bool
 }
 
 func disabled(e *element) string {
@@ -58,15 +60,18 @@ func (w *watch) candidates(a aim) []*element {
 	return w.last.candidates(a, w.settled() || time.Since(w.start) > min(lingering, w.Timeout/2))
 }
 
-func (r *Reading) candidates(a aim, orPart bool) []*element {
+func (r *Reading) candidates(a aim, orPart bool) (found []*element) {
 	if a.field && !a.IsElement() {
-		if found := r.all(Query{Label: a.Text}, false); len(found) > 0 {
-			return found
-		}
+		found = r.all(Query{Label: a.Text, Within: a.Within}, false)
 	}
-	found := r.all(a.Query, false)
+	if len(found) == 0 {
+		found = r.all(a.Query, false)
+	}
 	if len(found) == 0 && a.Text != "" && orPart {
-		return r.all(a.Query, true)
+		found = r.all(a.Query, true)
+	}
+	if a.prefer != nil && a.Nth == 0 && slices.ContainsFunc(found, a.prefer) {
+		return slices.DeleteFunc(found, func(e *element) bool { return !a.prefer(e) })
 	}
 	return found
 }
@@ -121,10 +126,13 @@ func (w *watch) evaluateTarget(ctx context.Context, a aim) (sighting, *Miss, err
 	if a.Image != nil {
 		return w.sightInPixels(ctx, a.Query)
 	}
+	if _, miss := w.last.scopeOf(a.Query); miss != nil {
+		return sighting{}, miss, nil
+	}
 	all := w.candidates(a)
 	found := pick(all, a.Nth)
 	switch {
-	case len(all) == 0 && !a.IsElement() && !a.field && w.mayRead():
+	case len(all) == 0 && !a.IsElement() && !a.field && a.Within == nil && w.mayRead():
 		at, miss, err := w.sightInPixels(ctx, a.Query)
 		if miss != nil && !w.last.pixelsOnly() { // the tree has the last word
 			miss = none
@@ -251,23 +259,10 @@ func (s *Session) Fill(ctx context.Context, q Query, text string) error {
 	}}, at(backend.Action{Kind: backend.Fill, Text: text}))
 }
 
-// Select chooses a list's option by its name.
-func (s *Session) Select(ctx context.Context, q Query, option string) error {
-	var chosen *backend.Node
-	return s.act(ctx, aim{Query: q, field: true, unfit: func(e *element) string {
-		var names []string
-		for _, child := range e.Children {
-			chosen = child
-			if child.Role == "option" && !child.Disabled && child.Name == squeeze(option) {
-				return disabled(e)
-			} else if child.Role == "option" && !child.Disabled {
-				names = append(names, child.Name)
-			}
-		}
-		return fmt.Sprintf("without the option %q; it has %q", option, names[:min(len(names), 12)])
-	}}, func(_ *watch, list located) ([]backend.Action, error) {
-		return []backend.Action{{Kind: backend.Choose, At: list.spot, To: backend.Spot{Ref: chosen.Ref}}}, nil
-	})
+// Upload gives files to the chooser that a click on a target opens.
+func (s *Session) Upload(ctx context.Context, q Query, files []backend.File) error {
+	upload := backend.Action{Kind: backend.Upload, Files: files}
+	return s.act(ctx, aim{Query: q, field: true, unfit: disabled}, at(upload))
 }
 
 // Check clicks a box unless it already is as wanted, and waits until it is.
@@ -310,13 +305,24 @@ func (s *Session) Hit(ctx context.Context, key backend.Action) error {
 
 // Goto opens an address. Unless the tab is new, the last action's requests are first given time.
 func (s *Session) Goto(ctx context.Context, url string, first bool) error {
-	for w := s.newWatch(nil); !first && time.Since(w.start) < s.Timeout/2; {
+	navigate := backend.Action{Kind: backend.Navigate, Text: url}
+	if first {
+		return s.dispatchAll(ctx, event.Navigation, navigate)
+	}
+	return s.Leave(ctx, navigate)
+}
+
+// Leave navigates, once the last action's requests have had time.
+func (s *Session) Leave(ctx context.Context, navigate backend.Action) error {
+	for w := s.newWatch(nil); time.Since(w.start) < s.Timeout/2; {
 		if err := w.next(ctx); err != nil {
 			return err
 		}
-		first = s.synced || w.waitingFor() == ""
+		if s.synced || w.waitingFor() == "" {
+			break
+		}
 	}
-	return s.dispatchAll(ctx, event.Navigation, backend.Action{Kind: backend.Navigate, Text: url})
+	return s.dispatchAll(ctx, event.Navigation, navigate)
 }
 
 // Return dismisses any dialog, and turns to the first tab and to an address, which may be nil.

@@ -25,6 +25,7 @@ type Condition struct {
 	Count                     *int
 	Value                     *string
 	Checked, Enabled, Focused *bool
+	Attributes                []Attribute
 
 	// Checks are requirements on the view as a whole.
 	Checks        []Check
@@ -33,6 +34,7 @@ type Condition struct {
 	RequestURL    string
 	Console       string
 	ConsoleErrors *int
+	Download      string
 
 	// Image must be somewhere in the pixels, and Exit is how a window's program must have ended.
 	Image *imagematch.Template
@@ -84,10 +86,29 @@ func (s *Session) evaluate(c Condition, r *Reading) finding {
 	if f := s.evaluateLogs(c, r); f.miss != nil {
 		return f
 	}
-	if c.Element.IsElement() {
+	if c.Download != "" {
+		if f := s.evaluateDownload(c.Download, r); f.miss != nil {
+			return f
+		}
+	}
+	return evaluateTree(c, r)
+}
+
+func evaluateTree(c Condition, r *Reading) finding {
+	scope, miss := r.scopeOf(c.Element)
+	switch {
+	case miss != nil:
+		miss.Expected = "one element with " + c.Element.Within.String()
+		return finding{miss: miss}
+	case c.Element.IsElement():
 		return evaluateElements(c, r)
 	}
-	return evaluateText(c, r, r.root, c.Count)
+	f := evaluateText(c, r, scope, c.Count)
+	if f.miss != nil && c.Element.Within != nil {
+		f.miss.Expected += " within the element with " + c.Element.Within.String()
+		f.miss.Nearest = r.describe(scope)
+	}
+	return f
 }
 
 // evaluateText evaluates an element's text, or the whole page's.
@@ -164,7 +185,7 @@ func evaluateElements(c Condition, r *Reading) (f finding) {
 		}
 	}
 	if c.Count != nil {
-		kept = slices.DeleteFunc(kept, func(e *element) bool { return c.wrongState(e) != "" })
+		kept = slices.DeleteFunc(kept, func(e *element) bool { return c.wrongState(r, e) != "" })
 		if len(kept) != *c.Count {
 			f = unmet(fmt.Sprintf("%s, %s", what, times(*c.Count)), fmt.Sprintf("%shas %d", r.idleAnd(), len(kept)))
 			f.miss.Detail = r.list(kept)
@@ -174,16 +195,21 @@ func evaluateElements(c Condition, r *Reading) (f finding) {
 	switch {
 	case len(kept) == 0:
 		return nearest
-	case len(kept) > 1 && (c.Value != nil || c.Checked != nil || c.Enabled != nil || c.Focused != nil):
+	case len(kept) > 1 && c.hasState():
 		return finding{miss: r.ambiguous(c.Element, kept)}
-	case c.wrongState(kept[0]) != "":
-		return unmet(what+", "+c.wrongState(kept[0]), r.idleAnd()+"has "+r.describe(kept[0]))
+	case c.wrongState(r, kept[0]) != "":
+		return unmet(what+", "+c.wrongState(r, kept[0]),
+			r.idleAnd()+"has "+r.describe(kept[0])+r.describeAttributes(kept[0], c.Attributes))
 	}
 	return f
 }
 
+func (c Condition) hasState() bool {
+	return c.Value != nil || c.Checked != nil || c.Enabled != nil || c.Focused != nil || len(c.Attributes) > 0
+}
+
 // wrongState names the first state that is wanted and that the element is not in.
-func (c Condition) wrongState(e *element) string {
+func (c Condition) wrongState(r *Reading, e *element) string {
 	not := map[bool]string{false: "not "}
 	switch {
 	case c.Value != nil && (e.Value == nil || *e.Value != *c.Value):
@@ -195,7 +221,7 @@ func (c Condition) wrongState(e *element) string {
 	case c.Focused != nil && e.Focused != *c.Focused:
 		return not[*c.Focused] + "focused"
 	}
-	return ""
+	return r.wrongAttribute(e, c.Attributes)
 }
 
 func (s *Session) evaluateLogs(c Condition, r *Reading) (f finding) {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/assay/assay/ptydriver"
-	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/phases"
 )
@@ -25,20 +24,26 @@ type Evidence struct {
 func (c Condition) denies() bool {
 	return len(c.Absent) > 0 || c.Count != nil || c.ConsoleErrors != nil ||
 		c.Request != nil && c.Request.Count != nil ||
+		slices.ContainsFunc(c.Attributes, func(a Attribute) bool { return a.Value == nil }) ||
 		slices.ContainsFunc(c.Checks, func(check Check) bool { return check.Denies })
 }
 
 // patient reports whether a condition is to be judged only on a settled page. A field's value
 // and a new address may be no more than our own input, which the page has yet to answer.
 func (s *Session) patient(c Condition) bool {
-	return c.Settled || c.denies() || c.Value != nil || c.Checked != nil || c.URL != "" && s.lastAction == backend.Navigate || s.turned ||
-		c.Element.CSS != "" && !slices.Contains(s.before.selectors, c.Element.CSS) || s.before.Root == nil ||
-		s.evaluate(c, s.before).miss == nil
+	return c.Settled || c.denies() || c.Value != nil || c.Checked != nil || c.Download != "" ||
+		c.URL != "" && navigates(s.lastAction) || s.turned || s.mayHaveHeld(c, s.before) ||
+		s.before.isDialog() && s.mayHaveHeld(c, s.behindDialog)
+}
+
+func (s *Session) mayHaveHeld(c Condition, earlier *Reading) bool {
+	return earlier.Root == nil || !earlier.wasAskedAbout(c.Selectors()) || s.evaluate(c, earlier).miss == nil
 }
 
 // Expect waits until the condition holds. Otherwise the error is a [*Miss], the backend's, or the
 // cause of ctx's end.
 func (s *Session) Expect(ctx context.Context, c Condition) (evidence Evidence, err error) {
+	s.askAbout(c.Selectors())
 	err = phases.Do(ctx, event.Observation, event.InRunner, func() error {
 		evidence, err = s.newWatch(nil, c.Element).expect(ctx, c)
 		return err

@@ -51,3 +51,18 @@ func Typing(text string) (actions []backend.Action) {
 	}
 	return actions
 }
+
+var shortcuts = map[string]backend.ActionKind{
+	"f5": backend.Reload, "ctrl+f5": backend.Reload, "shift+f5": backend.Reload, "ctrl+r": backend.Reload,
+	"ctrl+shift+r": backend.Reload, "super+r": backend.Reload, "alt+left": backend.Back, "alt+right": backend.Forward,
+}
+
+// ShortcutOf returns what a browser itself does for a key, if it is one that leaves the page.
+func ShortcutOf(k key.Key) backend.ActionKind {
+	for name, kind := range shortcuts {
+		if shortcut, _ := key.Parse(name); shortcut == k { // each is a key
+			return kind
+		}
+	}
+	return ""
+}

@@ -35,6 +35,10 @@ func (r *Reading) outline(root *backend.Node, masks []Mask) string {
 	if root == nil {
 		return ""
 	}
+	return r.outliner(masks).write(root)
+}
+
+func (r *Reading) outliner(masks []Mask) outliner {
 	o := outliner{hidden: map[*backend.Node]bool{}}
 	for _, m := range masks {
 		if m.Element.IsElement() {
@@ -43,6 +47,10 @@ func (r *Reading) outline(root *backend.Node, masks []Mask) string {
 			}
 		}
 	}
+	return o
+}
+
+func (o outliner) write(root *backend.Node) string {
 	var b strings.Builder
 	for _, line := range o.lines([]*backend.Node{root}) {
 		b.WriteString(line + "\n")
@@ -51,7 +59,8 @@ func (r *Reading) outline(root *backend.Node, masks []Mask) string {
 }
 
 type outliner struct {
-	hidden map[*backend.Node]bool
+	hidden      map[*backend.Node]bool
+	formerNames bool
 }
 
 const textLine = "text: "
@@ -102,6 +111,9 @@ var holders = strings.Fields("alert banner contentinfo form group list listitem 
 func (o outliner) entry(n *backend.Node) []string {
 	inner := o.lines(n.Children)
 	shown := *n
+	if o.formerNames && n.FormerName != nil {
+		shown.Name = *n.FormerName
+	}
 	// A name that is made of the contents would only repeat them, and give a masked part away.
 	if len(inner) > 0 && (n.Role == "row" || o.hidesPartOf(n) && len(n.Labels) == 0) {
 		shown.Name = ""

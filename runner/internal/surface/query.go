@@ -12,7 +12,9 @@ import (
 
 // Query finds the elements that have all that it gives, or is just a place.
 type Query struct {
-	Text, Role, Name, Label, CSS string
+	Text, Role, Name, Label, CSS, Placeholder string
+	// Within finds the one element to look inside.
+	Within *Query
 	// Nth picks one of several, counting from 1.
 	Nth   int
 	Point *backend.Spot
@@ -21,14 +23,18 @@ type Query struct {
 }
 
 // IsElement reports whether it has more to go by than text.
-func (q Query) IsElement() bool { return q.Role != "" || q.Name != "" || q.Label != "" || q.CSS != "" }
+func (q Query) IsElement() bool {
+	return q.Role != "" || q.Name != "" || q.Label != "" || q.CSS != "" || q.Placeholder != ""
+}
 
 // IsZero reports whether it is no query.
 func (q Query) IsZero() bool { return q == Query{} }
 
 func (q Query) String() string {
 	var words []string
-	for _, part := range [][2]string{{"name", q.Name}, {"label", q.Label}, {"css", q.CSS}, {"text", q.Text}} {
+	for _, part := range [][2]string{
+		{"name", q.Name}, {"label", q.Label}, {"placeholder", q.Placeholder}, {"css", q.CSS}, {"text", q.Text},
+	} {
 		if part[1] != "" {
 			words = append(words, fmt.Sprintf("%s %q", part[0], part[1]))
 		}
@@ -42,28 +48,42 @@ func (q Query) String() string {
 	if q.Nth > 0 {
 		words = append(words, fmt.Sprint("number ", q.Nth))
 	}
+	if q.Within != nil {
+		words = append(words, "within the element with "+q.Within.String())
+	}
 	return strings.Join(words, ", ")
 }
 
-func bareLabel(label string) string { return strings.TrimRight(squeeze(label), ":* ") }
+// unseen drops the characters of a name that take no room.
+var unseen = strings.NewReplacer(string(zeroWidthSpace), "", string(softHyphen), "")
+
+func plainName(name string) string { return squeeze(unseen.Replace(name)) }
+
+func bareLabel(label string) string { return strings.TrimRight(plainName(label), ":* ") }
 
 // all returns what a query finds, before Nth. Text alone finds the innermost elements that have
 // just that text or, loosely, that have it as whole words.
 func (r *Reading) all(q Query, loosely bool) []*element {
-	text := squeeze(q.Text)
-	selector := slices.Index(r.selectors, q.CSS)
+	text := plainName(q.Text)
+	scope, miss := r.scopeOf(q)
+	if miss != nil {
+		return nil
+	}
+	inside := func(e *element) bool { return q.Within == nil || e.parent.within(scope) }
 	has := func(e *element) bool { return text == "" || r.textOf(e) == text }
 	if loosely && text != "" {
 		words := wordsPattern(text)
 		has = func(e *element) bool { return strings.Contains(r.textOf(e), text) && words.MatchString(r.textOf(e)) }
 	}
 	if !q.IsElement() {
-		return r.innermost(has)
+		return r.innermost(func(e *element) bool { return has(e) && inside(e) })
 	}
+	selectors := q.ownSelectors()
 	return slices.DeleteFunc(slices.Clone(r.elements), func(e *element) bool {
-		return q.Role != "" && e.Role != q.Role || q.Name != "" && e.Name != squeeze(q.Name) ||
-			q.Label != "" && !slices.ContainsFunc(e.Labels, func(l string) bool { return bareLabel(l) == bareLabel(q.Label) }) ||
-			q.CSS != "" && !slices.Contains(e.Matches, selector) || !has(e)
+		isLabel := func(label string) bool { return bareLabel(label) == bareLabel(q.Label) }
+		return q.Role != "" && e.Role != q.Role || q.Name != "" && plainName(e.Name) != plainName(q.Name) ||
+			q.Label != "" && !slices.ContainsFunc(e.Labels, isLabel) ||
+			!r.matches(e, selectors...) || !has(e) || !inside(e)
 	})
 }
 

@@ -7,6 +7,7 @@
 package surface
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +39,8 @@ type Session struct {
 	// ReadText reads a screen's pixels, and is nil if nothing can. With Discreet, what it reads is not quoted.
 	ReadText func(context.Context, *image.NRGBA) (imagematch.Text, error)
 	Discreet bool
+	// Downloads, if set, is the folder that the browser puts those in.
+	Downloads string
 	// Level is set when a target is found in pixels, and Points gains each place that is pointed at.
 	Level  event.Level
 	Points []event.Place
@@ -46,6 +49,8 @@ type Session struct {
 	selectors []string
 	// last is the latest view, and before the one on which the last action was done.
 	last, before *Reading
+	// behindDialog is the latest view on which an action was done that was not of a dialog.
+	behindDialog *Reading
 	outline      string
 	lastAction   backend.ActionKind
 	// synced says that a condition has held since the last action, and turned that the view
@@ -62,7 +67,10 @@ type Session struct {
 // used lets a condition on one be weighed against earlier views.
 func New(s backend.Surface, selectors []string) *Session {
 	blank := read(&backend.View{Root: &backend.Node{}}, selectors)
-	return &Session{surface: s, selectors: selectors, last: blank, before: blank, Timeout: ptydriver.DefaultTimeout}
+	return &Session{
+		surface: s, selectors: selectors, last: blank, before: blank, behindDialog: blank,
+		Timeout: ptydriver.DefaultTimeout,
+	}
 }
 
 // Last returns the latest view.
@@ -102,6 +110,9 @@ func (s *Session) look(ctx context.Context, deadline time.Time) error {
 	if err != nil {
 		return err
 	}
+	if s.Downloads != "" {
+		listDownloads(view, s.Downloads)
+	}
 	was := s.outline
 	before := s.last.URL
 	s.last = read(view, slices.Clip(s.selectors))
@@ -120,8 +131,14 @@ func (s *Session) look(ctx context.Context, deadline time.Time) error {
 // use makes the selectors of some queries known to the views to come.
 func (s *Session) use(queries ...Query) {
 	for _, q := range queries {
-		if q.CSS != "" && !slices.Contains(s.selectors, q.CSS) {
-			s.selectors = append(s.selectors, q.CSS)
+		s.askAbout(q.selectors())
+	}
+}
+
+func (s *Session) askAbout(selectors []string) {
+	for _, selector := range selectors {
+		if !slices.Contains(s.selectors, selector) {
+			s.selectors = append(s.selectors, selector)
 		}
 	}
 }
@@ -146,7 +163,10 @@ func (s *Session) dispatch(ctx context.Context, a backend.Action) error {
 		}
 	}
 	s.before = s.last
-	s.lastAction = a.Kind
+	if !s.last.isDialog() {
+		s.behindDialog = s.last
+	}
+	s.lastAction = cmp.Or(a.Shortcut, a.Kind)
 	s.synced = false
 	s.turned = false
 	if slices.Contains([]backend.ActionKind{backend.Click, backend.Hover, backend.Drag, backend.Wheel, backend.Fill, backend.Choose}, a.Kind) {
@@ -164,12 +184,16 @@ func (s *Session) dispatch(ctx context.Context, a backend.Action) error {
 		return &Miss{Reason: event.InputImpossible, Observed: err.Error()}
 	case errors.Is(err, backend.ErrRefused):
 		return &Miss{Reason: event.NotActionable, Observed: err.Error()}
-	case errors.Is(err, context.DeadlineExceeded) && a.Kind == backend.Navigate:
+	case errors.Is(err, context.DeadlineExceeded) && navigates(a.Kind):
 		return &Miss{Reason: event.StillWaiting, Observed: "the server has not answered (" + s.Timeout.String() + ")"}
 	case errors.Is(err, context.DeadlineExceeded):
 		err = errors.New("the page did not finish with it within " + s.Timeout.String())
 	}
 	return &UnknownOutcome{err}
+}
+
+func navigates(kind backend.ActionKind) bool {
+	return slices.Contains([]backend.ActionKind{backend.Navigate, backend.Reload, backend.Back, backend.Forward}, kind)
 }
 
 // UnknownOutcome is the error for an action that may or may not have taken effect.

@@ -59,17 +59,19 @@ func (s *Session) Linger(ctx context.Context, quiet time.Duration) {
 }
 
 // Tree returns the outline of the settled page, or of one element. Of the masks, it applies those
-// for elements.
-func (s *Session) Tree(ctx context.Context, of Query, masks []Mask) (string, error) {
+// for elements. former is the outline with the names that baselines of format version 1 have.
+func (s *Session) Tree(ctx context.Context, of Query, masks []Mask) (text, former string, err error) {
 	w, e, err := s.settle(ctx, of, masks)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	text := w.last.outline(e.Node, w.masks)
+	text = w.last.outline(e.Node, w.masks)
 	if text == "" {
-		return "", &Miss{Reason: event.ViewPartial, Observed: "there is nothing in the tree to hold to a baseline"}
+		return "", "", &Miss{Reason: event.ViewPartial, Observed: "there is nothing in the tree to hold to a baseline"}
 	}
-	return text, nil
+	o := w.last.outliner(w.masks)
+	o.formerNames = true
+	return text, o.write(e.Node), nil
 }
 
 // Secrets says what a picture must not show.

@@ -89,6 +89,11 @@ func squeeze(text string) string { return strings.Join(strings.Fields(text), " "
 func (r *Reading) textOf(e *element) string  { return strings.TrimSpace(r.flat[e.from:e.to]) }
 func (r *Reading) linesOf(e *element) string { return strings.TrimSpace(r.lines[e.from:e.to]) }
 
+// isDialog reports whether a dialog of the browser's own is all that is shown.
+func (r *Reading) isDialog() bool {
+	return r.Root != nil && len(r.Root.Children) == 1 && r.Root.Children[0].Role == "alertdialog"
+}
+
 // empty reports whether the page shows nothing at all.
 func (r *Reading) empty() bool {
 	return r.flat == "" && !slices.ContainsFunc(r.elements, func(e *element) bool { return e.Role != "" })

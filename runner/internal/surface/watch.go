@@ -119,6 +119,9 @@ func (w *watch) waitingFor() string {
 			return "the answer to " + r.Method + " " + r.URL
 		}
 	}
+	if w.last.Downloading {
+		return "a download to end"
+	}
 	if w.last.Loading {
 		return "its document to load"
 	}

@@ -43,7 +43,10 @@ func (n *Needs) Refuse(keys ...string) { n.Refused = append(n.Refused, keys...) 
 func (n *Needs) Find(targets ...cases.Target) {
 	for _, t := range targets {
 		n.AddIf(t.IsElement(), backend.Structure)
-		n.AddIf(!t.CSS.IsZero(), backend.Selectors)
+		n.AddIf(!t.CSS.IsZero() || !t.Placeholder.IsZero(), backend.Selectors)
+		if t.Container != nil {
+			n.Find(*t.Container)
+		}
 		n.AddIf(t.Point != nil, backend.Layout)
 		n.AddIf(t.Image != "", backend.Pixels)
 	}

@@ -112,5 +112,8 @@ func (s Setting) Acquire(ctx context.Context, spec backend.Spec) (acquired backe
 		acquired, err = s.Backend.Acquire(ctx, spec)
 		return err
 	})
+	if acquired.Note != "" {
+		s.Record.Notef("%s", acquired.Note)
+	}
 	return acquired, err
 }

@@ -194,3 +194,21 @@ func TestSeveralResults(t *testing.T) {
 		}
 	}
 }
+
+func TestAHigherPlaneTakesAFailBack(t *testing.T) {
+	on := func(plane event.Plane, v event.Verdict) (r event.Result) {
+		r.Plane = plane
+		r.Verdict = v
+		return r
+	}
+	for want, results := range map[event.Verdict][]event.Result{
+		event.Unobserved: {on(event.D0, event.Fail), on(event.D1, event.Pass)},
+		event.Fail:       {on(event.D0, event.Fail), on(event.D1, event.Pass), on(event.D3, event.Fail)},
+	} {
+		for _, asked := range []int{1, len(results)} {
+			if got := verdict.OfAdapters(results, asked).Verdict; got != want {
+				t.Errorf("%d results, of which %d were asked for, give %s", len(results), asked, got)
+			}
+		}
+	}
+}

@@ -80,6 +80,10 @@ func OfAdapters(results []event.Result, asked int) event.Result {
 		})
 		words = append(words, fmt.Sprintf("%s on %s", r.Verdict, r.Adapter))
 	}
+	if decides.Verdict == event.Fail && contradicted(results) {
+		decides.Verdict = event.Unobserved
+		decides.Reason = event.Contradicted
+	}
 	decides.Legs = legs
 	decides.DurationMS = total
 	decides.Disagree = len(verdicts) > 1
@@ -89,8 +93,17 @@ func OfAdapters(results []event.Result, asked int) event.Result {
 	return decides
 }
 
+// contradicted reports whether the case passed on a plane above all those on which it failed.
+func contradicted(results []event.Result) bool {
+	highest := map[event.Verdict]event.Plane{}
+	for _, r := range results {
+		highest[r.Verdict] = max(highest[r.Verdict], r.Plane)
+	}
+	return highest[event.Pass] > highest[event.Fail]
+}
+
 // overrules reports whether the result on a dearer plane replaces the one so far. A pass does so only
-// where the cheaper planes had no evidence, so it never hides a fail.
+// where the cheaper planes had no evidence, so it never turns a fail into a pass.
 func overrules(dearer, soFar event.Result) bool {
 	if dearer.Verdict == event.Fail {
 		return soFar.Verdict != event.Fail

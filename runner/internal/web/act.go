@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/runner/backend"
@@ -12,6 +13,13 @@ import (
 
 // Act implements backend.Surface. An action that opens a dialog, or closes its tab, is done.
 func (p *Page) Act(ctx context.Context, a backend.Action) error {
+	if opened := p.Opened; opened != nil && p.begun {
+		p.Opened = nil
+		if err := opened(ctx); err != nil {
+			return err
+		}
+	}
+	p.begun = true
 	if a.Kind == backend.Turn {
 		tab := p.state.turn(a.Times)
 		if tab == "" {
@@ -48,7 +56,7 @@ func (p *Page) Act(ctx context.Context, a backend.Action) error {
 // aim brings the pointer to an element that is to be clicked, and looks again, since that alone
 // can make something come between.
 func (p *Page) aim(ctx context.Context, tab string, a backend.Action) error {
-	if a.Kind != backend.Click || a.At.Ref == "" {
+	if a.Kind != backend.Click && a.Kind != backend.Upload || a.At.Ref == "" {
 		return nil
 	}
 	if err := p.driver.Point(ctx, tab, Gesture{At: a.At}); err != nil {
@@ -74,7 +82,14 @@ func (p *Page) act(ctx context.Context, tab string, a backend.Action) error {
 	case backend.Wheel:
 		return p.driver.Wheel(ctx, tab, a.At, a.To)
 	case backend.Press:
+		if a.Shortcut != "" {
+			return p.pressShortcut(ctx, tab, a)
+		}
 		return p.driver.Press(ctx, tab, a.Key, a.Modifiers)
+	case backend.Reload, backend.Back, backend.Forward:
+		return p.travel(ctx, tab, a.Kind)
+	case backend.Upload:
+		return p.upload(ctx, tab, a)
 	case backend.Insert:
 		return p.driver.Insert(ctx, tab, a.Text)
 	case backend.Resize:
@@ -82,19 +97,46 @@ func (p *Page) act(ctx context.Context, tab string, a backend.Action) error {
 	case backend.Choose:
 		return refusal(p.ask(ctx, "choose", a.At.Ref, a.To.Ref))
 	case backend.Fill:
-		said, err := p.ask(ctx, "clear", a.At.Ref, a.Text)
-		if err := refusal(said, err); err != nil || said.Done {
-			return err
-		}
-		if err := p.focusArrived(ctx, a.At.Ref); err != nil {
-			return err
-		}
-		if a.Text == "" {
-			return p.driver.Press(ctx, tab, "Delete", nil)
-		}
-		return p.driver.Insert(ctx, tab, a.Text)
+		return p.fill(ctx, tab, a)
 	}
 	return fmt.Errorf("a page has no action %q", a.Kind)
+}
+
+func (p *Page) fill(ctx context.Context, tab string, a backend.Action) error {
+	said, err := p.ask(ctx, "clear", a.At.Ref, a.Text)
+	if err := refusal(said, err); err != nil || said.Done {
+		return err
+	}
+	if err := p.focusArrived(ctx, a.At.Ref); err != nil {
+		return err
+	}
+	if a.Text == "" {
+		return p.driver.Press(ctx, tab, "Delete", nil)
+	}
+	return p.driver.Insert(ctx, tab, a.Text)
+}
+
+// upload has the probe answer the next file chooser of a document, and clicks.
+func (p *Page) upload(ctx context.Context, tab string, a backend.Action) error {
+	const patience = 2 * time.Second
+	frame := p.documents[tokenOf(a.At.Ref)].frame
+	if _, err := p.ask(ctx, "offerFiles", a.At.Ref, a.Files); err != nil {
+		return err
+	}
+	if err := p.driver.Point(ctx, tab, Gesture{At: a.At, Clicks: 1, Button: string(cases.LeftButton)}); err != nil {
+		return err
+	}
+	for began := time.Now(); time.Since(began) < patience; time.Sleep(lookEvery) {
+		said, err := call[answer](ctx, p.driver, frame, "filesTaken")
+		if ctx.Err() != nil || errors.Is(err, backend.ErrLost) {
+			return errors.Join(err, ctx.Err())
+		}
+		// A form that is sent as soon as it has its file takes the document away.
+		if err == nil && (said.Done || said.Stale || said.Refused != "") {
+			return refusal(said, nil)
+		}
+	}
+	return fmt.Errorf("%w: the click opened no file chooser", backend.ErrRefused)
 }
 
 // focusArrived checks that each frame around an element has the focus. That crosses between sites

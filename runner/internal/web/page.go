@@ -20,6 +20,9 @@ type Driver interface {
 	// FrameOf returns the frame inside the element that an expression gives.
 	FrameOf(ctx context.Context, frame, element string) (string, error)
 	Navigate(ctx context.Context, tab, url string) error
+	Reload(ctx context.Context, tab string) error
+	// Traverse goes so many entries forward in the history. It returns ErrNoEntry if there is none.
+	Traverse(ctx context.Context, tab string, by int) error
 	Point(ctx context.Context, tab string, gesture Gesture) error
 	Wheel(ctx context.Context, tab string, at, by backend.Spot) error
 	Press(ctx context.Context, tab, key string, modifiers []string) error
@@ -45,6 +48,7 @@ func Capabilities() []backend.Capability {
 	return []backend.Capability{
 		backend.Pages, backend.Structure, backend.Selectors, backend.Layout, backend.Pixels, backend.Network, backend.Console,
 		backend.Dialogs, backend.Tabs, backend.Typing, backend.Keyboard, backend.Pointer, backend.Resizing,
+		backend.History, backend.Uploads,
 	}
 }
 
@@ -56,7 +60,11 @@ func Starting(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // Page implements backend.Surface.
 type Page struct {
+	// Opened, if set, is called before the first action that follows the opening of the trigger's page.
+	Opened func(context.Context) error
+
 	driver Driver
+	begun  bool
 	state  *State
 	// documents has those of the last view, by the first part of their refs.
 	documents map[string]document

@@ -18,16 +18,28 @@ var (
 	treeSource string
 	//go:embed probe/probe.js
 	probeSource string
+	//go:embed probe/chooser.js
+	chooserSource string
+	//go:embed probe/seed.js
+	seedSource string
 )
 
 // Probe returns a JavaScript function that puts assay's probe in a window, and returns it. Its
 // arguments are the window, whether that has layout, and whether to leave its functions alone.
 func Probe() string {
-	return "((window, layout, passive) => {'use strict';\n" + ariaSource + activitySource + treeSource + probeSource + "return installProbe(window, layout, passive);})"
+	return "((window, layout, passive) => {'use strict';\n" +
+		ariaSource + activitySource + treeSource + chooserSource + probeSource + "return installProbe(window, layout, passive);})"
 }
 
 // Preload returns the script that a driver runs in each new document, before the page's own.
 func Preload() string { return "void " + Probe() + "(window, true)" }
+
+// Seed returns a script that fills a site's storage as its first page opens. A reload does not fill it again.
+func Seed(page backend.Page) string {
+	settings, _ := json.Marshal(page.Stored) // strings always can be
+	address, _ := json.Marshal(page.URL)
+	return fmt.Sprintf("void (%s)(%s, %s)", seedSource, address, settings)
+}
 
 const installed = "window[Symbol.for('assay.probe')]"
 

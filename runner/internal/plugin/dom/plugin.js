@@ -24,12 +24,25 @@ async function holding(user, modifiers = [], work) {
   for (const modifier of modifiers) await user.keyboard(`{/${modifier}}`);
 }
 
+// jsdom keeps the entries of one document, and the page those of the documents before and after it.
+async function traverse(by) {
+  if (await page.movesWithinDocument(by)) return;
+  if (page.forgotEntries) refuse(codes.unsupported, 'dom loses the history that a document made for itself, once it has left that document');
+  await actions.navigate(null, { text: page.entries[page.entry + by] ?? refuse(codes.refused, "the tab's history has no page there"), by });
+}
+
 const actions = {
-  navigate: (_, { text }) => page.load(text).catch(error => refuse(codes.unreachable, `${text}: ${error.cause?.message ?? error.message}`)),
+  navigate: (_, { text, by }) => page.load(text, undefined, by).catch(error => refuse(codes.unreachable, `${text}: ${error.cause?.message ?? error.message}`)),
   click: (user, { at, button, modifiers, times }) => holding(user, modifiers, () =>
     user.pointer({ target: element(at), keys: `[Mouse${button[0].toUpperCase()}${button.slice(1)}]`.repeat(times) })),
   hover: (user, { at }) => user.hover(element(at)),
-  press: (user, { key, modifiers }) => holding(user, modifiers, () => user.keyboard(keyOf(key))),
+  async press(user, { key, modifiers, shortcut }) {
+    await holding(user, modifiers, () => user.keyboard(keyOf(key)));
+    if (!ask('keyPrevented') && shortcut) await actions[shortcut]();
+  },
+  reload: () => actions.navigate(null, { text: page.window.location.href, by: 0 }),
+  back: () => traverse(-1),
+  forward: () => traverse(1),
   insert: (user, { text }) => user.paste(text),
   choose: (_, { at, to }) => checked(ask('choose', at.ref, to.ref)),
   async fill(user, { at, text = '' }) {
@@ -66,7 +79,7 @@ function skipped(document) {
 }
 
 const methods = {
-  initialize: () => ({ protocol: 1, plane: 'D0', capabilities: ['pages', 'structure', 'selectors', 'network', 'console', 'typing', 'keyboard', 'pointer'] }),
+  initialize: () => ({ protocol: 1, plane: 'D0', capabilities: ['pages', 'structure', 'selectors', 'network', 'console', 'typing', 'keyboard', 'pointer', 'history', 'storage'] }),
   open(settings) {
     process.env.TZ = settings.timezone;
     page = new Page(settings);

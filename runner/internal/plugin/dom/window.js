@@ -13,9 +13,15 @@ class Page {
   stored = new Map();
   unsound = '';
   loading = false;
+  entries = [];
+  entry = -1;
 
   constructor(settings) {
     this.settings = settings;
+    for (const [name, value] of Object.entries(settings.cookies ?? {})) this.cookies.setCookieSync(`${name}=${value}; Path=/`, settings.url);
+    if (/^https?:/.test(settings.url)) {
+      this.stored.set(new URL(settings.url).origin, { localStorage: Object.entries(settings.local_storage ?? {}), sessionStorage: Object.entries(settings.session_storage ?? {}) });
+    }
     this.show('', 'about:blank', 'text/html');
   }
 
@@ -60,15 +66,30 @@ class Page {
     throw new TypeError('too many redirects');
   }
 
-  async load(url, request) {
+  // by says how far it moves in the history. Without it, the page is a new entry.
+  async load(url, request, by) {
     this.loading = true;
     try {
       const response = await this.fetch(url, request);
       const address = response.url ? response.url + new URL(url).hash : url;
-      if (response.status !== 204 && !this.closed) this.show(Buffer.from(await response.arrayBuffer()), address, response.headers.get('content-type') ?? 'text/html');
+      if (response.status === 204 || this.closed) return;
+      const content = Buffer.from(await response.arrayBuffer());
+      if (this.entry >= 0) this.entries[this.entry] = this.window.location.href;
+      this.forgotEntries ||= this.window.history.length > 1;
+      this.entry += by ?? 1;
+      if (by === undefined) this.entries.splice(this.entry, Infinity, address);
+      this.show(content, address, response.headers.get('content-type') ?? 'text/html');
     } finally {
       this.loading = false;
     }
+  }
+
+  // jsdom moves in two tasks, and says nothing if there is no entry.
+  async movesWithinDocument(by) {
+    const position = () => this.probe.call('position', []), from = position();
+    this.window.history.go(by);
+    for (let task = 0; task < 3; task++) await new Promise(next => setTimeout(next, 1));
+    return position() !== from;
   }
 
   follow(url, request) {
@@ -124,6 +145,7 @@ class Page {
       return this.fetch(new URL(url, window.document.baseURI).href, { ...rest, body, signal: aborter.signal });
     };
     for (const [area, entries] of Object.entries(this.stored.get(window.origin) ?? {})) for (const [key, value] of entries) window[area].setItem(key, value);
+    for (const type of ['keydown', 'keypress', 'keyup']) window.addEventListener(type, addKeyCodes, true);
     window.addEventListener('error', event => this.thrown(event.error ?? event.message));
     // These run after the page's own listeners, also those that it adds to the window.
     const last = (type, listener) => window.addEventListener(type, () => window.addEventListener(type, listener, { once: true }), true);
@@ -175,4 +197,26 @@ function formOf(fields) {
   const form = new FormData();
   for (const [name, value] of fields) form.append(name, typeof value === 'string' ? value : '');
   return form;
+}
+
+const keyCodes = {
+  Backspace: 8, Tab: 9, Enter: 13, Shift: 16, Control: 17, Alt: 18, Escape: 27, PageUp: 33, PageDown: 34, End: 35, Home: 36,
+  ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40, Insert: 45, Delete: 46, Meta: 91,
+};
+// The keys of a US keyboard that are not letters, by their code, without and with shift.
+const marks = {
+  32: '  ', 48: '0)', 49: '1!', 50: '2@', 51: '3#', 52: '4$', 53: '5%', 54: '6^', 55: '7&', 56: '8*', 57: '9(',
+  186: ';:', 187: '=+', 188: ',<', 189: '-_', 190: '.>', 191: '/?', 192: '`~', 219: '[{', 220: '\\|', 221: ']}', 222: `'"`,
+};
+
+// Testing Library leaves out the old fields of a key event, which many libraries still read.
+function addKeyCodes(event) {
+  const key = event.key ?? '';
+  let code = keyCodes[key] ?? Number(Object.keys(marks).find(number => key.length === 1 && marks[number].includes(key)) ?? 0);
+  if (/^[a-z]$/i.test(key)) code = key.toUpperCase().charCodeAt(0);
+  if (/^F\d+$/.test(key)) code = 111 + Number(key.slice(1));
+  if (event.type === 'keypress' && key.length === 1) code = key.charCodeAt(0);
+  if (event.keyCode || !code) return;
+  const fields = { keyCode: code, which: code, charCode: event.type === 'keypress' ? code : 0 };
+  for (const [name, value] of Object.entries(fields)) Reflect.defineProperty(event, name, { value, configurable: true });
 }

@@ -63,15 +63,19 @@ function watchActivity(window, passive) {
 
   // Between a click and the request that it leads to, only the page knows that it is leaving.
   let leaving = null;
-  function listen(target, name, listener) {
-    target?.addEventListener(name, listener);
-    undo.push(() => target?.removeEventListener(name, listener));
+  function listen(target, name, listener, capture = false) {
+    target?.addEventListener(name, listener, capture);
+    undo.push(() => target?.removeEventListener(name, listener, capture));
   }
   const leave = event => { leaving = event; leftAt = now(); };
   listen(window, 'submit', event => { if (event.target.getAttribute('method') !== 'dialog' && !event.target.getAttribute('target')) leave(event); });
   listen(window.navigation, 'navigate', event => { if (!event.destination.sameDocument && event.downloadRequest === null) leave(event); });
   listen(window.navigation, 'navigatesuccess', () => { leaving = null; });
   listen(window, 'pageshow', () => { leaving = null; });
+
+  let moves = 0, lastKey = null;
+  listen(window, 'popstate', () => { moves++; }, true);
+  listen(window, 'keydown', event => { lastKey = event; }, true);
 
   let drag = null;
   listen(window, 'dragstart', event => { drag = event; });
@@ -89,6 +93,13 @@ function watchActivity(window, passive) {
       Object.keys(frame).some(property => /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin)/.test(property)),
     )).map(animation => animation.effect.target),
     dragging: () => drag?.defaultPrevented === false,
+    moves: () => moves,
+    // Tells of a key once.
+    keyPrevented() {
+      const prevented = lastKey?.defaultPrevented === true;
+      lastKey = null;
+      return prevented;
+    },
     stop: () => undo.forEach(step => step()),
   };
 }

@@ -18,6 +18,7 @@ function makeAria(window, { childrenOf, styleOf, generatedText }) {
   const aliases = { none: '', presentation: '', generic: '', image: 'img' };
 
   const squeeze = text => text.replace(/\s+/g, ' ').trim();
+  const plain = text => squeeze(text.replace(/[\u200b\u00ad]/g, ''));
   const isEditor = el => ['', 'true', 'plaintext-only'].includes(el.getAttribute('contenteditable'));
 
   function implicitRole(el) {
@@ -63,12 +64,22 @@ function makeAria(window, { childrenOf, styleOf, generatedText }) {
   const referenced = el => (el.getAttribute('aria-labelledby') ?? '').split(/\s+/)
     .map(id => id && el.getRootNode().getElementById?.(id)).filter(Boolean);
 
+  const unstyled = el => styleOf(el).display === 'none' || styleOf(el).visibility === 'hidden';
+  const hides = el => el.getAttribute('aria-hidden') === 'true' || unstyled(el);
+
+  // A label that is hidden still names its field, with all that is in it. For baselines of format version 1, only
+  // one that aria-labelledby names does, and only if its own style hides it.
+  function labelText(label, walk, formerly) {
+    let hidden = false;
+    for (let el = label; el && !hidden && !el.contains(walk.owner); el = el.parentElement) hidden = hides(el);
+    if (hidden !== formerly) walk.notes.differs = true;
+    return textOf(label, { ...walk, hiddenToo: walk.former ? formerly : hidden || formerly });
+  }
+
   // walk holds the element being named, those passed on the way, and how this one was reached.
   function textOf(el, walk) {
     if (walk.seen.has(el)) return '';
-    const style = styleOf(el);
-    const hidden = el.getAttribute('aria-hidden') === 'true' || style.display === 'none' || style.visibility === 'hidden';
-    if (hidden && !walk.hiddenToo && el !== walk.owner) return '';
+    if (hides(el) && !walk.hiddenToo && el !== walk.owner) return '';
     if (!walk.referenced) {
       const text = labelledBy(el, walk);
       if (text) return text;
@@ -82,13 +93,10 @@ function makeAria(window, { childrenOf, styleOf, generatedText }) {
     return content.trim() ? content : el.getAttribute('title') || el.getAttribute('placeholder') || content;
   }
 
-  const labelledBy = (el, walk) => squeeze(referenced(el).map(label => {
-    const style = styleOf(label);
-    return textOf(label, { ...walk, referenced: true, hiddenToo: style.display === 'none' || style.visibility === 'hidden' });
-  }).join(' '));
+  const labelledBy = (el, walk) => squeeze(referenced(el).map(label => labelText(label, { ...walk, referenced: true }, unstyled(label))).join(' '));
 
   function nativeName(el, walk) {
-    const labels = Array.from(el.labels ?? [], label => textOf(label, walk)).join(' ').trim();
+    const labels = Array.from(el.labels ?? [], label => labelText(label, walk, Boolean(walk.hiddenToo))).join(' ').trim();
     if (labels) return labels;
     if (el.localName === 'img' || el.localName === 'area' || (el.localName === 'input' && el.type === 'image')) return el.getAttribute('alt');
     if (el.localName === 'option' || el.localName === 'optgroup') return el.label;
@@ -111,12 +119,18 @@ function makeAria(window, { childrenOf, styleOf, generatedText }) {
     return text + generatedText(el, '::after');
   }
 
-  const nameOf = el => squeeze(textOf(el, { owner: el, seen: new Set() }));
+  const walkFrom = (owner, ...seen) => ({ owner, seen: new Set(seen), notes: {} });
 
-  function labelsOf(el) {
-    const labels = Array.from(el.labels ?? [], label => squeeze(textOf(label, { owner: el, seen: new Set([el]) })));
-    return [...labels, el.getAttribute('aria-label')?.trim(), labelledBy(el, { owner: el, seen: new Set() })].filter(Boolean);
+  function namesOf(el) {
+    const walk = walkFrom(el), written = squeeze(textOf(el, walk)), name = plain(written);
+    const former = walk.notes.differs ? squeeze(textOf(el, { ...walkFrom(el), former: true })) : written;
+    return { name: name || undefined, former_name: former === name ? undefined : former };
   }
 
-  return { roleOf, nameOf, labelsOf, valueOf, captionOf, isEditor };
+  function labelsOf(el) {
+    const labels = Array.from(el.labels ?? [], label => labelText(label, walkFrom(el, el), false));
+    return [...labels, el.getAttribute('aria-label') ?? '', labelledBy(el, walkFrom(el))].map(plain).filter(Boolean);
+  }
+
+  return { roleOf, namesOf, labelsOf, valueOf, captionOf, isEditor };
 }

@@ -7,7 +7,7 @@ function installProbe(window, layout, passive) {
   const activity = watchActivity(window, passive);
   const stringify = JSON.stringify, computedStyle = window.getComputedStyle.bind(window);
   const token = Math.random().toString(36).slice(2, 8), refs = new WeakMap();
-  let serial = 0, elements = new Map(), styles = new Map(), calming = null;
+  let serial = 0, elements = new Map(), styles = new Map(), calming = null, offer = null;
 
   const tools = {
     layout,
@@ -124,6 +124,11 @@ function installProbe(window, layout, passive) {
       el.focus({ preventScroll: true });
       return {};
     },
+    offerFiles(_, files) {
+      offer?.withdraw();
+      offer = offerFiles(window, files);
+      return {};
+    },
     choose(el, optionRef) {
       const option = find(optionRef);
       if (!option) return { stale: true };
@@ -151,7 +156,18 @@ function installProbe(window, layout, passive) {
       return {};
     },
     dragging: activity.dragging,
+    keyPrevented: activity.keyPrevented,
+    filesTaken: () => offer?.outcome ?? { stale: true },
+    // An entry of the history may be a frame's, so the marks of those that can be read are taken in.
+    position() {
+      const ofFrame = frame => { try { return frame[key]?.call('position', []); } catch { return ''; } };
+      return {
+        mark: [token, activity.moves(), ...Array.from({ length: window.frames.length }, (_, i) => ofFrame(window.frames[i]))].join(),
+        broken: /^(chrome-error:|about:neterror)/.test(window.document.documentURI),
+      };
+    },
     remove() {
+      offer?.withdraw();
       activity.stop();
       delete window[key];
       return {};

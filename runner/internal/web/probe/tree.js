@@ -51,7 +51,8 @@ function readTree(window, { layout, aria, childrenOf, styleOf, generatedText, re
     const role = around.unnamed ? '' : aria.roleOf(el);
     const state = name => el.getAttribute('aria-' + name);
     const labels = aria.labelsOf(el), value = aria.valueOf(el, role);
-    if (role) Object.assign(node, { role, name: aria.nameOf(el) || undefined });
+    if (role) Object.assign(node, { role }, aria.namesOf(el));
+    if (/^(combobox|listbox)$/.test(role) && el.localName !== 'select' && !el.list) node.scripted = true;
     if (labels.length) node.labels = labels;
     if (value !== undefined) Object.assign(node, { value, password: el.type === 'password' || undefined });
     if (el.localName === 'input' && (el.type === 'checkbox' || el.type === 'radio')) node.checked = el.indeterminate ? 'mixed' : String(el.checked);
@@ -127,6 +128,10 @@ function readTree(window, { layout, aria, childrenOf, styleOf, generatedText, re
     describe(el, node, around);
     const matches = selectors.flatMap((selector, i) => !result.invalid.includes(i) && el.matches(selector) ? [i] : []);
     if (matches.length) node.matches = matches;
+    for (const i of matches) {
+      const name = /^\[([\w-]+)\]$/.exec(selectors[i])?.[1];
+      if (name) node.attributes = { ...node.attributes, [name]: el.getAttribute(name) };
+    }
     if (!node.role && !node.matches && !node.labels && node.value === undefined && !filled) return [{ text: block ? '\n' : children.length ? ' ' : '' }];
     if (layout) node.box = boxOf(rect);
     if (el.localName === 'iframe' || el.localName === 'frame') result.frames.push({ ref: node.ref, ...frameCorner(el, style, rect) });
