@@ -42,6 +42,8 @@ type View struct {
 	// animation is.
 	Loading bool `json:"loading,omitempty"`
 	Pending bool `json:"pending,omitempty"`
+	// Later says that a timer is due which is too long to be waited for, as that of an undo bar is.
+	Later bool `json:"later,omitempty"`
 	// Hidden is some of the text that is there and cannot be seen.
 	Hidden string `json:"hidden,omitempty"`
 	// Invalid lists the selectors that could not be parsed, by their index.

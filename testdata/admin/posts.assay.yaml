@@ -51,6 +51,15 @@ steps:
   - expect: {role: cell, name: Beta}
 oracles: [{file: db.json, json: "$.posts[*]", unchanged: true}]
 ---
+id: fail/a-delayed-save-is-a-change
+steps:
+  - goto: "#/posts/2"
+  - expect: {label: Title, value: Beta}
+  - fill: {label: Title, with: Bravo}
+  - click: {role: button, name: Save}
+  - expect: Element updated
+oracles: [{file: db.json, json: "$.posts[*]", unchanged: true, timeout: 10s}]
+---
 id: delete-with-confirmation
 steps:
   - click: {role: button, name: Delete, within: {role: row, text: Gamma}}

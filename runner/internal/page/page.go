@@ -206,7 +206,7 @@ var tooSoon = map[target.Sequel]verdict.Constraint{
 
 // Finish implements target.Target. It lets the page settle for the grace period at most, and never
 // halts: whether a page will settle is not known.
-func (p *Page) Finish(ctx context.Context, sequel target.Sequel, _ time.Duration) *verdict.Halt {
+func (p *Page) Finish(ctx context.Context, sequel target.Sequel, timeout time.Duration) *verdict.Halt {
 	if sequel == target.BeforeCommand && !p.unfinished || sequel == target.BeforeTeardown && !p.unchecked {
 		return nil
 	}
@@ -217,7 +217,27 @@ func (p *Page) Finish(ctx context.Context, sequel target.Sequel, _ time.Duration
 	if constraint, ok := tooSoon[sequel]; ok && err != nil && ctx.Err() == nil {
 		p.Record.Constrain(constraint)
 	}
+	if sequel == target.BeforeOracle && p.session.Last().Later && claimsNoEffect(p.Case) {
+		p.session.Timeout = timeout
+		if !p.session.AwaitLongTimers(ctx) && ctx.Err() == nil {
+			p.Record.Constrain(verdict.OracleTooSoon)
+		}
+	}
 	return nil
+}
+
+// claimsNoEffect reports whether an oracle would hold of an app that has put its write off, as an undo bar does.
+func claimsNoEffect(c *cases.Case) bool {
+	oracles := slices.Clone(c.Oracles)
+	for _, step := range c.Steps {
+		if o, ok := step.Action.(cases.Oracle); ok {
+			oracles = append(oracles, o)
+		}
+	}
+	return slices.ContainsFunc(oracles, func(o cases.Oracle) bool {
+		unchanged := o.Changes != nil && len(o.Changes.Added)+len(o.Changes.Changed)+len(o.Changes.Removed) == 0
+		return unchanged || len(o.Match.Absent) > 0 || o.Count != nil || o.Exists != nil && !*o.Exists
+	})
 }
 
 // HandOver implements target.Target.

@@ -19,6 +19,8 @@ import (
 var (
 	//go:embed dom/window.js
 	domWindow string
+	//go:embed dom/styles.js
+	domStyles string
 	//go:embed dom/plugin.js
 	domPlugin string
 )
@@ -49,7 +51,8 @@ func DOM(host *helper.Host) *Backend {
 			}
 			script := filepath.Join(host.Scratch, "dom-plugin.cjs")
 			cmd.Args = []string{"node", script}
-			return cmd, os.WriteFile(script, []byte("'use strict';\nconst installProbe = "+web.Probe()+";\n"+domWindow+domPlugin), 0o600)
+			source := "'use strict';\nconst installProbe = " + web.Probe() + ";\n" + domWindow + domStyles + domPlugin
+			return cmd, os.WriteFile(script, []byte(source), 0o600)
 		}),
 	}
 }

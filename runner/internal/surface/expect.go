@@ -94,6 +94,7 @@ func (w *watch) expect(ctx context.Context, c Condition) (Evidence, error) {
 			basis, f.miss = w.grounds(c, patient)
 			if basis != "" {
 				w.synced = true
+				w.noteLongTimer(c)
 				return Evidence{Basis: basis, Groups: f.groups, Weak: f.weak}, nil
 			}
 		}
@@ -101,6 +102,29 @@ func (w *watch) expect(ctx context.Context, c Condition) (Evidence, error) {
 			return Evidence{}, miss
 		}
 	}
+}
+
+const timerDue ptydriver.Caveat = "A page was judged while a timer of over a second was due, which could yet change it"
+
+// noteLongTimer says so if a claim that something has not happened could yet become false.
+func (w *watch) noteLongTimer(c Condition) {
+	if w.last.Later && c.denies() {
+		w.caveat(timerDue)
+	}
+}
+
+// AwaitLongTimers waits until no long timer is due, and the page has then settled. It reports whether that was so
+// within the timeout.
+func (s *Session) AwaitLongTimers(ctx context.Context) bool {
+	w := s.newWatch(nil)
+	for w.next(ctx) == nil && time.Now().Before(w.deadline) {
+		if w.last.Later {
+			w.quiet = 0
+		} else if w.settled() {
+			return true
+		}
+	}
+	return false
 }
 
 // grounds says whether a condition that is true now may be trusted now, or else what keeps it.

@@ -156,6 +156,7 @@ func (p *Page) read(ctx context.Context, doc document, selectors []string) (*bac
 		holders[corner.Ref].Block = true
 		r.Loading = r.Loading || inner.Loading
 		r.Pending = r.Pending || inner.Pending
+		r.Later = r.Later || inner.Later
 		r.Hidden += inner.Hidden
 	}
 	return &r.View, nil

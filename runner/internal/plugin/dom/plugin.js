@@ -51,30 +51,13 @@ const actions = {
   },
 };
 
-// Whether a rule that jsdom does not apply decides what is shown: one that is inside another, or
-// is for a state or a pseudo-element.
-function misstyled(document, rules, inner) {
-  return Array.from(rules ?? []).some(rule => {
-    if (rule.media?.mediaText === 'print' || rule.findRule) return false;
-    const plain = rule.selectorText?.replace(/::?(before|after|hover|active|focus[\w-]*)/g, ''), set = name => rule.style?.getPropertyValue(name);
-    const decides = set('display') || set('visibility') || set('opacity') || /["'][^"']*\w|attr\(/.test((set('content') ?? '').replace(/\\\w+/g, ''));
-    if (plain !== undefined && decides && (inner || plain !== rule.selectorText)) {
-      try {
-        if (plain.includes('&') || document.querySelector(plain || '*')) return true;
-      } catch {
-        return true;
-      }
-    }
-    return misstyled(document, rule.cssRules ?? rule.styleSheet?.cssRules, inner || !rule.styleSheet);
-  });
-}
-
 // What jsdom skips without a word.
 function skipped(document) {
   if (document.querySelector('script[type=module]')) return 'it has module scripts, which jsdom does not run';
   if (document.querySelector('template[shadowrootmode]')) return 'it has declarative shadow roots, which jsdom does not build';
   if (document.querySelector('meta[http-equiv=refresh i]')) return 'it has a refresh, which jsdom does not follow';
-  if (Array.from(document.styleSheets).some(sheet => misstyled(document, sheet.cssRules, false))) return 'what it shows depends on CSS that jsdom does not apply, such as @media, @layer, :hover or ::after';
+  const rule = misstyled(document, Array.from(document.styleSheets).flatMap(sheet => Array.from(sheet.cssRules)), false);
+  if (rule) return `what it shows depends on CSS that jsdom does not apply, such as @media, @layer, :hover or ::after: ${rule.cssText.slice(0, 120)}`;
   return '';
 }
 

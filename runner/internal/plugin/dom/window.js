@@ -6,6 +6,9 @@ const { format } = require('node:util');
 
 const mostLogged = 10000, mostRedirects = 20;
 
+// The element under the pointer, by its document.
+const hovered = new WeakMap();
+
 class Page {
   requests = [];
   console = [];
@@ -133,18 +136,27 @@ class Page {
     this.images = new Set();
     this.probe = installProbe(window, false);
     const { width, height, locale } = this.settings;
-    Object.assign(window, { innerWidth: width, innerHeight: height, Headers, Response });
+    Object.assign(window, { innerWidth: width, innerHeight: height, Headers, Response, TextEncoder, TextDecoder, structuredClone });
+    window.Request = class extends Request {
+      constructor(url, { signal, ...rest } = {}) {
+        super(url instanceof Request ? url : new URL(url, window.document.baseURI), { ...rest, signal: ownSignal(signal) });
+      }
+    };
     Object.defineProperties(window.navigator, { language: { value: locale }, languages: { value: [locale] } });
     // jsdom would take a write to innerText for a property of the page's own.
     Object.defineProperty(window.HTMLElement.prototype, 'innerText', { get() { return this.textContent; }, set(text) { this.textContent = text; }, configurable: true });
     window.fetch = async (url, { body, signal, ...rest } = {}) => {
-      const aborter = new AbortController();
-      signal?.addEventListener('abort', () => aborter.abort());
+      if (url instanceof Request) {
+        rest = { method: url.method, headers: url.headers, ...rest };
+        body ??= url.body ? await url.arrayBuffer() : undefined;
+        [url, signal] = [url.url, signal ?? url.signal];
+      }
       if (body instanceof window.URLSearchParams) body = new URLSearchParams(String(body));
       if (body instanceof window.FormData) body = formOf(body);
-      return this.fetch(new URL(url, window.document.baseURI).href, { ...rest, body, signal: aborter.signal });
+      return this.fetch(new URL(url, window.document.baseURI).href, { ...rest, body, signal: ownSignal(signal) });
     };
     for (const [area, entries] of Object.entries(this.stored.get(window.origin) ?? {})) for (const [key, value] of entries) window[area].setItem(key, value);
+    window.addEventListener('mouseover', event => hovered.set(window.document, event.target), true);
     for (const type of ['keydown', 'keypress', 'keyup']) window.addEventListener(type, addKeyCodes, true);
     window.addEventListener('error', event => this.thrown(event.error ?? event.message));
     // These run after the page's own listeners, also those that it adds to the window.
@@ -191,6 +203,14 @@ class Page {
     this.closed = true;
     this.leave();
   }
+}
+
+// Node takes no signal of jsdom's.
+function ownSignal(signal) {
+  const aborter = new AbortController();
+  if (signal?.aborted) aborter.abort();
+  signal?.addEventListener('abort', () => aborter.abort());
+  return aborter.signal;
 }
 
 function formOf(fields) {

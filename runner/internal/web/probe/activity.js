@@ -1,8 +1,8 @@
 // Follows what a page has set going, so that one that is about to change is not taken for settled.
 // The functions that it wraps behave as before; a passive probe wraps none.
 function watchActivity(window, passive) {
-  const shortTimer = 1000, longestChain = 3, longestLeaving = 1000;
-  const timers = new Set(), intervals = new Set(), frames = new Set(), closedRoots = new WeakMap();
+  const shortTimer = 1000, longTimer = 30000, longestChain = 3, longestLeaving = 1000;
+  const timers = new Set(), later = new Map(), intervals = new Set(), frames = new Set(), closedRoots = new WeakMap();
   const now = window.performance.now.bind(window.performance);
   const undo = [];
   let chain = 0, leftAt = -Infinity;
@@ -16,7 +16,11 @@ function watchActivity(window, passive) {
 
   // A timer that keeps setting itself again is a loop, and is not waited for.
   wrap(window, 'setTimeout', (set, self, [callback, ...rest]) => {
-    if (typeof callback !== 'function' || rest[0] > shortTimer) return Reflect.apply(set, self, [callback, ...rest]);
+    if (typeof callback !== 'function' || rest[0] > shortTimer) {
+      const id = Reflect.apply(set, self, [callback, ...rest]);
+      if (rest[0] > shortTimer && rest[0] <= longTimer) later.set(id, now() + Number(rest[0]));
+      return id;
+    }
     const depth = chain + 1;
     const id = Reflect.apply(set, self, [function (...args) {
       timers.delete(id);
@@ -35,6 +39,7 @@ function watchActivity(window, passive) {
   for (const name of ['clearTimeout', 'clearInterval']) {
     wrap(window, name, (clear, self, args) => {
       timers.delete(args[0]);
+      later.delete(args[0]);
       intervals.delete(args[0]);
       return Reflect.apply(clear, self, args);
     });
@@ -87,6 +92,10 @@ function watchActivity(window, passive) {
     shadowOf: el => el.shadowRoot ?? closedRoots.get(el),
     loading: () => window.document.readyState !== 'complete' || (leaving?.defaultPrevented === false && now() - leftAt < longestLeaving),
     pending: () => timers.size > 0 || now() - workerAt < shortTimer || running().some(ends),
+    later() {
+      for (const [id, due] of later) if (due < now()) later.delete(id);
+      return later.size > 0;
+    },
     restless: () => timers.size + intervals.size + frames.size > 0 || running().length > 0,
     // The elements that an animation is moving, and will stop moving.
     moving: () => running().filter(animation => ends(animation) && animation.effect.getKeyframes().some(frame =>

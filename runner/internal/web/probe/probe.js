@@ -145,7 +145,7 @@ function installProbe(window, layout, passive) {
       elements = new Map();
       const view = readTree(window, tools, selectors);
       styles = new Map();
-      return { ...view, url: window.location.href, title: window.document.title, loading: activity.loading(), pending: activity.pending() };
+      return { ...view, url: window.location.href, title: window.document.title, loading: activity.loading(), pending: activity.pending(), later: activity.later() };
     },
     // Hides the caret for a picture, without touching the document.
     calm(on) {
