@@ -67,6 +67,8 @@ type Case struct {
 	// Needs is the evidence that it asks for, besides what its steps call for, and Observe
 	// the observers that it adds.
 	Needs, Observe []string
+	// WritesForReal says that it changes an app which outlives it.
+	WritesForReal bool
 	// Escalate tries the next plane after a fail or an unobserved.
 	Escalate bool
 	// Replay, if set, disturbs each of its ordinary attempts. It is spelt as a diagnosis spells it.

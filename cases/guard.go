@@ -21,7 +21,11 @@ type Guard struct {
 	// EachItem has a person approve the save.
 	EachItem bool
 	Screen   []ScreenField
-	Oracles  []Oracle
+	// Sent says where a save has a parameter, for those that are not to be found by their names.
+	Sent []SentField
+	// Reset has the commands that put the app back, as a case file would.
+	Reset   []string
+	Oracles []Oracle
 	// WrittenOracles has each oracle as a case file would.
 	WrittenOracles []string
 	Secrets        []string
@@ -35,6 +39,41 @@ type Assignment struct {
 	ID string
 	// Record says which record, and Values what to save. Together they are the parameters.
 	Record, Values []Setting
+	// Writes lists the requests that the save takes. Without any, it takes one.
+	Writes []Request
+}
+
+// SentField says where a request has one of a task's parameters. With neither a URL nor a Body, it has it nowhere.
+type SentField struct {
+	Name string
+	// URL has one group, which is the value. Body is the name of a field.
+	URL  Pattern
+	Body string
+}
+
+var sentTable = table[SentField]{what: "a field in a request", fields: []field[SentField]{
+	bind("url", "pattern", "Its one group is the value, within the request's address.",
+		(*decoder).oneGroup, func(f *SentField) *Pattern { return &f.URL }),
+	bind("body", "name", "The value is in the field of this name, in the body or the query.",
+		(*decoder).word, func(f *SentField) *string { return &f.Body }),
+}}
+
+func (d *decoder) sent(n *node, g *Guard) {
+	for _, p := range d.entries(n, "a map of fields to where they are sent") {
+		f := SentField{Name: p.key.value}
+		if p.value.value != "none" && sentTable.read(d, p.value, &f) && len(p.value.pairs) != 1 {
+			d.fail(p.value, "or write none", "a field is in one of the url and the body")
+		}
+		if !d.lenient && !slices.ContainsFunc(g.Task.Params(), func(s Setting) bool { return s.Name == f.Name }) {
+			d.fail(p.key, "", "the task has no field %q", f.Name)
+		}
+		g.Sent = append(g.Sent, f)
+	}
+}
+
+func (d *decoder) writtenTask(n *node) string {
+	d.task(n)
+	return n.written()
 }
 
 // Params lists the record's fields, and then the values.
@@ -51,7 +90,7 @@ type ScreenField struct {
 
 var guardTable = table[Guard]{what: "guard.yaml", fields: []field[Guard]{
 	bind("origin", "address or list", "The app's, as in `http://localhost:3000`. Writes to it are saves, and writes elsewhere are blocked.", someOf((*decoder).origin), func(g *Guard) *[]string { return &g.Origins }),
-	bind("not_saves", "list of requests", "Writes that go straight on, as in `POST /login`. A path is the app's; another origin is written in full.", listOf((*decoder).notSave), func(g *Guard) *[]Request { return &g.NotSaves }),
+	bind("not_saves", "list of requests", "Writes that go straight on, as in `POST /login`. A path is the app's; another origin is written in full.", listOf((*decoder).plainRequest), func(g *Guard) *[]Request { return &g.NotSaves }),
 	bind("graphql", "list of paths", "Where queries are told from mutations. The default is any path that ends in `/graphql`.", words, func(g *Guard) *[]string { return &g.GraphQL }),
 	custom(Key{"approval", "none or each_item", "Whether a person approves the save. The default is none."}, func(d *decoder, n *node, g *Guard) {
 		g.EachItem = oneOf("approval", "none", "each_item")(d, n) == "each_item"
@@ -62,6 +101,10 @@ var guardTable = table[Guard]{what: "guard.yaml", fields: []field[Guard]{
 		g.Secrets = c.Secrets
 	}),
 	custom(Key{"screen", "map", "Where the page shows each field of the task's record, and any of its values."}, (*decoder).screen),
+	custom(Key{"request", "map", "Where a save has a field, if not under its own name; or `none`, so that it is not compared."},
+		(*decoder).sent),
+	bind("reset", "list of commands", "Put the app back. The guard never runs them; a draft has them as its `setup`.",
+		listOf((*decoder).writtenTask), func(g *Guard) *[]string { return &g.Reset }),
 	custom(Key{"oracles", "list of oracles", "As in a case. Paths start from this file's folder."}, func(d *decoder, n *node, g *Guard) {
 		g.Oracles = listOf(func(d *decoder, n *node) Oracle {
 			o := d.oracle(n)
@@ -86,6 +129,8 @@ var assignmentTable = table[Assignment]{what: "task.json", fields: []field[Assig
 	bind("id", "text", "Names the task, which commits once.", (*decoder).verbatim, func(a *Assignment) *string { return &a.ID }),
 	bind("record", "map", "The fields that say which record it is for.", (*decoder).settings, func(a *Assignment) *[]Setting { return &a.Record }),
 	bind("values", "map", "What is to be saved. These and the record's fields are `${{ params.NAME }}` in guard.yaml.", (*decoder).settings, func(a *Assignment) *[]Setting { return &a.Values }),
+	bind("writes", "list of requests", "The requests that the save takes, as in `PUT /posts/1`. Each goes through once. The default is any one.",
+		listOf((*decoder).plainRequest), func(a *Assignment) *[]Request { return &a.Writes }),
 	elsewhere[Assignment]("goal", "text", "For the agent; the guard does not read it."),
 }, instead: map[string]string{"params": "write values", "task": "write id", "task_id": "write id"}}
 
@@ -153,7 +198,7 @@ func (d *decoder) origin(n *node) string {
 	})
 }
 
-func (d *decoder) notSave(n *node) Request {
+func (d *decoder) plainRequest(n *node) Request {
 	r := d.request(n)
 	if address := r.URL.String(); n.has("status", "count", "since") || !strings.HasPrefix(address, "/") && !strings.Contains(address, "://") {
 		d.fail(n, "write one such as POST /login, or https://stats.example/*", "expected a method and an address")

@@ -13,6 +13,8 @@ type Page struct {
 	// Viewport is in CSS pixels.
 	Viewport         Extent
 	Locale, TimeZone string
+	// Block lists requests that are answered with 503, and never sent.
+	Block []Request
 	// These are what the site of URL has stored at the start.
 	Cookies, LocalStorage, SessionStorage []Variable
 }

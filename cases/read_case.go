@@ -38,6 +38,8 @@ var caseTable = table[Case]{
 		bind("needs", "list", "Evidence that the adapter must give, besides what the steps call for: `"+strings.Join(needNames, "`, `")+"`.", listOf(oneOf("need", needNames...)), func(c *Case) *[]string { return &c.Needs }),
 		bind("observe", "list", "Observers to add to those that its checks need: `"+strings.Join(observerNames, "`, `")+"`.", listOf(oneOf("observer", observerNames...)), func(c *Case) *[]string { return &c.Observe }),
 		bind("escalate", "true or false", "After a fail or an unobserved, also try the next plane.", (*decoder).boolean, func(c *Case) *bool { return &c.Escalate }),
+		bind("writes_for_real", "true or false", "It changes an app that outlives it. To admit it then takes `setup` that puts the app back, or your consent.",
+			(*decoder).boolean, func(c *Case) *bool { return &c.WritesForReal }),
 		bind("replay", "disturbance", "Disturbs every attempt in this way, as a [diagnosis](flakes.md) spells it, so that a mended race stays tested.", (*decoder).disturbance, func(c *Case) *string { return &c.Replay }),
 		bind("timeout", "duration", "Each step's deadline. The default is 5s.", (*decoder).duration, func(c *Case) *time.Duration { return &c.Timeout }),
 		elsewhere[Case]("matrix", "map of lists", "Makes one case of each combination, with `${{ matrix.NAME }}` filled in."),

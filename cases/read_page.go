@@ -33,6 +33,8 @@ var pageFields = []field[Page]{
 	}),
 	bind("viewport", "WIDTHxHEIGHT", "The page's size in pixels, or the screen's on `desktop`. The default is 1280x720.", (*decoder).extent, func(p *Page) *Extent { return &p.Viewport }),
 	bind("locale", "language tag", "The page's language. The default is en-US.", (*decoder).locale, func(p *Page) *string { return &p.Locale }),
+	bind("block", "list of requests", "These get a 503 and are never sent, as in `POST /notes`. It is for known-bad controls.",
+		someOf((*decoder).plainRequest), func(p *Page) *[]Request { return &p.Block }),
 	bind("cookies", "map", "Cookies that the page's site has from the start.",
 		(*decoder).cookies, func(p *Page) *[]Variable { return &p.Cookies }),
 	bind("local_storage", "map", "What that site's local storage holds at the start.",

@@ -60,6 +60,7 @@ var triggerScopes = map[string]scope{
 	"locale":   {onPage, "a page", "for a program, set LANG under env"},
 	"timezone": {onAnything &^ (onPane | onMachine | onDevice), "a page, or a program that the case starts", ""},
 
+	"block":           {onPage, "a page", ""},
 	"cookies":         {onPage, "a page", ""},
 	"local_storage":   {onPage, "a page", ""},
 	"session_storage": {onPage, "a page", ""},

@@ -146,6 +146,6 @@ func Reference() []Section {
 	return append(sections,
 		useTable.section(), modelTable.section(), budgetTable.section(), toolTable.section(), controlsTable.section(),
 		controlTable.section(), flowTable.section(), configTable.section(), guardTable.section(), screenTable.section(),
-		assignmentTable.section(),
+		sentTable.section(), assignmentTable.section(),
 	)
 }

@@ -40,6 +40,9 @@ func needsOf(c *cases.Case, observe []string, existing bool) []Need {
 	if c.Trigger.Subject == cases.APage && len(page.Cookies)+len(page.LocalStorage)+len(page.SessionStorage) > 0 {
 		add("the trigger", c.Pos, backend.Storage)
 	}
+	if c.Trigger.Subject == cases.APage && len(page.Block) > 0 {
+		add("the trigger", c.Pos, backend.Blocking)
+	}
 	for _, step := range stepsOf(c, existing) {
 		if step.OnPage == c.Trigger.HasSurface() {
 			add(nameOf(step), step.Pos, stepNeeds(step, c.Trigger.Subject).Capabilities...)

@@ -22,7 +22,7 @@ var notAboutTargets = []string{
 	"a case", "a quarantine", "an admission", "requires", "a file", "a setup, cleanup or build command", "a service",
 	"ready", "a run step", "stdout or stderr", "a tool step", "an oracle", "an http source", "an sql source",
 	"a changed record", "a use step", "a model", "a budget", "a tool", "controls", "a known-bad control", "a flow",
-	"assay.yaml", "guard.yaml", "a field on screen", "task.json",
+	"assay.yaml", "guard.yaml", "a field on screen", "a field in a request", "task.json",
 }
 
 // A step that is to miss has this deadline, so that it misses soon.
@@ -75,6 +75,7 @@ var triggerSamples = map[string]sample{
 	"stop":            {with: "stop: enter"},
 	"viewport":        {with: "viewport: 99x99"},
 	"locale":          {with: "locale: de"},
+	"block":           {with: "block: POST /a"},
 	"cookies":         {with: "cookies: {a: b}", testedBy: "the contract"},
 	"local_storage":   {with: "local_storage: {a: b}", testedBy: "the contract"},
 	"session_storage": {with: "session_storage: {a: b}", testedBy: "the contract"},

@@ -33,6 +33,11 @@ func Nominate(project *cases.Project, c *cases.Case) (*Candidate, error) {
 	if c.Status == cases.Live {
 		return nil, errors.New(c.Name + " is live already")
 	}
+	compares := func(o cases.Oracle) bool { return o.Changes != nil }
+	if c.WritesForReal && (!slices.ContainsFunc(c.Oracles, compares) || len(c.Controls) == 0) {
+		return nil, errors.New(c.Name + " writes for real, so it needs a known-bad control, " +
+			"and an oracle that nothing else changed: one with added, changed or removed")
+	}
 	source, err := c.Written()
 	n := &Candidate{Source: source, Options: runner.Options{Repeat: passes, Strict: true}, root: project.Root}
 	if c.Status == cases.Flaky {
@@ -45,10 +50,16 @@ func Nominate(project *cases.Project, c *cases.Case) (*Candidate, error) {
 			n.Cases = append(n.Cases, cases.Selected{Case: &live, Named: true})
 		}
 	}
-	if t := c.Trigger.Session; (!t.Endpoint.IsZero() || !t.Pane.IsZero()) && !t.Rerun {
+	if t := c.Trigger.Session; (!t.Endpoint.IsZero() || !t.Pane.IsZero()) && !t.Rerun || n.NeedsConsent() {
 		n.Options.Repeat = 1
 	}
 	return n, err
+}
+
+// NeedsConsent reports whether running the case changes an app that nothing puts back.
+func (n *Candidate) NeedsConsent() bool {
+	c := n.Cases[0]
+	return c.WritesForReal && len(c.Setup)+len(c.Cleanup) == 0
 }
 
 // Plan says in a sentence what admitting does.
@@ -56,6 +67,9 @@ func (n *Candidate) Plan() string {
 	controls := ", and has no known-bad control to show that it can fail"
 	if len(n.Cases[0].Controls) > 0 {
 		controls = ", and its known-bad controls must fail"
+	}
+	if n.NeedsConsent() {
+		return "It WRITES FOR REAL, and has no setup or cleanup that puts the app back. It must pass" + controls + "."
 	}
 	if n.Options.Repeat == 1 {
 		return "It must pass" + controls + "."

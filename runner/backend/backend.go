@@ -72,7 +72,12 @@ type Page struct {
 	Downloads string
 	// Stored, if set, is what the site of URL is to have at the start.
 	Stored *Stored
+	// Blocker, if set, picks the requests that are to get a 503 and not be sent.
+	Blocker Blocker
 }
+
+// Blocker picks requests. It is safe for concurrent use.
+type Blocker interface{ Blocks(Request) bool }
 
 // Stored is what a browser keeps for a site.
 type Stored struct {

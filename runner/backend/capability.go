@@ -34,6 +34,7 @@ const (
 	History     Capability = "history"
 	Uploads     Capability = "uploads"
 	Downloads   Capability = "downloads"
+	Blocking    Capability = "blocking"
 	Storage     Capability = "storage"
 
 	Windows  Capability = "windows"
@@ -69,6 +70,7 @@ var meanings = map[Capability]string{
 	History:      "reloading and a history",
 	Uploads:      "uploads",
 	Downloads:    "downloads",
+	Blocking:     "requests that can be blocked",
 	Storage:      "cookies and storage to begin with",
 	Windows:      "a program's windows",
 	Machines:     "a machine",

@@ -70,6 +70,7 @@ const (
 	UpdateOpen       Reason = "update-open"
 	OutputLost       Reason = "output-lost"
 	OracleUnreadable Reason = "oracle-unreadable"
+	HalfSaved        Reason = "half-saved"
 	NoSave           Reason = "no-save"
 	ControlNotFailed Reason = "control-not-failed"
 	LayoutUnclear    Reason = "layout-unclear"
@@ -152,6 +153,7 @@ var reasons = []ReasonInfo{
 	{UpdateOpen, Unobserved, "A synchronized update was never finished.", ""},
 	{OutputLost, Unobserved, "The answer may have been in output that was too long to keep, or that went by unseen.", ""},
 	{OracleUnreadable, Unobserved, "An oracle's source could not be read, before or after.", ""},
+	{HalfSaved, Unobserved, "A guard let only some of a save's writes through.", ""},
 	{NoSave, Unobserved, "A guard let no save through.", ""},
 	{ControlNotFailed, Unobserved, "A known-bad control did not fail where it must, so the case may not tell good from bad.", ""},
 	{LayoutUnclear, Unobserved, "A pane is missing, ambiguous or partly out of sight, or the selection or the focus cannot be told.", ""},

@@ -41,6 +41,8 @@ const (
 	read class = iota
 	save
 	foreignWrite
+	// notSave is a write that not_saves lets by.
+	notSave
 )
 
 var overrides = []string{"X-Http-Method-Override", "X-Http-Method", "X-Method-Override"}
@@ -49,32 +51,43 @@ func isSafe(method string) bool {
 	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
 }
 
-func classify(config *cases.Guard, r request) class {
+// meantMethod is the request's method, or one that a header puts in its place.
+func (r request) meantMethod() string {
 	method := r.method
 	for _, name := range overrides {
 		if claimed := strings.ToUpper(r.header.Get(name)); claimed != "" && !isSafe(claimed) {
 			method = claimed
 		}
 	}
-	ours := slices.Contains(config.Origins, origin.Of(r.url))
-	matches := func(pattern cases.Request) bool {
-		address := pattern.URL.String()
-		sent := backend.Request{Method: method, URL: origin.Of(r.url) + r.url.RequestURI()}
-		// A star in the host stays in the host.
-		if scheme, rest, full := strings.Cut(address, "://"); full {
-			host, _, _ := strings.Cut(rest, "/")
-			return surface.RequestMatches(pattern, address, sent) && surface.RequestMatches(pattern, scheme+"://"+host,
-				backend.Request{Method: method, URL: origin.Of(r.url)})
-		}
-		return ours && surface.RequestMatches(pattern, address, sent)
+	return method
+}
+
+// matches reports whether the request is one that a pattern names. A path is one of the app's.
+func (r request) matches(config *cases.Guard, pattern cases.Request) bool {
+	address := pattern.URL.String()
+	sent := backend.Request{Method: r.meantMethod(), URL: origin.Of(r.url) + r.url.RequestURI()}
+	// A star in the host stays in the host.
+	if scheme, rest, full := strings.Cut(address, "://"); full {
+		host, _, _ := strings.Cut(rest, "/")
+		return surface.RequestMatches(pattern, address, sent) && surface.RequestMatches(pattern, scheme+"://"+host,
+			backend.Request{Method: sent.Method, URL: origin.Of(r.url)})
 	}
+	return slices.Contains(config.Origins, origin.Of(r.url)) && surface.RequestMatches(pattern, address, sent)
+}
+
+func classify(config *cases.Guard, r request) class {
+	method := r.meantMethod()
+	ours := slices.Contains(config.Origins, origin.Of(r.url))
+	matches := func(pattern cases.Request) bool { return r.matches(config, pattern) }
 	writes := !isSafe(method)
 	if ours && method != http.MethodOptions && slices.ContainsFunc(config.GraphQL, func(path string) bool { return matches(cases.Request{URL: cases.Literal(path)}) }) {
 		writes = writes && method != http.MethodPost || !onlyQueries(r)
 	}
 	switch {
-	case !writes || slices.ContainsFunc(config.NotSaves, matches):
+	case !writes:
 		return read
+	case slices.ContainsFunc(config.NotSaves, matches):
+		return notSave
 	case ours:
 		return save
 	}

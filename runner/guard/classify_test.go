@@ -22,7 +22,8 @@ func TestClassify(t *testing.T) {
 		t.Fatal(err)
 	}
 	for line, want := range map[string]class{
-		"GET /notes": read, "OPTIONS /notes": read, "POST /login?next=1": read, "GET http://other.test/": read, "POST https://eu.stats.test/hit": read,
+		"GET /notes": read, "OPTIONS /notes": read, "GET http://other.test/": read,
+		"POST /login?next=1": notSave, "POST https://eu.stats.test/hit": notSave,
 		"POST /notes": save, "PUT /login": save, "PATCH /a": save, "DELETE /a": save, "PURGE /a": save, "POST /login/more": save,
 		"POST http://other.test/login": foreignWrite, "POST http://app.test:81/notes": foreignWrite, "POST https://other.test/.stats.test/": foreignWrite,
 

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/assay/assay/runner/internal/oracle"
@@ -20,6 +19,9 @@ type Why string
 // The reasons.
 const (
 	WrongRecord      Why = "wrong-record"
+	WrongRequest     Why = "wrong-request"
+	WrongValue       Why = "wrong-value"
+	Undeclared       Why = "undeclared"
 	ScreenUnreadable Why = "screen-unreadable"
 	AlreadySaved     Why = "already-saved"
 	OtherOrigin      Why = "other-origin"
@@ -30,6 +32,9 @@ const (
 
 var explanations = map[Why]string{
 	WrongRecord:      "the record on screen is not the one that the task names",
+	WrongRequest:     "the request is for another record than the one on screen",
+	WrongValue:       "the request does not have the task's values",
+	Undeclared:       "it is none of the writes that the task lists",
 	ScreenUnreadable: "the record on screen could not be read",
 	AlreadySaved:     "this task has already been saved once",
 	OtherOrigin:      "it writes to another origin than the app's",
@@ -60,7 +65,11 @@ func (g *guard) decide(ctx context.Context, r request, class class) (refused *re
 	defer cancel()
 	defer context.AfterFunc(g.running, cancel)()
 	answered = func() {}
-	refused = (&refusal{why: OtherOrigin})
+	if class == notSave {
+		g.tell(Entry{Kind: LetBy, Method: r.method, URL: r.place(), Message: "not_saves lists it"})
+		return nil, answered
+	}
+	refused = &refusal{why: OtherOrigin}
 	if class == save {
 		refused, answered = g.decideOnSave(ctx, r)
 	}
@@ -78,6 +87,9 @@ func (g *guard) decide(ctx context.Context, r request, class class) (refused *re
 		}
 	}
 	g.tell(e)
+	if refused != nil && class == save {
+		g.withhold(r, refused)
+	}
 	return refused, answered
 }
 
@@ -90,51 +102,67 @@ func (g *guard) decideOnSave(ctx context.Context, r request) (refused *refusal, 
 		}
 	}()
 	answered = func() {}
+	declared := g.nextWrite(r)
 	switch {
-	case g.committed:
+	case g.committed || declared < 0 && g.saving != nil:
 		return &refusal{why: AlreadySaved}, answered
 	case ctx.Err() != nil:
 		return &refusal{why: Stopping}, answered
+	case declared < 0:
+		return &refusal{why: Undeclared}, answered
 	}
-	refused = g.vet(ctx, r)
+	cause, refused := g.vet(ctx, r)
 	if refused != nil && !g.ObserveOnly {
 		return refused, answered
 	}
-	checks, unread := g.readBefore(ctx)
-	if refused == nil && (ctx.Err() != nil || g.running.Err() != nil) {
+	if g.saving == nil {
+		stopped := g.commit(ctx, r, cause)
+		refused = cmp.Or(refused, stopped)
+		if g.saving == nil {
+			return refused, answered
+		}
+	}
+	return refused, g.letThrough(r, declared, cause)
+}
+
+// commit reads the state before the save, and begins it. A guard that only observes begins it in spite of a refusal.
+func (g *guard) commit(ctx context.Context, r request, cause action) *refusal {
+	checks, refused := g.readBefore(ctx)
+	collection := g.readCollection(ctx, r)
+	if ctx.Err() != nil || g.running.Err() != nil {
 		refused = &refusal{why: Stopping}
 	}
-	refused = cmp.Or(refused, unread)
 	if refused != nil && !g.ObserveOnly {
-		return refused, answered
+		return refused
 	}
 	// The commit is on disk before the save goes on, so that no restart can let another through.
 	if err := g.ledger.commit(); errors.Is(err, fs.ErrExist) {
 		g.committed = true
-		return &refusal{why: AlreadySaved}, answered
+		return &refusal{why: AlreadySaved}
 	} else if err != nil {
-		return &refusal{why: CannotVerify, detail: err.Error()}, answered
+		return &refusal{why: CannotVerify, detail: err.Error()}
 	}
-	g.committed = true
-	done := make(chan struct{})
-	g.verifying.Go(func() { g.verify(checks, r.arrived, done) })
-	return refused, sync.OnceFunc(func() { close(done) })
+	s := &saving{checks: checks, collection: collection, cause: cause, allSent: make(chan struct{})}
+	g.concluding.Lock()
+	defer g.concluding.Unlock()
+	g.saving = s
+	g.verifying.Go(func() { g.verify(s) })
+	return refused
 }
 
-// vet checks the screen, and asks a person. The screen is checked again after that, as they may
-// take a while.
-func (g *guard) vet(ctx context.Context, r request) *refusal {
-	refused := g.checkScreen(ctx, r)
+// vet checks the record, and asks a person. The record is checked again after that, as they may take a while.
+func (g *guard) vet(ctx context.Context, r request) (action, *refusal) {
+	cause, refused := g.checkRecord(ctx, r)
 	if refused == nil && g.EachItem && !g.ObserveOnly {
-		refused = (&refusal{why: NotApproved})
+		refused = &refusal{why: NotApproved}
 		if g.Approve(ctx, Entry{Method: r.method, URL: r.place(), Body: g.secrets.Text(string(r.body))}) {
-			refused = g.checkScreen(ctx, r)
+			cause, refused = g.checkRecord(ctx, r)
 		}
 	}
 	if ctx.Err() != nil {
-		return &refusal{why: Stopping}
+		return cause, &refusal{why: Stopping}
 	}
-	return refused
+	return cause, refused
 }
 
 func (g *guard) readBefore(ctx context.Context) (checks []*oracle.Check, unread *refusal) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -42,7 +43,9 @@ const (
 	Allowed    Kind = "allowed"
 	Blocked    Kind = "blocked"
 	WouldBlock Kind = "would-block"
-	// Judged: the save has been read back.
+	// LetBy: not_saves has let a write go straight on.
+	LetBy Kind = "let-by"
+	// Judged: the save has been read back. A write that is blocked later brings another.
 	Judged Kind = "judged"
 	Notice Kind = "notice"
 )
@@ -77,6 +80,32 @@ type Report struct {
 	Deeds []event.Deed `json:"deeds,omitempty"`
 	// Proposal is there if actions were recorded, no oracle is configured, and one was found.
 	Proposal *Proposal `json:"proposal,omitempty"`
+	// Writes are those that were let through, and Withheld the further ones that were blocked or never came.
+	Writes   []Write `json:"writes,omitempty"`
+	Withheld []Write `json:"withheld,omitempty"`
+	// Identity is there with Deeds.
+	Identity *Identity `json:"identity,omitempty"`
+	// Collection is there if actions were recorded, no oracle looks for other changes, and one was found that does.
+	Collection *Collection `json:"collection,omitempty"`
+}
+
+// Write is a request's method and address, without its query.
+type Write struct {
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	// Delayed says that it came over a second after the action that led to it.
+	Delayed bool `json:"delayed,omitempty"`
+}
+
+func (w Write) String() string { return strings.TrimSpace(w.Method + " " + w.URL) }
+
+// Identity is how the record showed when the agent saved it.
+type Identity struct {
+	// Before is the index of the deed that did so.
+	Before int    `json:"before"`
+	URL    string `json:"url"`
+	// Held has what the form's fields held that show the record, by the names under screen.
+	Held map[string]string `json:"held,omitempty"`
 }
 
 type guard struct {
@@ -91,10 +120,14 @@ type guard struct {
 	watcher *recorder
 
 	// deciding lets one save at a time be decided on.
-	deciding  sync.Mutex
+	deciding sync.Mutex
+	// committed says that an earlier guard let the task's save through. saving is this guard's save, once begun.
 	committed bool
+	saving    *saving
 	verifying sync.WaitGroup
-	report    Report
+	// concluding guards report, and what saving has about the verdict.
+	concluding sync.Mutex
+	report     Report
 
 	telling sync.Mutex
 }
@@ -129,6 +162,8 @@ func Run(ctx context.Context, config *cases.Guard, options Options) (Report, err
 	g.deciding.Unlock() //nolint:staticcheck // see above
 	g.verifying.Wait()
 	browser.close()
+	g.concluding.Lock()
+	defer g.concluding.Unlock()
 	return g.report, nil
 }
 

@@ -9,12 +9,10 @@ import (
 	"net/url"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto"
-	"github.com/chromedp/cdproto/browser"
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
@@ -57,12 +55,15 @@ type recorder struct {
 type timedDeed struct {
 	Time time.Time `json:"time"`
 	event.Deed
+	// on is the record that the screen showed, and address the page's.
+	on      standing
+	address string
 }
 
 func (g *guard) startRecording(ctx context.Context) *recorder {
 	r := &recorder{guard: g, asked: map[protocol.FrameID]bool{}}
 	r.world = recordWorld
-	r.script = inWorld(recordWorld, recordScript, g.Origins, 0)
+	r.script = inWorld(recordWorld, recordScript, g.Origins, g.screens.selectors)
 	r.targets.hear = r.hear
 	var err error
 	if r.file, err = g.ledger.appendTo(deedsFile); err == nil {
@@ -104,7 +105,7 @@ func (r *recorder) hear(_ devtools.Session, m *cdproto.Message) {
 	} else if e, ok := devtools.As(m, page.FrameNavigated); ok && e.Frame.ParentID == "" {
 		// A page that another opens, or goes on to, follows from an action that was kept.
 		if !r.asked[e.Frame.ID] && r.ours(e.Frame.URL) && !r.followsAction() {
-			r.keep(time.Now(), event.Deed{Kind: deedkind.Goto, Value: e.Frame.URL + e.Frame.URLFragment})
+			r.keep(going(time.Now(), e.Frame.URL+e.Frame.URLFragment))
 		}
 		delete(r.asked, e.Frame.ID)
 	} else if string(m.Method) == page.WindowOpen.Method {
@@ -113,6 +114,10 @@ func (r *recorder) hear(_ devtools.Session, m *cdproto.Message) {
 		(e.Type == network.ResourceTypeFetch || e.Type == network.ResourceTypeXHR) && len(r.reads) < mostReads && !slices.Contains(r.reads, e.Request.URL) {
 		r.reads = append(r.reads, e.Request.URL)
 	}
+}
+
+func going(at time.Time, address string) timedDeed {
+	return timedDeed{Time: at, Deed: event.Deed{Kind: deedkind.Goto, Value: address}}
 }
 
 // followsAction reports, once, that a page has opened a window.
@@ -124,10 +129,10 @@ func (r *recorder) followsAction() (was bool) {
 
 func (r *recorder) take(payload string) {
 	var told struct {
-		Kind, Ref, CSS, Value string
-		Secret, Top           bool
-		View                  backend.View
-		At                    int64
+		Kind, Ref, CSS, Value, Address string
+		Secret, Top                    bool
+		View                           backend.View
+		At                             int64
 	}
 	if err := json.Unmarshal([]byte(payload), &told); err != nil {
 		r.gap = "an action could not be read"
@@ -135,12 +140,15 @@ func (r *recorder) take(payload string) {
 	}
 	at := time.UnixMilli(told.At)
 	deed := event.Deed{Kind: told.Kind, Value: told.Value}
-	if len(r.kept) == 0 { // the page was open before the recording began
-		r.keep(at, event.Deed{Kind: deedkind.Goto, Value: told.View.URL})
+	if len(r.kept) == 0 || told.Kind == deedkind.Goto { // the first may be on a page that was open already
+		r.keep(going(at, cmp.Or(told.Address, told.View.URL)))
+	}
+	if told.Kind == deedkind.Goto {
+		return
 	}
 	if told.Ref != "" {
 		var found bool
-		deed.Target, found = surface.Read(&told.View, nil).Identify(told.Ref)
+		deed.Target, found = surface.Read(&told.View, r.guard.screens.selectors).Identify(told.Ref)
 		if told.CSS != "" && (!found || deed.Target.Nth > 0) {
 			deed.Target = event.Target{CSS: told.CSS}
 		} else if !found {
@@ -154,23 +162,25 @@ func (r *recorder) take(payload string) {
 		deed.Secret = true
 		deed.Value = "PASSWORD"
 	}
-	r.keep(at, deed)
+	var tab shown
+	r.guard.screens.add(&tab, &told.View)
+	r.keep(timedDeed{at, deed, tab.standing(r.guard.Guard), told.View.URL})
 }
 
 // keep merges the keys of one field's text. Its file gets a text only once that is whole, so that
 // it never holds the start of a secret.
-func (r *recorder) keep(at time.Time, deed event.Deed) {
+func (r *recorder) keep(deed timedDeed) {
 	if !deed.Secret {
 		deed.Value = r.guard.secrets.Text(deed.Value)
 	}
 	if n := len(r.kept) - 1; n >= 0 && r.kept[n].Kind == deedkind.Fill {
-		if deed.Kind == deedkind.Fill && deed.Target == r.kept[n].Target {
-			r.kept[n] = timedDeed{at, deed}
+		if deed.Kind == deedkind.Fill && deed.Target == r.kept[n].Target && deed.address == r.kept[n].address {
+			r.kept[n] = deed
 			return
 		}
 		_ = json.NewEncoder(r.file).Encode(r.kept[n]) // a draft does not come from it
 	}
-	r.kept = append(r.kept, timedDeed{at, deed})
+	r.kept = append(r.kept, deed)
 	if deed.Kind != deedkind.Fill {
 		_ = json.NewEncoder(r.file).Encode(r.kept[len(r.kept)-1])
 	}
@@ -184,32 +194,4 @@ func (r *recorder) undo(at time.Time) {
 		defer r.keeping.Unlock()
 		r.blocked = append(r.blocked, at)
 	}
-}
-
-// deeds returns the actions up to a save, or nil if they are not all known.
-func (r *recorder) deeds(savedAt time.Time) (deeds []event.Deed) {
-	if r == nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-	defer cancel()
-	_ = devtools.Post(devtools.Session{Conn: r.conn}, browser.GetVersion, protocol.Empty{}).Err(ctx) // so that it has caught up
-	r.keeping.Lock()
-	defer r.keeping.Unlock()
-	upTo := func(at time.Time) int {
-		return len(slices.DeleteFunc(slices.Clone(r.kept), func(d timedDeed) bool { return d.Time.After(at) }))
-	}
-	last := upTo(savedAt) - 1
-	for i, d := range r.kept[:last+1] {
-		if i == last || d.Kind == deedkind.Goto || !slices.ContainsFunc(r.blocked, func(at time.Time) bool {
-			return upTo(at)-1 == i
-		}) {
-			deeds = append(deeds, d.Deed)
-		}
-	}
-	if len(deeds) < 2 || r.gap != "" || !strings.HasPrefix(deeds[0].Value, "http") {
-		r.guard.tell(Entry{Kind: Notice, Message: "there will be no draft, as " + cmp.Or(r.gap, "no action led to the save")})
-		return nil
-	}
-	return deeds
 }

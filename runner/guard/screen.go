@@ -53,6 +53,8 @@ type document struct {
 	tab     string
 	// told has what it last showed as it was clicked, as it was leaving, and once it had gone.
 	told map[string]sighting
+	// actions are the recent ones that were done on a record.
+	actions []action
 }
 
 type sighting struct {
@@ -81,9 +83,15 @@ func (s *screens) hear(from devtools.Session, tab string, m *cdproto.Message) {
 	if e, ok := devtools.As(m, runtime.BindingCalled); ok && e.Name == screenWorld {
 		id := documentID{from.ID, e.ExecutionContextID}
 		if s.documents[id] == nil {
-			s.documents[id] = &document{from, e.ExecutionContextID, tab, map[string]sighting{}}
+			s.documents[id] = &document{
+				session: from, context: e.ExecutionContextID, tab: tab, told: map[string]sighting{},
+			}
 		}
 		moment, view, _ := strings.Cut(e.Payload, " ")
+		if moment == "acted" {
+			s.noteAction(s.documents[id], view)
+			return
+		}
 		s.documents[id].told[moment] = sighting{view, time.Now()}
 		if view != "" {
 			const mostKept = 16
@@ -179,7 +187,11 @@ func (s *screens) view(ctx context.Context, d *document, r request) (string, err
 // shown is what one tab shows for each field.
 type shown struct {
 	values [][]string
-	urls   []string
+	// urls have no fragments. href is the whole address of its last view.
+	urls []string
+	href string
+	// held has what each field that is a form's field holds, by its index.
+	held map[int]string
 }
 
 // show adds a view to what a tab shows.
@@ -191,15 +203,24 @@ func (s *screens) show(tab *shown, text string) error {
 	if len(view.Invalid) > 0 {
 		return fmt.Errorf("%q is not a CSS selector", s.selectors[view.Invalid[0]])
 	}
+	s.add(tab, &view)
+	return nil
+}
+
+func (s *screens) add(tab *shown, view *backend.View) {
 	tab.urls = append(tab.urls, strings.Split(view.URL, "#")[0])
+	tab.href = view.URL
 	if tab.values == nil {
+		tab.held = map[int]string{}
 		tab.values = make([][]string, len(s.config.Screen))
 	}
-	reading := surface.Read(&view, s.selectors)
+	reading := surface.Read(view, s.selectors)
 	for i, f := range s.config.Screen {
 		tab.values[i] = append(tab.values[i], valuesOf(f, reading)...)
+		if value, isField := reading.Held(queryOf(f)); isField && !f.InURL {
+			tab.held[i] = value
+		}
 	}
-	return nil
 }
 
 // read returns what each tab shows, and what it showed at a click just before the request.
@@ -268,10 +289,15 @@ func (s *screens) behind(ctx context.Context, r request) ([]*shown, error) {
 	return withRecords(tabs), err
 }
 
+func queryOf(f cases.ScreenField) surface.Query {
+	e := f.Element
+	return surface.Query{Role: e.Role, Name: e.Name.String(), Label: e.Label.String(), CSS: e.CSS.String(), Nth: e.Nth}
+}
+
 func valuesOf(f cases.ScreenField, r *surface.Reading) (values []string) {
 	texts := []string{r.URL}
-	if e := f.Element; !f.InURL {
-		texts = r.Shown(surface.Query{Role: e.Role, Name: e.Name.String(), Label: e.Label.String(), CSS: e.CSS.String(), Nth: e.Nth})
+	if !f.InURL {
+		texts = r.Shown(queryOf(f))
 	}
 	pattern, _ := f.Regex.Compile(nil) // loading has compiled it
 	if pattern == nil {
@@ -286,23 +312,4 @@ func valuesOf(f cases.ScreenField, r *surface.Reading) (values []string) {
 		}
 	}
 	return values
-}
-
-func (g *guard) checkScreen(ctx context.Context, r request) *refusal {
-	tabs, err := g.screens.behind(ctx, r)
-	if err != nil {
-		return &refusal{why: ScreenUnreadable, detail: err.Error()}
-	}
-	var differing []string
-	for i, f := range g.Screen {
-		if len(tabs) == 0 || slices.ContainsFunc(tabs, func(tab *shown) bool {
-			return len(tab.values[i]) == 0 || slices.ContainsFunc(tab.values[i], func(v string) bool { return !slices.Equal(strings.Fields(v), strings.Fields(f.Value)) })
-		}) {
-			differing = append(differing, f.Name)
-		}
-	}
-	if len(differing) > 0 {
-		return &refusal{why: WrongRecord, fields: differing}
-	}
-	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -18,26 +19,39 @@ import (
 	"github.com/assay/assay/runner/internal/sandbox"
 )
 
-// verify reads a save back, also while the guard is stopping. It first waits for the server's
-// answer, before which more may be written; but one that never comes says nothing of what was stored.
-func (g *guard) verify(checks []*oracle.Check, savedAt time.Time, answered <-chan struct{}) {
+// verify reads a save back, also while the guard is stopping. It first waits for all of the writes, and for the
+// server's answers, before which more may be written. But an answer that never comes says nothing of what was stored.
+func (g *guard) verify(s *saving) {
 	select {
-	case <-answered:
-	case <-time.After(g.Timeout):
+	case <-s.allSent:
+	case <-g.running.Done():
+	}
+	g.deciding.Lock() // so that no write is between its decision and its being noted
+	passed := slices.Clone(s.passed)
+	g.deciding.Unlock()
+	patience, cancel := context.WithTimeout(context.Background(), g.Timeout)
+	defer cancel()
+	for _, w := range passed {
+		select {
+		case <-w.answered:
+		case <-patience.Done():
+		}
 	}
 	ctx := context.WithoutCancel(g.running)
-	report := g.judge(ctx, checks)
-	if report.Verdict == event.Pass || len(checks) == 0 {
-		report.Deeds = g.watcher.deeds(savedAt)
+	report := g.judge(ctx, s.checks)
+	if (report.Verdict == event.Pass || len(s.checks) == 0) && s.cause.shown != nil && len(passed) > 0 {
+		report.Deeds, report.Identity = g.watcher.deeds(passed[len(passed)-1].at, s.cause)
 	}
-	if len(checks) == 0 && report.Deeds != nil {
+	if report.Deeds != nil {
+		report.Collection = s.collection.confirm(ctx)
+	}
+	if len(s.checks) == 0 && report.Deeds != nil {
 		report.Proposal = g.propose(ctx)
 	}
-	if err := g.ledger.conclude(report); err != nil {
-		g.tell(Entry{Kind: Notice, Message: "the verdict is not stored: " + err.Error()})
-	}
-	g.report = report
-	g.tell(Entry{Kind: Judged, Report: &report})
+	g.concluding.Lock()
+	defer g.concluding.Unlock()
+	s.judged = &report
+	g.conclude(s)
 }
 
 func (g *guard) judge(ctx context.Context, checks []*oracle.Check) Report {

@@ -18,7 +18,7 @@ import (
 
 func (a *app) admitCommand() *cobra.Command {
 	var admission cases.Admission
-	var asJSON bool
+	var asJSON, allowWrites bool
 	cmd := &cobra.Command{
 		Use:   "admit ID|FILE",
 		Short: "Make a draft, or a repaired case, live",
@@ -35,6 +35,9 @@ func (a *app) admitCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if candidate.NeedsConsent() && !admission.Interactive && !allowWrites {
+				return usagef("%s writes for real; give it setup that puts the app back, or add --allow-writes", args[0])
+			}
 			if !asJSON {
 				a.stdout.lines(append(sourceLines(candidate.Source), "", ink.Plain(candidate.Plan()))...)
 			}
@@ -48,6 +51,7 @@ func (a *app) admitCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&admission.By, "by", "", "admit it as `NAME`, without asking")
+	cmd.Flags().BoolVar(&allowWrites, "allow-writes", false, "run a case that writes for real and has no reset")
 	addJSONFlag(cmd, &asJSON)
 	return cmd
 }

@@ -68,12 +68,14 @@ func (c *child) end(signal os.Signal) int {
 // shop is the sample app, with an agent's browser.
 type shop struct {
 	testing.TB
+	// app is the folder with its guard.yaml.
+	app                    string
 	dir, address, endpoint string
 	agent                  *child
 	tasks                  int
 }
 
-func newShop(t testing.TB, browserFlags ...string) *shop {
+func needBrowser(t testing.TB) (path string) {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("it needs a browser")
@@ -85,13 +87,24 @@ func newShop(t testing.TB, browserFlags ...string) *shop {
 		}
 		t.Skip("it needs chromium-headless-shell, and: npm ci --prefix testdata")
 	}
-	s := &shop{TB: t, dir: t.TempDir()}
+	return browser
+}
+
+func (s *shop) startAgent(browserFlags ...string) {
+	command := []string{cmp.Or(os.Getenv("ASSAY_NODE"), "node"), "agent.cjs", needBrowser(s), s.TempDir()}
+	s.agent = startChild(s.TB, recordsDir, append(command, browserFlags...)...)
+	s.endpoint = s.agent.line()
+}
+
+func newShop(t testing.TB, browserFlags ...string) *shop {
+	t.Helper()
+	needBrowser(t)
+	s := &shop{TB: t, dir: t.TempDir(), app: recordsDir}
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", s.dir, recordsDir).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	s.address = startChild(t, s.dir, "./records", "0", "records.db").line()
-	s.agent = startChild(t, recordsDir, append([]string{cmp.Or(os.Getenv("ASSAY_NODE"), "node"), "agent.cjs", browser, t.TempDir()}, browserFlags...)...)
-	s.endpoint = s.agent.line()
+	s.startAgent(browserFlags...)
 	s.write("assay.yaml", "")
 	s.configure(func(config string) string { return config })
 	return s
@@ -112,7 +125,7 @@ func (s *shop) read(path string) string {
 }
 
 func (s *shop) configure(change func(string) string) {
-	s.write("guard.yaml", change(strings.Replace(s.read(recordsDir+"/guard.yaml"), "http://127.0.0.1:8080", s.address, 1)))
+	s.write("guard.yaml", change(strings.ReplaceAll(s.read(s.app+"/guard.yaml"), "http://127.0.0.1:8080", s.address)))
 }
 
 func (s *shop) reset(fault string) {
@@ -198,7 +211,7 @@ func (s *shop) guard(flags ...string) guardProcess {
 // await returns the next entry that is not a notice, or with Notice the next that is. It must be of the given kind.
 func (g guardProcess) await(kind guard.Kind) (e guard.Entry) {
 	g.Helper()
-	for e.Kind == "" || e.Kind == guard.Notice && kind != guard.Notice {
+	for e.Kind == "" || (e.Kind == guard.Notice || e.Kind == guard.LetBy) && kind != e.Kind {
 		e = guard.Entry{}
 		if err := json.Unmarshal([]byte(g.line()), &e); err != nil {
 			g.Fatal(err)

@@ -103,6 +103,7 @@ func TestGuardHoldsEveryWayOfSending(t *testing.T) {
 					const tab = await context.newPage();
 					await tab.goto('APP/customers/%d');
 					await tab.getByRole('listitem').first().waitFor();
+					await tab.getByLabel('Note').fill('Call back on Monday'); await tab.getByLabel('Priority').selectOption('High');
 					await tab.evaluate(url => { setTimeout(() => { %s }) }, 'APP/api/customers/7/notes')`, customer, send))
 				if strings.Contains(send, ".submit()") { // Chromium can lose a request to close a tab that is between pages
 					s.do(`let tab; while (!(tab = context.pages().find(t => t.url().includes('/api/')))) await new Promise(setImmediate);
@@ -125,7 +126,7 @@ func TestASaveIsJudgedByTheScreenThatItLeft(t *testing.T) {
 	s := newShop(t)
 	onLeaving := func(customer int) string {
 		return fmt.Sprintf(`await fillIn('APP/customers/7'); const tab = await context.newPage(); await tab.goto('APP/customers/%[1]d'); await tab.getByRole('listitem').first().waitFor();
-			await tab.evaluate(() => addEventListener('pagehide', () => navigator.sendBeacon('/api/customers/%[1]d/notes', 'text=x')));`, customer)
+			await tab.evaluate(() => addEventListener('pagehide', () => navigator.sendBeacon('/api/customers/%[1]d/notes', 'text=Call back on Monday')));`, customer)
 	}
 	const closing, leaving = "await Promise.all([tab.waitForEvent('close'), tab.close({runBeforeUnload: true})])", "await tab.goto('APP/login')"
 	for name, script := range map[string]string{
@@ -190,6 +191,54 @@ func TestATaskCommitsOnce(t *testing.T) {
 	}
 }
 
+func TestADelayedSaveThatNamesNoRecordIsPutDownToItsAction(t *testing.T) {
+	s := newShop(t)
+	s.newTask("")
+	g := s.guard()
+	s.do(`await fillIn('APP/customers/8');
+		await page.evaluate(() => { document.forms[0].onsubmit = e => e.preventDefault() });
+		await page.getByRole('button').click();
+		await page.evaluate(() => { history.pushState(0, '', '/customers/7'); document.querySelector('h1').textContent = 'Acme' });
+		await page.getByLabel('Note').fill('Call back');
+		await page.evaluate(() => fetch('/api/flush', {method: 'POST'}).then(() => {}))`)
+	if e := g.await(guard.Blocked); e.Why != guard.WrongRecord {
+		t.Errorf("%+v", e)
+	}
+	s.do("await page.evaluate(() => fetch(document.forms[0].action, {method: 'POST'}).then(() => {}))")
+	if e := g.await(guard.Blocked); e.Why != guard.WrongRequest { // the form still has the other customer's address
+		t.Errorf("%+v", e)
+	}
+}
+
+func TestASaveThatTakesTwoWrites(t *testing.T) {
+	s := newShop(t)
+	const second = "await page.evaluate(() => fetch('/api/customers/7/touch', {method: 'POST'}).then(() => {}))"
+	s.newTask("")
+	g := s.guard()
+	s.do(doTheTask)
+	g.await(guard.Allowed)
+	g.await(guard.Judged)
+	s.do(second)
+	g.await(guard.Blocked)
+	report := g.await(guard.Judged).Report
+	if g.end(os.Interrupt) != 3 || report.Reason != event.HalfSaved ||
+		!strings.Contains(report.Failure.Observed, "/notes was let through") {
+		t.Errorf("undeclared: %+v", report)
+	}
+	for then, want := range map[string]int{second: 0, "": 3} {
+		s.newTask("")
+		s.write("task.json", strings.Replace(s.read(s.dir+"/task.json"), "{",
+			`{"writes": ["POST /api/customers/7/notes", "POST /api/customers/*/touch"], `, 1))
+		g := s.guard()
+		s.do(doTheTask)
+		g.await(guard.Allowed)
+		s.do(then)
+		if code := g.end(os.Interrupt); code != want {
+			t.Errorf("declared, and then %q: it exits %d", then, code)
+		}
+	}
+}
+
 func TestAHeldSaveWaitsForAPerson(t *testing.T) {
 	inProxy, proxyFlags := proxied(t)
 	direct := newShop(t)
@@ -226,8 +275,8 @@ func TestASaveThatOutlivesItsTabIsDecidedOnOnce(t *testing.T) {
 	for _, answer := range "DA" {
 		terminal, see := s.guardThatAsks()
 		s.do(`await fillIn('APP/customers/7'); const tab = await context.newPage(); await tab.goto('APP/customers/7'); await tab.getByRole('listitem').first().waitFor();
-			await tab.evaluate(() => { fetch('/api/customers/7/notes', {method: 'POST', keepalive: true, body: 'text=first'}) })`)
-		see("text=first")
+			await tab.evaluate(() => { fetch('/api/customers/7/notes', {method: 'POST', keepalive: true, body: 'memo=first'}) })`)
+		see("memo=first")
 		see("A approve")
 		s.do("await context.pages().at(-1).close()")
 		if err := terminal.Press(t.Context(), key.Typing(answer)); err != nil {

@@ -40,13 +40,27 @@ func (t *tabs) hearPage(from *session, m *cdproto.Message) {
 		t.state.Abandon(string(e.Frame.ID))
 	} else if e, ok := devtools.As(m, page.FrameDetached); ok && e.Reason != page.FrameDetachedReasonSwap {
 		t.state.Abandon(string(e.FrameID))
-	} else if e, ok := devtools.As(m, fetch.RequestPaused); ok { // only where onSite asked for it
-		devtools.Post(from.Session, fetch.FulfillRequest, fetch.FulfillRequestParams{
-			RequestID: e.RequestID, ResponseCode: http.StatusOK, Body: []byte(" "), ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}},
-		})
+	} else if e, ok := devtools.As(m, fetch.RequestPaused); ok {
+		t.answerPaused(from, e)
 	} else if string(m.Method) == inspector.TargetCrashed.Method {
 		t.state.Lose(fmt.Errorf("the page's process crashed: %w", backend.ErrLost))
 	}
+}
+
+// answerPaused is for a case that blocks requests. Otherwise requests pause only where onSite wants an empty page.
+func (t *tabs) answerPaused(from *session, e fetch.EventRequestPaused) {
+	answer := fetch.FulfillRequestParams{
+		RequestID: e.RequestID, ResponseCode: http.StatusOK, Body: []byte(" "),
+		ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}},
+	}
+	if blocker := t.shown.Blocker; blocker != nil {
+		if !blocker.Blocks(backend.Request{Method: e.Request.Method, URL: e.Request.URL}) {
+			devtools.Post(from.Session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
+			return
+		}
+		answer.ResponseCode = http.StatusServiceUnavailable
+	}
+	devtools.Post(from.Session, fetch.FulfillRequest, answer)
 }
 
 func (t *tabs) hearNetwork(from *session, m *cdproto.Message) {

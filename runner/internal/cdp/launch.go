@@ -36,7 +36,8 @@ func (*Launcher) Info() backend.Info {
 	return backend.Info{
 		Name: "cdp", Plane: event.D1, Evidence: "tree, layout, network, console, pixels", Realism: "headless Chromium, a fresh profile",
 		Cost: "tenths of a second", Parallel: "yes",
-		Capabilities: append(web.Capabilities(), backend.DragAndDrop, backend.Downloads, backend.Storage),
+		Capabilities: append(web.Capabilities(),
+			backend.DragAndDrop, backend.Downloads, backend.Storage, backend.Blocking),
 	}
 }
 

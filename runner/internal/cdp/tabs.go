@@ -11,6 +11,7 @@ import (
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
@@ -55,6 +56,9 @@ func (t *tabs) prepare(s *session, kind string) devtools.Waits {
 	}
 	if kind == "worker" {
 		return waits
+	}
+	if t.shown.Blocker != nil {
+		waits = append(waits, devtools.Post(s.Session, fetch.Enable, fetch.EnableParams{}).Err)
 	}
 	if kind == "page" {
 		waits = append(waits, resize(s.Session, t.shown.Viewport).Err,

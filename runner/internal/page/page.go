@@ -109,6 +109,9 @@ func (p *Page) wanted() (spec backend.Spec, err error) {
 			return spec, err
 		}
 	}
+	if spec.Page.Blocker, err = p.blocker(); err != nil {
+		return spec, err
+	}
 	if spec.Page.Downloads, err = p.downloadFolder(); err != nil {
 		return spec, err
 	}

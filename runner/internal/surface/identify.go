@@ -22,6 +22,14 @@ func (r *Reading) Shown(q Query) (texts []string) {
 	return texts
 }
 
+// Held returns the value of the first element that a query finds, if that is a field.
+func (r *Reading) Held(q Query) (value string, isField bool) {
+	if found := pick(r.all(q, false), q.Nth); len(found) > 0 && found[0].Value != nil {
+		return *found[0].Value, true
+	}
+	return "", false
+}
+
 // Identify returns the plainest target that finds an element and no other, or failing that one
 // with nth. It reports false for an element that has nothing to be found by.
 func (r *Reading) Identify(ref string) (event.Target, bool) {

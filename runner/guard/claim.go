@@ -1,0 +1,221 @@
+package guard
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/assay/assay/cases"
+)
+
+// shape tells kinds of identifier apart, so that a number is not compared with a word such as "search".
+type shape uint8
+
+const (
+	aWord shape = iota
+	aNumber
+	aHash
+)
+
+var number, hash = regexp.MustCompile(`^\d+$`), regexp.MustCompile(`^[[:xdigit:]-]{16,}$`)
+
+func shapeOf(text string) shape {
+	switch {
+	case number.MatchString(text):
+		return aNumber
+	case hash.MatchString(text):
+		return aHash
+	}
+	return aWord
+}
+
+var pathPart = regexp.MustCompile(`[^/#!?&=]+`)
+
+// partsOf splits an address after its host.
+func partsOf(address string) []string {
+	_, rest, _ := strings.Cut(address, "://")
+	_, rest, _ = strings.Cut(rest, "/")
+	parts := pathPart.FindAllString(rest, -1)
+	for i, part := range parts {
+		plain, _ := url.PathUnescape(part) // what cannot be stays as it is
+		parts[i] = cmp.Or(plain, part)
+	}
+	return parts
+}
+
+// claim is how a request stands to a task.
+type claim struct {
+	// confirms says that it names the task's record by an identifier.
+	confirms bool
+	// otherRecord and otherValues name the fields in which it differs.
+	otherRecord, otherValues []string
+}
+
+// claimOf compares a request with the task, wherever a field can be found in it. seen are screens of the app.
+func claimOf(config *cases.Guard, r request, seen []action) (c claim) {
+	fields := r.sent()
+	var allNouns, described []string
+	for i, f := range config.Task.Record {
+		nouns := nounsOf(config, i, seen)
+		allNouns = append(allNouns, nouns...)
+		texts, told := toldPlace(config, f.Name, r, fields)
+		identifies := told || shapeOf(f.Value) != aWord
+		if !told {
+			inPath := identitiesInPath(r, f.Value, nouns, seenValues(config, f.Name, seen))
+			identifies = identifies || len(inPath) > 0
+			texts = append(inPath, identitiesInBody(f, fields, nouns, r, len(inPath) > 0)...)
+		}
+		switch differs := slices.ContainsFunc(texts, func(text string) bool { return !sameWords(text, f.Value) }); {
+		case len(texts) == 0:
+		case !differs:
+			c.confirms = c.confirms || identifies
+		case identifies:
+			c.otherRecord = append(c.otherRecord, f.Name)
+		case !isAValue(config, texts[0]):
+			described = append(described, f.Name)
+		}
+	}
+	// Beside an identifier, a field such as name may well be that of something else, or be what is changed.
+	if !c.confirms {
+		c.otherRecord = append(c.otherRecord, described...)
+	}
+	c.otherValues = otherValues(config, r, fields, allNouns)
+	return c
+}
+
+func isAValue(config *cases.Guard, text string) bool {
+	return slices.ContainsFunc(config.Task.Values, func(v cases.Setting) bool { return sameWords(v.Value, text) })
+}
+
+func otherValues(config *cases.Guard, r request, fields sent, nouns []string) (names []string) {
+	// A form may wrap its fields in the name of what it makes, as in note[text] to /notes.
+	nouns = append(nouns, partsOf(r.place())...)
+	for _, f := range config.Task.Values {
+		texts, told := toldPlace(config, f.Name, r, fields)
+		if !told {
+			texts = fields.own(plainName(f.Name), nouns)
+		}
+		if len(texts) > 0 && !slices.ContainsFunc(texts, func(text string) bool { return mayMean(text, f.Value) }) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// toldPlace returns what a request has where the configuration says that a field is, if it says.
+func toldPlace(config *cases.Guard, name string, r request, fields sent) (texts []string, told bool) {
+	at := slices.IndexFunc(config.Sent, func(f cases.SentField) bool { return f.Name == name })
+	if at < 0 {
+		return nil, false
+	}
+	f := config.Sent[at]
+	if pattern, _ := f.URL.Compile(nil); pattern != nil { // loading has compiled it
+		for _, match := range pattern.FindAllStringSubmatch(r.url.String(), -1) {
+			plain, _ := url.PathUnescape(match[1]) // what cannot be stays as it is
+			texts = append(texts, cmp.Or(plain, match[1]))
+		}
+	}
+	if f.Body != "" {
+		texts = fields.anywhere(f.Body)
+	}
+	return texts, true
+}
+
+// nounsOf returns what the app may call the record of which a field is the identifier: the field's own name, and
+// the word before its value in the address of a page.
+func nounsOf(config *cases.Guard, index int, seen []action) []string {
+	f := config.Task.Record[index]
+	nouns := []string{cmp.Or(strings.TrimSuffix(plainName(f.Name), "id"), "id")}
+	for _, a := range seen {
+		for _, value := range a.valuesOf(config, f.Name) {
+			parts := partsOf(a.href)
+			if at := slices.Index(parts, value); at > 0 && !slices.Contains(nouns, parts[at-1]) {
+				nouns = append(nouns, parts[at-1])
+			}
+		}
+	}
+	return nouns
+}
+
+func seenValues(config *cases.Guard, name string, seen []action) (values []string) {
+	for _, a := range seen {
+		values = append(values, a.valuesOf(config, name)...)
+	}
+	return values
+}
+
+// identitiesInPath returns the parts of the path that follow a noun, and could be an identifier.
+func identitiesInPath(r request, wanted string, nouns, seen []string) (found []string) {
+	parts := partsOf(r.place())
+	for i := 1; i < len(parts); i++ {
+		part := strings.TrimSuffix(parts[i], ".json")
+		alike := shapeOf(part) == shapeOf(wanted) && shapeOf(wanted) != aWord
+		if isNoun(parts[i-1], nouns) && (alike || part == wanted || slices.Contains(seen, part)) {
+			found = append(found, part)
+		}
+	}
+	return found
+}
+
+// identitiesInBody returns the values under a record's field's name, and under those such as customer_id. A bare id
+// is the record's unless the path goes on past the record, as to one of its notes.
+func identitiesInBody(f cases.Setting, fields sent, nouns []string, r request, inPath bool) (found []string) {
+	names := []string{plainName(f.Name)}
+	for _, noun := range nouns {
+		names = append(names, strings.TrimSuffix(plainName(noun), "s")+"id")
+	}
+	parts := partsOf(r.place())
+	last := ""
+	if len(parts) > 0 {
+		last = parts[len(parts)-1]
+	}
+	if (isNoun(last, nouns) || inPath) && shapeOf(f.Value) != aWord {
+		names = append(names, "id")
+	}
+	if inPath && last != f.Value {
+		names = slices.DeleteFunc(names, func(name string) bool { return name == "id" })
+	}
+	for _, name := range names {
+		found = append(found, fields.own(name, nouns)...)
+	}
+	return slices.DeleteFunc(found, func(text string) bool { return shapeOf(text) != shapeOf(f.Value) || text == "" })
+}
+
+func sameWords(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
+
+var (
+	truths = map[string]bool{
+		"true": true, "on": true, "yes": true, "1": true, "false": false, "off": false, "no": false, "0": false,
+	}
+	date = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+)
+
+// mayMean reports whether what is sent may be the app's way of writing a value. A code, such as the number of an
+// option, cannot be read, and is left to the oracles. So is a date, which has many spellings.
+func mayMean(text, value string) bool {
+	a, textIsNumber := numberIn(text)
+	b, valueIsNumber := numberIn(value)
+	x, textIsTruth := truths[strings.ToLower(text)]
+	y, valueIsTruth := truths[strings.ToLower(value)]
+	switch {
+	case textIsNumber && valueIsNumber:
+		return a == b
+	case textIsTruth && valueIsTruth:
+		return x == y
+	case date.MatchString(text) && date.MatchString(value) && len(text) == len(value):
+		return text == value
+	case textIsNumber || shapeOf(text) == aHash && shapeOf(value) != aHash || date.MatchString(text):
+		return true
+	case !strings.ContainsAny(text, " \n") && plainName(text) != "": // an option such as in_progress
+		return plainName(text) == plainName(value)
+	}
+	return sameWords(text, value)
+}
+
+func numberIn(text string) (float64, bool) {
+	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return n, err == nil
+}
