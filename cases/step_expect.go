@@ -273,7 +273,7 @@ func (d *decoder) danglingKey(n, at *node) bool {
 		d.fail(at, "add role, label or css; for a pane's focus, add within", "%s has no element to apply to", key)
 	case ofText && !n.has("text", "regex"):
 		d.fail(at, "add text or regex", "%s has nothing to apply to", key)
-	case key == "within" && !n.has("text", "regex", "absent", "lines", "selected", "focused") && !n.has(elementKeys...):
+	case key == "within" && !n.has(orElement("text", "regex", "absent", "lines", "selected", "focused")...):
 		d.fail(at, orInsideNot(n, "add text, absent, lines, selected or focused"), "within has nothing to narrow")
 	case key == "ignore_case" && !n.has("text", "regex", "absent", "lines", "selected"):
 		d.fail(at, orInsideNot(n, "add text, regex, absent, lines or selected"), "ignore_case has nothing to apply to")

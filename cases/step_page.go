@@ -37,9 +37,9 @@ var pageSteps = []stepKind{
 	{Key: Key{"forward", "true", "Goes forward in it."}, role: givesInput, reader: reads(onlyTrue[Forward])},
 }
 
-func onlyTrue[A Action](d *decoder, n *node) (step A) {
+func onlyTrue[A Action](d *decoder, n *node) A {
 	d.yes(n)
-	return step
+	return *new(A)
 }
 
 // Reload loads the page again.

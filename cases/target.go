@@ -52,11 +52,13 @@ var pointTable = table[Point]{what: "a point", fields: []field[Point]{
 }}
 
 // roles are the ones that a tree can hold.
-var roles = strings.Fields(`alert alertdialog application article banner blockquote button canvas caption cell checkbox code columnheader
-	combobox complementary contentinfo definition dialog document feed figure form grid gridcell group heading iframe img link list listbox
-	listitem log main marquee math menu menubar menuitem menuitemcheckbox menuitemradio meter navigation note option paragraph progressbar
-	radio radiogroup region row rowgroup rowheader scrollbar search searchbox separator slider spinbutton status switch tab table tablist
-	tabpanel term textbox timer toolbar tooltip tree treegrid treeitem window`)
+var roles = strings.Fields(`
+	alert alertdialog application article banner blockquote button canvas caption cell checkbox code columnheader
+	combobox complementary contentinfo definition dialog document feed figure form grid gridcell group heading
+	iframe img link list listbox listitem log main marquee math menu menubar menuitem menuitemcheckbox menuitemradio
+	meter navigation note option paragraph progressbar radio radiogroup region row rowgroup rowheader scrollbar
+	search searchbox separator slider spinbutton status switch tab table tablist tabpanel term textbox timer toolbar
+	tooltip tree treegrid treeitem window`)
 
 var elementFields = []field[Target]{
 	bind("role", "name", "An element with this ARIA role, such as `button`, `link`, `textbox` or `heading`.", oneOf("role", roles...), func(t *Target) *string { return &t.Role }),
@@ -67,6 +69,8 @@ var elementFields = []field[Target]{
 }
 
 var elementKeys = []string{"role", "name", "label", "css", "placeholder"}
+
+func orElement(keys ...string) []string { return append(keys, elementKeys...) }
 
 // foundFields find something by what it is. The other keys of a target find only a place.
 var foundFields = slices.Concat([]field[Target]{
@@ -142,15 +146,15 @@ func (d *decoder) target(n *node) Target {
 }
 
 func (d *decoder) checkTarget(n *node, needed bool) {
-	text, at := n.has("text", "regex", "image") || n.has(elementKeys...), n.get("at") != nil
+	text, at := n.has(orElement("text", "regex", "image")...), n.get("at") != nil
 	switch {
 	case d.onPage && n.has("regex", "region"):
 		d.fail(n, "on a page, write text, role, label or css", "regex and region find a target on a terminal")
 	case n.has("text") && n.has("regex") || n.has("within") && n.has("region"):
 		d.fail(n, "keep one of them", "a target has text or regex, and within or region, but not both")
-	case n.has("within", "region") && !n.has("text", "regex") && !n.has(elementKeys...):
+	case n.has("within", "region") && (!text || n.has("image")):
 		d.fail(n, "add text or regex", "there is nothing to look for there")
-	case n.has("image") && (n.has("text") || n.has(elementKeys...)):
+	case n.has("image") && n.has(orElement("text")...):
 		d.fail(n, "keep one of them", "a target is found by its image or by what it is, not both")
 	case text && at:
 		d.fail(n, "keep one of them", "a target is found by what it is or by at, not both")

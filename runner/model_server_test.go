@@ -67,11 +67,14 @@ func serveModel(t *testing.T, answer func(n int, a asked) string) *modelServer {
 			w.Header().Set("Retry-After", "0")
 			w.WriteHeader(status)
 			_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":"some_error","message":%q}}`, args)
-		} else if verb == "raw" {
+			return
+		}
+		switch verb {
+		case "raw":
 			_, _ = io.WriteString(w, args)
-		} else if verb == "hang" {
+		case "hang":
 			<-r.Context().Done()
-		} else {
+		default:
 			_, _ = io.WriteString(w, write(verb, args))
 		}
 	}))

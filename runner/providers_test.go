@@ -57,7 +57,8 @@ trigger:
   run: 'read note; [ -n "$BROKEN" ] || { sleep 0.3; echo "$note" > notes; echo Saved; }; read note'
 `
 	r, heard, _ := withModel(t, slow+notesAct+notesOracle+notesControl,
-		scripted(typeMilk, `expect {"text": "Saved"}`, `expect {"absent": "Saved"}`, `observe {"picture": true}`, achieved))
+		scripted(typeMilk, `expect {"text": "Saved"}`, `expect {"absent": "Saved"}`,
+			`observe {"picture": true}`, achieved))
 	wantVerdict(t, r, event.Pass, "")
 	wantIn(t, heard[4].prompt, `expect {text: "Saved"}`+"\n", `expect {absent: "Saved"}`, "went wrong", "no picture")
 	if r.Goals[0].Actions != 1 {

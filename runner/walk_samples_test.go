@@ -276,7 +276,8 @@ var uploadSamples = map[string]sample{
 
 func containerSamples() map[string]sample {
 	all := map[string]sample{}
-	for _, key := range []string{"text: Three", "role: row", "name: Three", "css: .three", "nth: 2", "within: CONTAINER"} {
+	keys := []string{"text: Three", "role: row", "name: Three", "css: .three", "nth: 2", "within: CONTAINER"}
+	for _, key := range keys {
 		name, _, _ := strings.Cut(key, ":")
 		all[name] = sample{
 			without: "hover: {text: Small, within: {label: List}}",

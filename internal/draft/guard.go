@@ -41,7 +41,8 @@ func OfGuard(config *cases.Guard, report guard.Report) *Draft {
 	d.Kept = []cases.Part{{Key: "writes_for_real", YAML: "writes_for_real: true"}}
 	if len(d.Oracles) > 0 {
 		d.Kept = append(d.Kept, cases.Part{Key: "controls", YAML: "controls:\n  known_bad:\n" +
-			"    name: the save is lost\n    trigger: {block: [" + strings.Join(writes, ", ") + "]}\n    fails_at: oracles"})
+			"    name: the save is lost\n" +
+			"    trigger: {block: [" + strings.Join(writes, ", ") + "]}\n    fails_at: oracles"})
 	}
 	return d
 }
@@ -91,13 +92,16 @@ func (d *Draft) checkIdentity(config *cases.Guard, shown guard.Identity) {
 			continue
 		}
 		e := f.Element
-		target := event.Target{Role: e.Role, Name: e.Name.String(), Label: e.Label.String(), CSS: e.CSS.String(), Nth: e.Nth}
+		target := event.Target{
+			Role: e.Role, Name: e.Name.String(), Label: e.Label.String(), CSS: e.CSS.String(), Nth: e.Nth,
+		}
 		keys := target.Keys(Literal)
 		switch held, isField := shown.Held[f.Name]; {
 		case f.InURL:
 			keys = []string{"url: " + d.addressOfRecord(shown.URL, f.Setting)}
 		case isField:
-			keys = append(keys, "value: "+spelling.Scalar(strings.Replace(Escape(held), Escape(f.Value), param(f.Name), 1)))
+			value := strings.Replace(Escape(held), Escape(f.Value), param(f.Name), 1)
+			keys = append(keys, "value: "+spelling.Scalar(value))
 		default:
 			keys = append(keys, "regex: "+spelling.Scalar(patternOfRecord(f)))
 		}

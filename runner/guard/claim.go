@@ -66,7 +66,7 @@ func claimOf(config *cases.Guard, r request, seen []action) (c claim) {
 		if !told {
 			inPath := identitiesInPath(r, f.Value, nouns, seenValues(config, f.Name, seen))
 			identifies = identifies || len(inPath) > 0
-			texts = append(inPath, identitiesInBody(f, fields, nouns, r, len(inPath) > 0)...)
+			texts = slices.Concat(inPath, identitiesInBody(f, fields, nouns, r, len(inPath) > 0))
 		}
 		switch differs := slices.ContainsFunc(texts, func(text string) bool { return !sameWords(text, f.Value) }); {
 		case len(texts) == 0:

@@ -36,7 +36,7 @@ func (a *app) admitCommand() *cobra.Command {
 				return err
 			}
 			if candidate.NeedsConsent() && !admission.Interactive && !allowWrites {
-				return usagef("%s writes for real; give it setup that puts the app back, or add --allow-writes", args[0])
+				return usagef("%s writes for real; give it setup that resets the app, or add --allow-writes", args[0])
 			}
 			if !asJSON {
 				a.stdout.lines(append(sourceLines(candidate.Source), "", ink.Plain(candidate.Plan()))...)

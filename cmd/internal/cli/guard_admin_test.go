@@ -39,7 +39,8 @@ func TestCasesOnARealApp(t *testing.T) {
 	}
 	folder := filepath.Dir(server)
 	nodePath, _ := exec.LookPath(node)
-	for _, args := range [][]string{{"--adapter", "cdp"}, {"--adapter", "dom", "--id", "create-with-enter", "--id", "undo"}} {
+	onDOM := []string{"--adapter", "dom", "--id", "create-with-enter", "--id", "undo"}
+	for _, args := range [][]string{{"--adapter", "cdp"}, onDOM} {
 		cmd := exec.CommandContext(t.Context(), "assay", append([]string{"run", "--json"}, args...)...)
 		cmd.Dir = dir
 		cmd.Env = append(os.Environ(), "ADMIN="+folder, "BUILT="+built, "NODE_PATH="+folder+"/../node_modules",

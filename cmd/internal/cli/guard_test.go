@@ -103,7 +103,8 @@ func TestGuardHoldsEveryWayOfSending(t *testing.T) {
 					const tab = await context.newPage();
 					await tab.goto('APP/customers/%d');
 					await tab.getByRole('listitem').first().waitFor();
-					await tab.getByLabel('Note').fill('Call back on Monday'); await tab.getByLabel('Priority').selectOption('High');
+					await tab.getByLabel('Note').fill('Call back on Monday');
+					await tab.getByLabel('Priority').selectOption('High');
 					await tab.evaluate(url => { setTimeout(() => { %s }) }, 'APP/api/customers/7/notes')`, customer, send))
 				if strings.Contains(send, ".submit()") { // Chromium can lose a request to close a tab that is between pages
 					s.do(`let tab; while (!(tab = context.pages().find(t => t.url().includes('/api/')))) await new Promise(setImmediate);
@@ -126,7 +127,8 @@ func TestASaveIsJudgedByTheScreenThatItLeft(t *testing.T) {
 	s := newShop(t)
 	onLeaving := func(customer int) string {
 		return fmt.Sprintf(`await fillIn('APP/customers/7'); const tab = await context.newPage(); await tab.goto('APP/customers/%[1]d'); await tab.getByRole('listitem').first().waitFor();
-			await tab.evaluate(() => addEventListener('pagehide', () => navigator.sendBeacon('/api/customers/%[1]d/notes', 'text=Call back on Monday')));`, customer)
+			await tab.evaluate(() => addEventListener('pagehide', () =>
+				navigator.sendBeacon('/api/customers/%[1]d/notes', 'text=Call back on Monday')));`, customer)
 	}
 	const closing, leaving = "await Promise.all([tab.waitForEvent('close'), tab.close({runBeforeUnload: true})])", "await tab.goto('APP/login')"
 	for name, script := range map[string]string{
@@ -198,7 +200,8 @@ func TestADelayedSaveThatNamesNoRecordIsPutDownToItsAction(t *testing.T) {
 	s.do(`await fillIn('APP/customers/8');
 		await page.evaluate(() => { document.forms[0].onsubmit = e => e.preventDefault() });
 		await page.getByRole('button').click();
-		await page.evaluate(() => { history.pushState(0, '', '/customers/7'); document.querySelector('h1').textContent = 'Acme' });
+		await page.evaluate(() => {
+			history.pushState(0, '', '/customers/7'); document.querySelector('h1').textContent = 'Acme' });
 		await page.getByLabel('Note').fill('Call back');
 		await page.evaluate(() => fetch('/api/flush', {method: 'POST'}).then(() => {}))`)
 	if e := g.await(guard.Blocked); e.Why != guard.WrongRecord {
@@ -275,7 +278,8 @@ func TestASaveThatOutlivesItsTabIsDecidedOnOnce(t *testing.T) {
 	for _, answer := range "DA" {
 		terminal, see := s.guardThatAsks()
 		s.do(`await fillIn('APP/customers/7'); const tab = await context.newPage(); await tab.goto('APP/customers/7'); await tab.getByRole('listitem').first().waitFor();
-			await tab.evaluate(() => { fetch('/api/customers/7/notes', {method: 'POST', keepalive: true, body: 'memo=first'}) })`)
+			await tab.evaluate(() => {
+				fetch('/api/customers/7/notes', {method: 'POST', keepalive: true, body: 'memo=first'}) })`)
 		see("memo=first")
 		see("A approve")
 		s.do("await context.pages().at(-1).close()")

@@ -185,7 +185,8 @@ func (in saveRequest) addTo(d *draft.Draft) (checks []string, err error) {
 	if d.Oracles = in.Oracles; in.KnownBad != "" {
 		d.Kept = append(d.Kept, cases.Part{Key: "controls", YAML: "controls:\n  known_bad: " + in.KnownBad})
 	}
-	if strings.ContainsAny(strings.Join(in.Oracles, "")+in.KnownBad, "\r\n\u0085\u2028\u2029") { // or it could add a key
+	// A line break could add a key.
+	if strings.ContainsAny(strings.Join(in.Oracles, "")+in.KnownBad, "\r\n\u0085\u2028\u2029") {
 		err = errors.New("each oracle, and known_bad, must be on one line")
 	}
 	return checks, err

@@ -61,7 +61,8 @@ var formats = []format{
 		message: re(`(?m)^\s*\^+ *\n+(.+)`), place: re(`(?m)([^\s(]+):(\d+)(?::\d+\)?)?$`),
 	},
 	{ // other JavaScript
-		mark:    re(`(?s)(?:Error|Exception|ERROR|error)\b.*\n\s+(?:(?:at|-) .*\.[cm]?[jt]sx?|at [^\n]*/[^\s:]+):\d+:\d+`),
+		mark: re(`(?s)(?:Error|Exception|ERROR|error)\b.*\n\s+` +
+			`(?:(?:at|-) .*\.[cm]?[jt]sx?|at [^\n]*/[^\s:]+):\d+:\d+`),
 		message: re(`(?m)((?:\b\w*(?:Error|Exception)|^error)(?: \[\w+\])?: .*|ERROR +.+)`),
 		place:   re(`(?:at|-) (?:.*\()?(\S+):(\d+):\d+`),
 	},

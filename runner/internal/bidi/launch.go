@@ -154,7 +154,8 @@ func (l *Launcher) Acquire(ctx context.Context, spec backend.Spec) (backend.Targ
 	err = t.open(ctx, spec.Page)
 	if err == nil && spec.Page.Downloads != "" {
 		allowed := params{"type": "allowed", "destinationFolder": spec.Page.Downloads}
-		err = t.do(ctx, "browser.setDownloadBehavior", params{"downloadBehavior": allowed, "userContexts": []string{t.user}})
+		err = t.do(ctx, "browser.setDownloadBehavior",
+			params{"downloadBehavior": allowed, "userContexts": []string{t.user}})
 	}
 	if err == nil && spec.Page.Stored != nil {
 		shown.Opened = t.endSeeding

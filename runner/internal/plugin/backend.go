@@ -160,7 +160,8 @@ func (b *Backend) Acquire(ctx context.Context, spec backend.Spec) (_ backend.Tar
 	}
 	if page := spec.Page; err == nil {
 		_, err = call[none](ctx, s.process, "open", openParams{
-			page.URL, page.Viewport.Width, page.Viewport.Height, page.Locale, page.TimeZone, page.Downloads, page.Stored,
+			page.URL, page.Viewport.Width, page.Viewport.Height, page.Locale, page.TimeZone,
+			page.Downloads, page.Stored,
 		})
 	}
 	if err != nil {

@@ -66,7 +66,8 @@ func (r *Reading) matches(e *element, selectors ...string) bool {
 
 // wasAskedAbout reports whether the view says which elements match the selectors.
 func (r *Reading) wasAskedAbout(selectors []string) bool {
-	return !slices.ContainsFunc(selectors, func(selector string) bool { return !slices.Contains(r.selectors, selector) })
+	unknown := func(selector string) bool { return !slices.Contains(r.selectors, selector) }
+	return !slices.ContainsFunc(selectors, unknown)
 }
 
 // wrongAttribute describes the first of the attributes that an element does not have as wanted.

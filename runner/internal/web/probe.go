@@ -28,7 +28,8 @@ var (
 // arguments are the window, whether that has layout, and whether to leave its functions alone.
 func Probe() string {
 	return "((window, layout, passive) => {'use strict';\n" +
-		ariaSource + activitySource + treeSource + chooserSource + probeSource + "return installProbe(window, layout, passive);})"
+		ariaSource + activitySource + treeSource + chooserSource + probeSource +
+		"return installProbe(window, layout, passive);})"
 }
 
 // Preload returns the script that a driver runs in each new document, before the page's own.
