@@ -37,7 +37,7 @@ var configTable = table[config]{what: ConfigName, fields: []field[config]{
 }}
 
 func readConfig(path string, problems *Problems) config {
-	docs, found := readDocuments(path)
+	docs, found := readFound(path)
 	*problems = append(*problems, found...)
 	return configOf(docs, problems)
 }
@@ -71,7 +71,7 @@ func configOf(docs []*node, problems *Problems) config {
 	// A default that every case replaces must be right all the same.
 	lenient := &decoder{problems: problems, lenient: true}
 	lenient.readCase(c.defaults, "")
-	checkFlows(c.defaults.get("flows"), problems)
+	checkFlows(c.defaults.get("flows"), problems, newAllowance())
 	return c
 }
 

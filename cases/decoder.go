@@ -13,8 +13,9 @@ import (
 
 // decoder turns nodes into one case. It notes each mistake and goes on.
 type decoder struct {
-	problems *Problems
-	flows    *node
+	problems  *Problems
+	allowance *allowance
+	flows     *node
 	// known holds the values that are filled in while loading, by reference.
 	known map[string]binding
 	// holes lists the references that an attempt will be able to fill by the
@@ -51,6 +52,9 @@ type binding struct {
 func (d *decoder) fail(n *node, hint, format string, args ...any) {
 	*d.problems = append(*d.problems, Problem{Pos: n.pos, Message: fmt.Sprintf(format, args...), Hint: hint})
 }
+
+// overrun reports whether the file has cost too much, or has too many mistakes, to be read further.
+func (d *decoder) overrun() bool { return d.allowance.usedUp() || len(*d.problems) > maxProblems }
 
 func (d *decoder) wrong(n *node, want string) {
 	hint := ""
@@ -119,6 +123,9 @@ func (d *decoder) maybeText(n *node) Text {
 const maxFilled = 16 << 20
 
 func (d *decoder) lookUp(n *node, ref string) []part {
+	if !d.allowance.spend(len(d.holes) + len(d.known)) {
+		return []part{{filled, ref}}
+	}
 	if b, ok := d.known[ref]; ok {
 		if b.node.kind != scalarNode {
 			d.fail(n, "", "${{ %s }} is %s, and cannot be part of a text", ref, b.node.describe())

@@ -118,6 +118,8 @@ func (p *Project) walk(top string) error {
 		case !entry.IsDir():
 			if IsCaseFile(path) {
 				p.Files = append(p.Files, path)
+			} else if entry.Type() == fs.ModeSymlink && IsSearched(path) && leadsToOtherCases(path, top) {
+				p.Linked = append(p.Linked, path)
 			}
 		case path == top:
 			p.Folders = append(p.Folders, filepath.Clean(path))
@@ -131,6 +133,33 @@ func (p *Project) walk(top string) error {
 		}
 		return nil
 	})
+}
+
+// leadsToOtherCases reports whether a link leads to a folder outside top that has case files, or that is too large to
+// be sure of.
+func leadsToOtherCases(link, top string) (so bool) {
+	const mostEntries = 20_000
+	target, err := filepath.EvalSymlinks(link)
+	top, _ = filepath.EvalSymlinks(top)    // it is being walked
+	within, _ := filepath.Rel(top, target) // both are absolute
+	searched := within == "." || filepath.IsLocal(within) && !strings.Contains("/"+within, "/.")
+	if err != nil || searched {
+		return false
+	}
+	entries := 0
+	_ = filepath.WalkDir(target, func(path string, entry fs.DirEntry, err error) error { // it only ends early
+		entries++
+		switch {
+		case err != nil || path == target:
+		case entry.IsDir() && (!IsSearched(path) || path == top):
+			return filepath.SkipDir
+		case IsCaseFile(path) || entries > mostEntries:
+			so = true
+			return filepath.SkipAll
+		}
+		return nil
+	})
+	return so
 }
 
 // relativeTo returns path as seen from the folder of a file.

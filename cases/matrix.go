@@ -30,11 +30,17 @@ func (d *decoder) combinations(matrix *node) []combination {
 			return nil
 		}
 		labels := make([]string, len(values))
+		listed := map[string]bool{}
 		for i, value := range values {
-			if labels[i] = label(value); slices.Contains(labels[:i], labels[i]) {
+			labels[i] = label(value)
+			if listed[labels[i]] {
 				d.fail(value, "", "the matrix lists %q twice", labels[i])
 				return nil
 			}
+			listed[labels[i]] = true
+		}
+		if !d.allowance.spend(len(all) * len(values) * len(matrix.pairs) * costOfValue * costOfByte) {
+			return nil
 		}
 		var next []combination
 		for _, c := range all {

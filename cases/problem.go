@@ -13,6 +13,9 @@ type Problem struct {
 	Message string
 	// Hint says what to write instead, where that can be told.
 	Hint string
+
+	// ofSystem says that the machine ran out of something, and the file may be sound.
+	ofSystem bool
 }
 
 func (p Problem) String() string {

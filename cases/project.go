@@ -21,6 +21,8 @@ type Project struct {
 	Files, Folders []string
 	// Nested are folders that were left out because they have their own assay.yaml.
 	Nested []string
+	// Linked are links to folders elsewhere that may have cases, and that were left out.
+	Linked []string
 
 	named    []string // files that were asked for by name
 	defaults *node
@@ -71,6 +73,9 @@ func Load(dir string, paths ...string) (*Project, error) {
 			}
 		}
 	}
+	if at := slices.IndexFunc(problems, func(p Problem) bool { return p.ofSystem }); at >= 0 {
+		return nil, fmt.Errorf("cannot read %s: %s", problems[at].Pos.File, problems[at].Message)
+	}
 	return p, problems.Err()
 }
 
@@ -111,7 +116,11 @@ func (p *Project) readFiles() []loadedFile {
 	for w := range workers {
 		wg.Go(func() {
 			for i := w; i < len(files); i += workers {
-				docs, problems := readDocuments(p.Files[i])
+				read := readFound
+				if slices.Contains(p.named, p.Files[i]) {
+					read = readDocuments
+				}
+				docs, problems := read(p.Files[i])
 				files[i] = p.readFile(p.Files[i], docs, problems)
 			}
 		})
@@ -139,9 +148,13 @@ func (p *Project) readFile(path string, docs []*node, problems Problems) loadedF
 	id = strings.TrimSuffix(strings.TrimSuffix(id, filepath.Ext(id)), ".assay")
 	shared := p.folderDefaults(filepath.Dir(path))
 	problems = append(problems, shared.problems...)
+	left := newAllowance()
 	for i, doc := range docs {
 		before := len(problems)
-		d := &decoder{problems: &problems}
+		d := &decoder{problems: &problems, allowance: left}
+		if len(problems) > maxProblems || !left.spendOn(doc) {
+			return refuseFile(doc, problems, left)
+		}
 		if doc.kind != mapNode {
 			d.fail(doc, "write one case per document, with a line of --- between them", "expected a case, found %s", doc.describe())
 			continue
@@ -159,27 +172,15 @@ func (p *Project) readFile(path string, docs []*node, problems Problems) loadedF
 		own := doc.get("flows")
 		doc = doc.over(p.defaults)
 		if own != nil {
-			checkFlows(doc.get("flows"), &problems)
+			checkFlows(doc.get("flows"), &problems, left)
 		}
 		first := len(file.cases)
-		choices := d.combinations(doc.get("matrix"))
-		for _, choice := range choices {
-			one := &decoder{problems: &problems, known: choice.known}
-			c := one.readCase(doc, id)
-			if len(choices)*one.stepCount > maxMatrixSteps {
-				d.fail(doc.get("matrix"), "", "the matrix makes over %d steps in all", maxMatrixSteps)
-				break
-			} else if one.filled > maxFilled {
-				break
-			}
-			c.ID, c.Matrix = c.Name+matrixSuffix(choice.settings), choice.settings
+		for _, c := range d.expand(doc, id) {
 			c.SharedFiles = shared.files
-			for _, control := range c.Controls {
-				if control.Case != nil {
-					control.Case.ID, control.Case.Pos = c.ID, c.Pos
-				}
-			}
 			file.cases = append(file.cases, loadedCase{Case: c})
+		}
+		if left.usedUp() {
+			return refuseFile(doc, problems, left)
 		}
 		sound := len(problems) == before && !shared.broken && !problems[:before].between(docs, i)
 		for j := first; j < len(file.cases); j++ {
@@ -188,6 +189,53 @@ func (p *Project) readFile(path string, docs []*node, problems Problems) loadedF
 	}
 	file.problems = problems
 	return file
+}
+
+// expand reads a document as one case for each combination of its matrix.
+func (d *decoder) expand(doc *node, id string) (all []*Case) {
+	choices := d.combinations(doc.get("matrix"))
+	d.allowance.spend(len(choices) * costOfCase)
+	withoutMatrix := doc.without("matrix")
+	for _, choice := range choices {
+		for _, b := range choice.known {
+			d.allowance.spendOn(b.node)
+		}
+		if !d.allowance.spendOn(withoutMatrix) {
+			break
+		}
+		one := &decoder{problems: d.problems, allowance: d.allowance, known: choice.known}
+		before := len(*d.problems)
+		c := one.readCase(doc, id)
+		d.allowance.spend(one.filled * costOfByte)
+		if len(choices)*one.stepCount > maxMatrixSteps {
+			d.fail(doc.get("matrix"), "", "the matrix makes over %d steps in all", maxMatrixSteps)
+			break
+		} else if one.filled > maxFilled {
+			break
+		}
+		c.ID = c.Name + matrixSuffix(choice.settings)
+		c.Matrix = choice.settings
+		for _, control := range c.Controls {
+			if control.Case != nil {
+				control.Case.ID, control.Case.Pos = c.ID, c.Pos
+			}
+		}
+		all = append(all, c)
+		if len(*d.problems) > max(before, maxProblems/2) { // the other combinations will have the same mistakes
+			break
+		}
+	}
+	return all
+}
+
+// refuseFile gives a file up at one of its documents.
+func refuseFile(doc *node, problems Problems, left *allowance) loadedFile {
+	last := Problem{Pos: doc.pos, Message: "the file has too many mistakes to be read further"}
+	if left.usedUp() {
+		last.Message = "with its aliases, flows, matrices and regexes expanded, the file is too large to be read"
+		last.Hint = "split it into several files"
+	}
+	return loadedFile{problems: append(problems, last)}
 }
 
 // between reports whether a problem lies in the lines of document i.

@@ -44,7 +44,10 @@ func (d *decoder) controls(doc *node, c *Case, known map[string]binding) {
 			d.fail(n, "add env, files, setup, trigger or services", "the control breaks nothing")
 		}
 		d.noteCheck("control", n)
-		again := &decoder{problems: d.problems, known: maps.Clone(known)}
+		if !d.allowance.spend(costOfCase) || !d.allowance.spendOn(doc) {
+			return control
+		}
+		again := &decoder{problems: d.problems, allowance: d.allowance, known: maps.Clone(known)}
 		control.Case = again.readCase(n.without("fails_at", "name", "env", "files", "setup").over(doc.without("controls")), c.Name)
 		again.addBreakage(n, control.Case)
 		if at := n.get("fails_at"); at != nil {

@@ -156,10 +156,10 @@ func (n *node) mentioned(prefix string, names []string) []string {
 
 // checkFlows reads each flow on its own, to find mistakes in those that no case
 // uses.
-func checkFlows(flows *node, problems *Problems) {
+func checkFlows(flows *node, problems *Problems, left *allowance) {
 	for _, p := range (&decoder{problems: problems}).entries(flows, "a map of names to flows") {
-		d := &decoder{problems: problems, flows: flows, lenient: true, inFlows: []string{p.key.value}}
-		if d.steps(d.flow(p.value).steps); d.filled > maxFilled {
+		d := &decoder{problems: problems, allowance: left, flows: flows, lenient: true, inFlows: []string{p.key.value}}
+		if d.steps(d.flow(p.value).steps); d.filled > maxFilled || d.overrun() {
 			return // those that use it would take as long to say the same
 		}
 	}

@@ -9,7 +9,11 @@ import (
 
 func (d *decoder) pattern(n *node) (Pattern, *regexp.Regexp) {
 	p := Pattern{source: d.text(n)}
-	re, err := p.Compile(p.source.standIns())
+	if p.IsZero() {
+		return p, nil
+	}
+	source, _ := p.source.fill(p.source.standIns(), regexp.QuoteMeta) // each hole has one
+	re, err := d.allowance.compile("(?m)" + source)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		d.fail(n, "the syntax is Go's, which has no look-around or back-references", "invalid regex: %s: %s", bad.Code,
 			strings.TrimPrefix(bad.Expr, "(?m)"))

@@ -57,7 +57,12 @@ func (d *decoder) steps(n *node) []Step {
 	}
 	steps := make([]Step, 0, len(n.items))
 	for _, item := range n.items {
-		if d.stepCount > maxSteps {
+		d.allowance.spend(costOfStep)
+		if len(d.via) > 0 { // a flow is read again at each use
+			d.allowance.spendOn(item)
+			d.allowance.spend(len(d.via) * costOfValue * costOfByte)
+		}
+		if d.stepCount > maxSteps || d.overrun() {
 			break
 		}
 		if d.stepCount++; d.stepCount > maxSteps {

@@ -89,7 +89,7 @@ func (p *Project) folderDefaults(dir string) (s sharedDefaults) {
 	}
 	path := filepath.Join(dir, sharedName)
 	if _, err := os.Stat(path); err == nil {
-		docs, problems := readDocuments(path)
+		docs, problems := readFound(path)
 		s.broken = s.broken || len(problems) > 0
 		if len(docs) > 0 && docs[0].has("defaults") {
 			s = s.with((&decoder{problems: &problems}).sharedDefaults(withoutExtensions(docs[0]), 0))

@@ -86,6 +86,9 @@ func (t *table[T]) read(d *decoder, n *node, into *T) (ok bool) {
 	}
 	ok = true
 	for _, p := range n.pairs {
+		if d.overrun() {
+			return false
+		}
 		if !slices.ContainsFunc(t.fields, func(f field[T]) bool { return f.Name == p.key.value }) {
 			t.unknown(d, p, n.pairs[0].key)
 			ok = false

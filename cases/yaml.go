@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
@@ -31,6 +32,8 @@ type yamlFile struct {
 	skipped  int // lines before the part being parsed
 	anchored map[*yaml.Node]*node
 	problems Problems
+	// merged counts the keys that << has brought in.
+	merged int
 }
 
 // readDocuments returns a file's documents, less the empty ones. After a syntax
@@ -41,9 +44,18 @@ func readDocuments(path string) ([]*node, Problems) {
 		data, err = decodeText(data)
 	}
 	if err != nil {
-		return nil, Problems{{Pos: Pos{File: path, Line: 1, Col: 1}, Message: err.Error()}}
+		ofSystem := errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.ENOMEM)
+		return nil, Problems{{Pos: Pos{File: path, Line: 1, Col: 1}, Message: err.Error(), ofSystem: ofSystem}}
 	}
 	return parseDocuments(path, data)
+}
+
+// readFound is readDocuments for a file that nobody named. It refuses a pipe, which might never be written to.
+func readFound(path string) ([]*node, Problems) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, Problems{{Pos: Pos{File: path, Line: 1, Col: 1}, Message: "this is not a plain file"}}
+	}
+	return readDocuments(path)
 }
 
 // jsonEscape matches the one escape of JSON that YAML lacks, a surrogate pair, and an escaped
@@ -86,7 +98,8 @@ func parseDocuments(path string, data []byte) ([]*node, Problems) {
 			if f.lines == nil {
 				f.lines = bytes.SplitAfter(data, []byte("\n"))
 			}
-			if !f.syntaxError(err) {
+			const mostSyntaxErrors = 20 // each starts the parser anew
+			if !f.syntaxError(err) || len(f.problems) >= mostSyntaxErrors {
 				return docs, f.problems
 			}
 			decoder = yaml.NewDecoder(bytes.NewReader(bytes.Join(f.lines[f.skipped:], nil)))
@@ -146,7 +159,9 @@ func (f *yamlFile) posAt(data []byte, offset int) Pos {
 }
 
 func (f *yamlFile) report(pos Pos, message, hint string) {
-	f.problems = append(f.problems, Problem{Pos: pos, Message: message, Hint: hint})
+	if len(f.problems) <= maxProblems {
+		f.problems = append(f.problems, Problem{Pos: pos, Message: message, Hint: hint})
+	}
 }
 
 // syntaxError reports an error, skips to the next document, and says whether
@@ -272,6 +287,11 @@ func (f *yamlFile) convertMap(n *node, y *yaml.Node, depth int) {
 	for _, m := range merged {
 		if m.kind != mapNode {
 			f.report(m.pos, "<< merges maps, not "+m.describe(), "")
+		}
+		f.merged += len(m.pairs)
+		if f.merged > maxNodes {
+			f.report(n.pos, fmt.Sprintf("<< brings in over %d keys in this file", maxNodes), "")
+			return
 		}
 		for _, p := range m.pairs {
 			if _, have := seen[p.key.value]; !have {

@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"slices"
@@ -58,7 +59,24 @@ func Load(ref Ref) *Baseline {
 	if err != nil {
 		return &Baseline{Ref: ref, State: Damaged, Damage: &DamageError{Path: ref.Dir, Err: cause(err)}}
 	}
+	b := f.load(ref)
+	f.close()
+	if len(b.abandoned) > 0 || slices.ContainsFunc(b.files, func(file versionFile) bool { return file.pending }) {
+		return cmp.Or(tidied(ref), b)
+	}
+	return b
+}
+
+// tidied clears away what a killed change has left, and reads the baseline again. It returns nil if it cannot.
+func tidied(ref Ref) *Baseline {
+	f, err := openFolder(ref.Dir, true)
+	if err != nil {
+		return nil
+	}
 	defer f.close()
+	if b := f.load(ref); b.Damage != nil || f.finishEarlier(b) != nil {
+		return nil
+	}
 	return f.load(ref)
 }
 

@@ -81,6 +81,8 @@ type Candidate struct {
 	// Doubt says why the candidate should not be taken on trust, if there is a
 	// reason: its attempt failed for another, or attempts disagreed.
 	Doubt string `json:"doubt,omitempty"`
+	// OtherCommit is that of its run, if that is known and is not the one checked out. A review sets it.
+	OtherCommit string `json:"other_commit,omitempty"`
 
 	Run  string    `json:"run"`
 	Time time.Time `json:"time"`

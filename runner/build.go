@@ -8,10 +8,10 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/tether"
 	"github.com/assay/assay/runner/event"
 	"github.com/assay/assay/runner/internal/pipes"
 	"github.com/assay/assay/runner/internal/redact"
@@ -89,13 +89,7 @@ func (r *Run) buildStep(ctx context.Context, task cases.Task, log *pipes.Capture
 	cmd.Dir = root
 	output := new(sinkWriter(log.Add)) // one pointer, so that the two share a pipe
 	cmd.Stdout, cmd.Stderr = output, output
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.WaitDelay = cases.DefaultGrace
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	err = cmd.Run()
-	if bounded.Err() != nil && cmd.Process != nil {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // what shrugged TERM off, if anything did
-	}
+	err = tether.Run(bounded, cmd, cases.DefaultGrace)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()

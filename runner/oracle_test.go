@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -78,6 +79,28 @@ func TestSQLite(t *testing.T) {
 	}
 }
 
+func TestTheShadowsOfAVirtualTableAreNoOtherChange(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		lacking(t, err.Error())
+	}
+	const execute = `python3, -c, "import sqlite3, sys; sqlite3.connect('db').executescript(sys.argv[1])"`
+	const tables = `create table notes(text); create table five_own(a); create virtual table five using fts5(text);
+		create virtual table four using fts4(text); create virtual table idx using fts5(text, content = 'notes')`
+	for _, test := range []oracleTest{
+		{"insert into five values ('a')", "table: five, added: {text: a}", ""},
+		{"insert into four values ('a')", "table: four_content, added: {c0text: a}", ""},
+		{"insert into notes values ('a'); insert into idx(rowid, text) values (1, 'a')", "table: notes, added: {text: a}", ""},
+		{"insert into four values ('a')", "unchanged: true", event.OracleMismatch},
+		{"insert into five_own values ('a')", "unchanged: true", event.OracleMismatch},
+	} {
+		const content = "{setup: [[%s, %q]], steps: [run: [%[1]s, %[3]q]], oracles: [{timeout: 100ms, sql: {sqlite: db}, %s}]}"
+		result, _ := one(t, fmt.Sprintf(content, execute, tables, test.does, test.oracle), runner.Options{})
+		if result.Reason != test.reason {
+			t.Errorf("%s: %s is %s (%s): %+v", test.does, test.oracle, result.Verdict, result.Reason, result.Failure)
+		}
+	}
+}
+
 func TestPostgreSQL(t *testing.T) {
 	bins, _ := filepath.Glob("/usr/lib/postgresql/*/bin")
 	if len(bins) == 0 {
@@ -104,6 +127,25 @@ func TestPostgreSQL(t *testing.T) {
 	t.Cleanup(func() { server("pg_ctl", "-D", "data", "-m", "immediate", "stop") })
 	address := fmt.Sprintf("%q", "postgres://test@/postgres?host="+dir)
 	testSQL(t, "postgres: "+address, filepath.Join(bins[0], "psql")+", "+address+", -c")
+
+	psql := filepath.Join(bins[0], "psql") + ", " + address + ", -c"
+	server("psql", "-h", dir, "-U", "test", "postgres", "-c", `DROP TABLE notes, audit;
+		CREATE TABLE events (id integer, owner text) PARTITION BY LIST (owner);
+		CREATE TABLE mine PARTITION OF events FOR VALUES IN ('tenant'); CREATE TABLE others PARTITION OF events DEFAULT;
+		CREATE ROLE tenant LOGIN; GRANT SELECT ON events TO tenant;
+		ALTER TABLE events ENABLE ROW LEVEL SECURITY; CREATE POLICY own ON events USING (owner = current_user)`)
+	tenant := strings.Replace(address, "test@", "tenant@", 1) + ", query: SELECT * FROM events"
+	for _, test := range []oracleTest{
+		{"INSERT INTO events VALUES (1, 'tenant')", address + "}, table: events, count: 1, added: {id: 1}", ""},
+		{"INSERT INTO events VALUES (2, 'other')", tenant + "}, unchanged: true", event.OracleUnreadable},
+		{"SELECT 1", tenant + "}, has: {id: 1}", ""},
+	} {
+		const content = "{timeout: 300ms, steps: [{run: [%s, %q], timeout: 30s}], oracles: [{sql: {postgres: %s}]}"
+		result, _ := one(t, fmt.Sprintf(content, psql, test.does, test.oracle), runner.Options{})
+		if result.Reason != test.reason {
+			t.Errorf("%s is %s (%s): %+v", test.oracle, result.Verdict, result.Reason, result.Failure)
+		}
+	}
 }
 
 func TestHTTPOracle(t *testing.T) {

@@ -230,7 +230,7 @@ func (r *Run) run(ctx context.Context) {
 	}
 	if !r.options.Unstored {
 		if r.store, err = store.Create(r.project.Root, started.Run); err != nil {
-			r.notice("this run's evidence is not stored: %v", err)
+			r.emit(event.Notice{Message: "this run's evidence is not stored: " + err.Error(), Unstored: true})
 		}
 	}
 	go r.relay()
@@ -290,10 +290,13 @@ func (r *Run) relay() {
 		}
 		r.store.Flush()
 		if err := r.store.Err(); err != nil && !warned {
-			last := len(events) - 1 // which may be the one that ends the stream
 			warned = true
-			events = append(events[:last:last],
-				event.Notice{Message: "some of this run's evidence is not stored: " + err.Error()}, events[last])
+			notice := event.Notice{Message: "some of this run's evidence is not stored: " + err.Error(), Unstored: true}
+			at := 0 // before any result whose evidence it is about
+			if _, first := events[0].(event.RunStarted); first {
+				at = 1
+			}
+			events = slices.Insert(events, at, event.Event(notice))
 		}
 		r.out.put(events...)
 	}

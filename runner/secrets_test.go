@@ -34,6 +34,26 @@ id: boxed
 trigger: {run: [bash, -c, 'printf "│ key %s │\n│ %s │\n│ %s │\n" "${T:0:2}" "${T:2:9}" "${T:11}"']}
 steps: [expect: never]
 ---
+id: in-a-narrow-pane-after-a-scrollback
+trigger:
+  size: 30x9
+  run: [bash, -c, 'echo "$T"; seq 12; for i in 0 3 6 9; do echo "│ ${T:i:3} │ side"; done']
+steps: [snapshot: {name: s, scrollback: true}, expect: never]
+---
+id: in-a-link-and-the-clipboard
+trigger: {run: 'printf "\033]8;;http://a/$T\007here\033]8;;\007\033]52;c;$(printf $T | base64)\007"; read a'}
+steps: [snapshot: s, expect: {clipboard: other}]
+---
+id: overstruck-on-a-terminal
+trigger: {run: [bash, -c, 'for i in {0..11}; do printf "%s\b%s" ${T:i:1} ${T:i:1}; done']}
+steps: [expect: {output: never}]
+---
+id: styled-and-overstruck-in-a-snapshot
+steps:
+  - run:
+      command: [bash, -c, 'for s in "\e[1m%s\e[m" "_\b%s"; do for i in {0..11}; do printf $s ${T:i:1}; done; done']
+      snapshot: out
+---
 id: typed-in-part
 trigger: {run: [bash, -c, 'stty -echo; printf "PIN "; read -rn3 a; printf "%s\n\nrefused\n" "$a"']}
 steps: [expect: PIN, type: "${{ secrets.TOKEN }}", expect: never]
@@ -94,7 +114,7 @@ func TestNoSecretIsStoredOrReported(t *testing.T) {
 			}
 		}
 	}
-	cast := evidence[report.Cases[5].Recordings[0].Path]
+	cast := evidence[report.Cases[9].Recordings[0].Path]
 	if strings.Count(cast, `"i",`) != 1 || !strings.Contains(cast, `"i","[secret:TOKEN]"`) || !strings.Contains(cast, "12 chars") {
 		t.Errorf("typing a secret should be one placeholder:\n%s", cast)
 	}

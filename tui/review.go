@@ -317,6 +317,9 @@ func (p *reviewPage) notes(width int) []string {
 		if c.Doubt != "" {
 			lines = styled(ink.Bad, "! In doubt: "+c.Doubt+".", width)
 		}
+		if origin := review.Origin(row.candidates...); origin != "" {
+			lines = append(lines, styled(ink.Doubt, origin+".", width)...)
+		}
 		if what := review.Describe(c); c.Outcome != golden.Changed {
 			lines = append(lines, ink.Clip(ink.Doubt(strings.ToUpper(what[:1])+what[1:]+"."), width))
 		}

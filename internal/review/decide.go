@@ -39,7 +39,7 @@ func Permit(queue golden.Queue, c golden.Candidate, consent Consent) error {
 func permit(b *golden.Baseline, c golden.Candidate, consent Consent) error {
 	switch {
 	case b.Stamp != c.Stamp:
-		return ErrOvertaken
+		return overtaken(b)
 	case c.Doubt != "" && consent != Informed:
 		return errors.New(c.Doubt + "; name it in full to approve it all the same")
 	}
@@ -54,7 +54,7 @@ func Approve(queue golden.Queue, c golden.Candidate, consent Consent, signoff go
 	}
 	after, err := queue.Approve(c, signoff)
 	if errors.Is(err, golden.ErrChanged) {
-		err = ErrOvertaken
+		err = overtaken(after)
 	}
 	if err != nil {
 		return Decision{}, fmt.Errorf("%s: %w", c, err)
@@ -113,4 +113,12 @@ func (d Decision) Undo(queue golden.Queue, signoff golden.Signoff, earlier []*De
 		c.Stamp = now.Stamp
 	}
 	return queue.Propose(c)
+}
+
+// overtaken says who was first.
+func overtaken(b *golden.Baseline) error {
+	if b.Last == nil || b.State != golden.Approved {
+		return ErrOvertaken
+	}
+	return fmt.Errorf("%s was first: %w", b.Last.By, ErrOvertaken)
 }

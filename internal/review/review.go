@@ -12,8 +12,11 @@ import (
 	"os/user"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/golden"
+	"github.com/assay/assay/internal/change"
+	"github.com/assay/assay/internal/runs"
 )
 
 // Group is candidates that one decision can cover, because they make the same change
@@ -55,7 +58,18 @@ func (g Group) Key() string {
 // that the baseline already holds, and doubts those that can no longer be approved.
 func Refresh(queue golden.Queue, candidates []golden.Candidate) []golden.Candidate {
 	var waiting []golden.Candidate
+	commits := map[string]string{}
+	head := sync.OnceValue(func() string { return change.Repo{Top: queue.Root}.Fork(context.Background(), "HEAD") })
 	for _, c := range candidates {
+		commit, known := commits[c.Run]
+		if !known {
+			commit = runs.At(queue.Root, c.Run).Revision()
+			commits[c.Run] = commit
+		}
+		c.OtherCommit = ""
+		if commit != "" && commit != head() {
+			c.OtherCommit = commit
+		}
 		b := golden.Load(queue.Ref(c))
 		if b.Stamp != c.Stamp {
 			c.Doubt = ErrOvertaken.Error()
@@ -125,4 +139,14 @@ func Who(ctx context.Context, root string) string {
 		account = current.Username
 	}
 	return cmp.Or(strings.TrimSpace(string(name)), account, "unknown")
+}
+
+// Origin says that some of the candidates come from another commit, or returns "".
+func Origin(candidates ...golden.Candidate) string {
+	for _, c := range candidates {
+		if c.OtherCommit != "" {
+			return fmt.Sprintf("%s comes from commit %.7s, which is not the one checked out", c, c.OtherCommit)
+		}
+	}
+	return ""
 }

@@ -133,13 +133,18 @@ func readLine(r *bufio.Reader) ([]byte, error) {
 }
 
 // Code returns the digest of the files that the run was of, or "" if that is not known.
-func (r Run) Code() (code string) {
+func (r Run) Code() string { return r.start().Code }
+
+// Revision returns the commit that the run was of, or "" if that is not known.
+func (r Run) Revision() string { return r.start().Revision }
+
+func (r Run) start() (started event.RunStarted) {
 	read := false
-	_ = r.Scan(func(e event.Event, _ int64) { // a run that cannot be read is of no known code
-		started, _ := e.(event.RunStarted)
-		code, read = started.Code, true
+	_ = r.Scan(func(e event.Event, _ int64) { // of a run that cannot be read, nothing is known
+		started, _ = e.(event.RunStarted)
+		read = true
 	}, 0, func() bool { return !read })
-	return code
+	return started
 }
 
 // Report reads the run's verdicts.

@@ -93,6 +93,8 @@ type Node struct {
 	// Value is set for a field. What it holds is not among the tree's text.
 	Value    *string `json:"value,omitempty"`
 	Password bool    `json:"password,omitempty"`
+	// MayBeHint says that the field may be empty, and Value only the hint that it shows.
+	MayBeHint bool `json:"may_be_hint,omitempty"`
 	// Checked is "true", "false" or "mixed" for what can be ticked.
 	Checked  string `json:"checked,omitempty"`
 	Disabled bool   `json:"disabled,omitempty"`

@@ -39,6 +39,8 @@ type BuildStarted struct {
 // Notice is something the user should know about the run.
 type Notice struct {
 	Message string `json:"message"`
+	// Unstored says that the run cannot be relied on to be there later.
+	Unstored bool `json:"unstored,omitempty"`
 }
 
 // Ref names an attempt within a run.

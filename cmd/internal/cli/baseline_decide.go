@@ -146,6 +146,7 @@ func (a *app) showGroup(queue golden.Queue, group review.Group) error {
 		lines = append(lines, ink.Accent(fmt.Sprintf("the same change in %d baselines, shown on the first", len(group))))
 	}
 	lines = append(lines, t.Field("doubt", first.Doubt)...)
+	lines = append(lines, t.Field("note", review.Origin(group...))...)
 	changes := comparison.Diff.Changes
 	for _, change := range changes[:min(len(changes), mostChanges)] {
 		lines = append(lines, "  "+ink.Plain(change.String()))
@@ -300,7 +301,16 @@ func (a *app) approveCommand() *cobra.Command {
 }
 
 func approveAll(queue golden.Queue, chosen []golden.Candidate, names []string, signoff golden.Signoff, result *decided) {
+	ctx, stop := interruptible() // so that a signal comes between two approvals
+	defer stop()
 	for _, c := range chosen {
+		if ctx.Err() != nil {
+			result.add(c, errors.New("assay was interrupted"))
+			continue
+		}
+		if origin := review.Origin(c); origin != "" {
+			result.app.stderr.lines(ink.Plain("assay: " + origin))
+		}
 		consent := review.InBulk
 		if slices.Contains(names, c.String()) {
 			consent = review.Informed

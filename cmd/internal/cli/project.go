@@ -76,6 +76,9 @@ func (a *app) load(paths []string) (*cases.Project, error) {
 		for _, nested := range project.Nested {
 			a.stderr.lines(ink.Plain(fmt.Sprintf("assay: left out %s, which has its own %s", a.shown(nested), cases.ConfigName)))
 		}
+		for _, link := range project.Linked {
+			a.stderr.lines(ink.Plain("assay: left out " + a.shown(link) + ", which is a link; name it to run its cases"))
+		}
 	}
 	return project, err
 }

@@ -99,7 +99,10 @@ func (a *app) render(name string, o renderOptions) error {
 		return err
 	}
 	if o.output != "" {
-		return os.WriteFile(a.path(o.output), out.Bytes(), 0o644)
+		return a.writeFile(o.output, os.O_TRUNC, func(w io.Writer) error {
+			_, err := out.WriteTo(w)
+			return err
+		})
 	}
 	_, err = a.stdout.file.Write(out.Bytes())
 	return err

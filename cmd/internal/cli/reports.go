@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay/assay/cases"
 	"github.com/assay/assay/cmd/internal/report"
 	"github.com/assay/assay/internal/bundle"
 	"github.com/assay/assay/internal/change"
@@ -66,23 +64,8 @@ func (a *app) ownFiles(r *reports) []string {
 	return paths
 }
 
-// isZip reports whether a plain file begins as a bundle does.
-func isZip(path string) bool {
-	const magic = "PK\x03\x04"
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	start, _ := io.ReadAll(io.LimitReader(file, int64(len(magic))))
-	return string(start) == magic
-}
-
-// prepareReports empties the files before a run, so that a mistake in a path shows at once, and a report
-// of an earlier run is never taken for this one's.
+// prepareReports tries and removes the files before a run, so that a mistake in a path shows at once, and a
+// report of an earlier run is never taken for this one's.
 func (a *app) prepareReports(r *reports) error {
 	if r.json && r.events == "-" {
 		return usagef("--json and --events - both want standard output")
@@ -99,35 +82,11 @@ func (a *app) prepareReports(r *reports) error {
 		}
 	}
 	for _, path := range given {
-		if err := a.writeFile(path, os.O_TRUNC, func(io.Writer) error { return nil }); err != nil {
+		if err := a.clearFile(path); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func writtenOver(given string) error {
-	return usagef("%s would be written over; give the report a name of its own", given)
-}
-
-func (a *app) createFile(given string, mode int) (*os.File, error) {
-	path := a.path(given)
-	if cases.IsCaseFile(path) || filepath.Base(path) == cases.ConfigName {
-		return nil, writtenOver(given)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return nil, err
-	}
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o644)
-}
-
-func (a *app) writeFile(path string, mode int, write func(io.Writer) error) error {
-	file, err := a.createFile(path, mode)
-	if err != nil {
-		return err
-	}
-	buffered := bufio.NewWriter(file)
-	return cmp.Or(write(buffered), buffered.Flush(), file.Close())
 }
 
 // stream returns what writes each event as a line, and what ends that.
@@ -152,6 +111,7 @@ func (a *app) stream(r *reports) (handle func(event.Event), end func() error, er
 	}
 	return handle, func() error {
 		if file != a.stdout.file {
+			defer removeIfEmpty(file.Name())
 			return cmp.Or(failed, file.Close())
 		}
 		return failed

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
-	"syscall"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/tether"
 	"github.com/assay/assay/internal/change"
 	"github.com/assay/assay/internal/ink"
 	"github.com/assay/assay/internal/watch"
@@ -118,11 +118,5 @@ func (w *watcher) round(ctx context.Context) (err error) {
 func (w *watcher) runBuild(ctx context.Context) error {
 	cmd := exec.CommandContext(ctx, "sh", "-c", w.build)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.dir, w.stderr.file, w.stderr.file
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, cases.DefaultGrace
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	err := cmd.Run()
-	if ctx.Err() != nil && cmd.Process != nil {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // what shrugged TERM off, if anything did
-	}
-	return err
+	return tether.Run(ctx, cmd, cases.DefaultGrace)
 }

@@ -26,7 +26,8 @@ type Reporter struct {
 	Flags string
 
 	tally event.Tally
-	run   string
+	// run is empty if it is not stored.
+	run string
 	// told holds the build failures that have been told in full.
 	told map[event.Location]bool
 }
@@ -39,6 +40,9 @@ func (r *Reporter) Handle(e event.Event) {
 		r.run, r.told = runs.Short(e.Run), map[event.Location]bool{}
 	case event.Notice:
 		_, _ = fmt.Fprintln(r.Notices, "assay: "+ink.Plain(e.Message))
+		if e.Unstored {
+			r.run = ""
+		}
 	case event.CaseFinished:
 		r.print(r.Tell(&e.Result))
 	case event.RunFinished:
@@ -87,7 +91,7 @@ func (r *Reporter) Tell(result *event.Result) []string {
 	}
 	id, plain := story.Quote(result.ID), t
 	plain.Width = 0 // a command must stay in one piece
-	if f.Step > 0 || f.Oracle > 0 {
+	if r.run != "" && (f.Step > 0 || f.Oracle > 0) {
 		lines = append(lines, plain.Field("inspect", fmt.Sprintf("%s show %s %s", r.Command, r.run, id))...)
 	}
 	for _, s := range result.Snapshots {
@@ -111,7 +115,7 @@ func (r *Reporter) tellDiagnosis(result *event.Result) []string {
 	if len(d.Conditions) > 1 {
 		lines = append(lines, plain.Field("seed", fmt.Sprint(d.Seed))...)
 	}
-	if d.Fail > 0 {
+	if r.run != "" && d.Fail > 0 {
 		lines = append(lines, plain.Field("inspect", fmt.Sprintf("%s show %s %s --attempt %d", r.Command, r.run, id, d.Fail))...)
 	}
 	if replay := flake.ReplayCommand(result.ID, d); replay != "" {

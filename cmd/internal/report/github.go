@@ -17,8 +17,12 @@ var (
 	inProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// mostTold is how many cases get an annotation, or their story in a summary. GitHub shows no more.
-const mostTold = 50
+const (
+	// mostTold is how many cases get their story in a summary.
+	mostTold = 50
+	// mostAnnotations is how many errors GitHub shows for one step.
+	mostAnnotations = 10
+)
 
 func clip(text string, most int) string {
 	if len(text) <= most {
@@ -32,7 +36,13 @@ func Annotations(w io.Writer, s Source, prefix string) error {
 	const longest = 4000
 	var b strings.Builder
 	all := troubled(s.Cases)
-	for _, r := range all[:min(len(all), mostTold)] {
+	shown := all
+	if len(all) > mostAnnotations {
+		shown = all[:mostAnnotations-1]
+		fmt.Fprintf(&b, "::error title=assay::%d more cases did not pass; see the job's summary, and this step's log\n",
+			len(all)-len(shown))
+	}
+	for _, r := range shown {
 		b.WriteString("::error ")
 		if at := place(&r); at.File != "" {
 			fmt.Fprintf(&b, "file=%s,line=%d,", inProperty.Replace(ink.Safe(path.Join(prefix, at.File))), at.Line)

@@ -86,11 +86,16 @@ func (d *device) run(ctx context.Context, args ...string) ([]byte, error) {
 var (
 	plainWord = regexp.MustCompile(`^[\w./,:-]+$`)
 	// Older devices exit 0 whatever happens, so what a command prints must tell.
-	failure = regexp.MustCompile(`(?m)^(Error\b|\*\* No activities|java\.lang\.|Exception occurred|.*Unknown command).*`)
+	failure = regexp.MustCompile(`(?m)^(Error\b|java\.lang\.|Exception occurred|.*Unknown command).*`)
 )
 
 // shell runs a command on the device. adb hands its arguments to a shell there, so each is quoted.
 func (d *device) shell(ctx context.Context, words ...string) error {
+	_, err := d.output(ctx, words...)
+	return err
+}
+
+func (d *device) output(ctx context.Context, words ...string) ([]byte, error) {
 	for i, word := range words {
 		if !plainWord.MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
@@ -100,7 +105,7 @@ func (d *device) shell(ctx context.Context, words ...string) error {
 	if said := failure.Find(out); err == nil && said != nil {
 		err = fmt.Errorf("the device said: %.300s", bytes.TrimSpace(said))
 	}
-	return err
+	return out, err
 }
 
 // pick returns the device that is wanted, or with none named, the only one.
@@ -166,13 +171,20 @@ func (b Backend) Acquire(ctx context.Context, spec backend.Spec) (_ backend.Targ
 func (d *device) launch(ctx context.Context, app string) error {
 	var hasActivity bool
 	d.launched, _, hasActivity = strings.Cut(app, "/")
-	if hasActivity {
-		return d.shell(ctx, "am", "start", "-W", "-S", "-n", app)
+	if !hasActivity {
+		// monkey would find it too, but also turns the screen's rotation on, and may send an event of its own.
+		said, err := d.output(ctx, "cmd", "package", "resolve-activity", "--brief",
+			"-a", "android.intent.action.MAIN", "-c", "android.intent.category.LAUNCHER", app)
+		if err != nil {
+			return err
+		}
+		words := strings.Fields(string(said))
+		if len(words) == 0 || !strings.HasPrefix(words[len(words)-1], app+"/") {
+			return fmt.Errorf("the device has no one activity that launches %s; name one, as in %[1]s/.Main", app)
+		}
+		app = words[len(words)-1]
 	}
-	if err := d.shell(ctx, "am", "force-stop", app); err != nil {
-		return err
-	}
-	return d.shell(ctx, "monkey", "-p", app, "-c", "android.intent.category.LAUNCHER", "1")
+	return d.shell(ctx, "am", "start", "-W", "-S", "-n", app)
 }
 
 func (d *device) Close(ctx context.Context) (err error) {

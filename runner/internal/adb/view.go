@@ -21,7 +21,7 @@ type widget struct {
 	Text        string   `xml:"text,attr"`
 	Class       string   `xml:"class,attr"`
 	Description string   `xml:"content-desc,attr"`
-	Hint        string   `xml:"hint,attr"`
+	Hint        *string  `xml:"hint,attr"`
 	Bounds      string   `xml:"bounds,attr"`
 	Enabled     string   `xml:"enabled,attr"`
 	Checkable   bool     `xml:"checkable,attr"`
@@ -73,10 +73,12 @@ func (d *device) node(w *widget, ref string) *backend.Node {
 	d.nodes[ref] = n
 	switch n.Role {
 	case "textbox": // an empty one gives its hint as its text
-		n.Name = cmp.Or(w.Description, w.Hint)
+		hint := *cmp.Or(w.Hint, new(""))
+		n.Name = cmp.Or(w.Description, hint)
+		n.MayBeHint = w.Hint == nil && w.Text != "" // older systems do not tell the hint
 		n.Password = w.Password
 		n.Value = new(w.Text)
-		if w.Text == w.Hint {
+		if w.Text == hint {
 			*n.Value = ""
 		}
 	case "button", "checkbox", "radio", "switch":

@@ -117,7 +117,7 @@ func (w World) read(ctx context.Context, o cases.Oracle, before *reading) *readi
 	case cases.HTTPSource:
 		data, r.err = w.get(ctx, s, r)
 	case cases.SQLSource:
-		r.err = w.readSQL(ctx, s, r)
+		r.err = w.readSQL(ctx, o, r)
 	case cases.RequestSource:
 		r.err = w.readRequests(s.Request, r, before)
 	}

@@ -29,25 +29,57 @@ type database interface {
 // dialect is how to ask one kind of database.
 type dialect struct {
 	placeholder string
-	// tables lists each table's name, its name quoted, and the columns of its key with commas between.
+	// tables lists each table's name, its name quoted, the columns of its key with commas between, and the name of
+	// the table that it is a partition of.
 	tables string
 }
 
-var (
-	sqliteDialect = dialect{"?", `SELECT name, '"' || replace(name, '"', '""') || '"',
-		coalesce((SELECT group_concat(name) FROM pragma_table_info(t.name) WHERE pk > 0), '')
-		FROM sqlite_schema t WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`}
-	postgresDialect = dialect{"$", `SELECT CASE WHEN n.nspname = 'public' THEN c.relname::text ELSE n.nspname || '.' || c.relname END, format('ONLY %I.%I', n.nspname, c.relname),
-		coalesce((SELECT string_agg(a.attname, ',') FROM pg_index i JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (i.indkey)
-			WHERE i.indrelid = c.oid AND i.indisprimary), '')
+// The rows of a virtual table are kept in shadow tables, which change along with it. They are left out if the
+// virtual table can be read, and so is a full-text index of another table. Of the older full-text modules, which the
+// driver lacks, the table of contents stands in. Of any other module, all the shadow tables do.
+const sqliteTables = `WITH virtual AS (
+		SELECT name, lower(replace(sql, ' ', '')) AS made FROM sqlite_schema WHERE type = 'table' AND rootpage = 0),
+	wanted AS (
+		SELECT name FROM virtual
+		WHERE made LIKE '%using%rtree%(%' OR made LIKE '%usingfts5(%' AND made NOT LIKE '%content=%'
+		UNION SELECT t.name FROM sqlite_schema t
+		WHERE type = 'table' AND rootpage > 0 AND t.name NOT LIKE 'sqlite\_%' ESCAPE '\'
+		AND t.name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow')
+		AND NOT EXISTS (SELECT 1 FROM virtual v WHERE (made LIKE '%usingfts3%' OR made LIKE '%usingfts4%')
+			AND t.name IN (v.name || '_segments', v.name || '_segdir', v.name || '_docsize', v.name || '_stat')))
+	SELECT name, '"' || replace(name, '"', '""') || '"',
+		coalesce((SELECT group_concat(name) FROM pragma_table_info(t.name) WHERE pk > 0), ''), ''
+	FROM wanted t ORDER BY name`
+
+// ONLY keeps the rows of a partition, or of a child, from being read through its parent as well.
+const postgresTables = `WITH named AS (
+		SELECT c.*, n.nspname,
+			CASE WHEN n.nspname = 'public' THEN c.relname::text ELSE n.nspname || '.' || c.relname END AS name
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-		WHERE c.relkind = 'r' AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_' ORDER BY 1`}
+		WHERE c.relkind IN ('r', 'p') AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_')
+	SELECT c.name, format('ONLY %I.%I', c.nspname, c.relname),
+		coalesce((SELECT string_agg(a.attname, ',') FROM pg_index i
+			JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (i.indkey)
+			WHERE i.indrelid = c.oid AND i.indisprimary), ''),
+		coalesce((SELECT name FROM named WHERE oid = pg_partition_root(c.oid)), '')
+	FROM named c WHERE c.relkind = 'r' ORDER BY 1`
+
+var (
+	sqliteDialect   = dialect{"?", sqliteTables}
+	postgresDialect = dialect{"$", postgresTables}
 )
 
 // errNotYet marks a database or a table that is not there, which before a case means no records.
 var errNotYet = errors.New("does not exist")
 
-func (w World) readSQL(ctx context.Context, s cases.Source, r *reading) error {
+// claimsAll reports whether an oracle could hold only because some records are hidden from it.
+func claimsAll(o cases.Oracle) bool {
+	return o.Changes != nil || o.Count != nil || o.Exists != nil || len(o.Match.Absent) > 0 || o.Match.Equals != nil ||
+		!o.Match.Regex.IsZero()
+}
+
+func (w World) readSQL(ctx context.Context, o cases.Oracle, r *reading) error {
+	s := o.Source
 	r.unit = "row"
 	open := w.openSQLite
 	d := sqliteDialect
@@ -60,6 +92,12 @@ func (w World) readSQL(ctx context.Context, s cases.Source, r *reading) error {
 		return err
 	}
 	defer db.close()
+	if s.SQLite.IsZero() && claimsAll(o) {
+		// A policy that would hide rows from us then makes the query an error.
+		if _, err := db.query(ctx, "SELECT set_config('row_security', 'off', true)"); err != nil {
+			return err
+		}
+	}
 	defer func() { r.text = joined(r.records) }()
 	if !s.Query.IsZero() {
 		query, args, err := s.Query.Bind(w.Values, func(n int) string { return d.placeholder + strconv.Itoa(n) })
@@ -69,7 +107,13 @@ func (w World) readSQL(ctx context.Context, s cases.Source, r *reading) error {
 		return err
 	}
 	tables, err := db.query(ctx, d.tables)
-	if name := s.Place.String(); err == nil && name != "" && !slices.ContainsFunc(tables, func(t record) bool { return t.fields[0].text == name }) {
+	name := s.Place.String()
+	for _, table := range tables {
+		if whole := table.fields[3]; name != "" && whole.text == name { // its partitions go by its name
+			table.fields[0] = whole
+		}
+	}
+	if err == nil && name != "" && !slices.ContainsFunc(tables, func(t record) bool { return t.fields[0].text == name }) {
 		return fmt.Errorf("the table %s %w", name, errNotYet)
 	}
 	r.parts = map[string]bool{}
@@ -78,7 +122,8 @@ func (w World) readSQL(ctx context.Context, s cases.Source, r *reading) error {
 		if err != nil {
 			return err
 		}
-		r.parts[table.fields[0].text] = len(rows) == 0
+		empty, again := r.parts[table.fields[0].text]
+		r.parts[table.fields[0].text] = len(rows) == 0 && (empty || !again)
 		key := strings.FieldsFunc(table.fields[2].text, func(r rune) bool { return r == ',' })
 		for _, row := range rows {
 			row.table = table.fields[0].text
@@ -282,6 +327,8 @@ func (d postgresDatabase) query(ctx context.Context, text string, args ...string
 	_, err := result.Close()
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable {
 		err = fmt.Errorf("%s %w", strings.TrimSuffix(refusal.Message, " does not exist"), errNotYet)
+	} else if ok && strings.Contains(refusal.Message, "row-level security") {
+		err = fmt.Errorf("%s, which could hide a change; connect as a role with BYPASSRLS", refusal.Message)
 	} else if err == nil && len(names) == 0 {
 		err = errors.New("the statement is not a query")
 	}

@@ -58,7 +58,7 @@ func (r *Redactor) frame(f *screen.Frame, passing bool) *screen.Frame {
 			}
 		}
 	}
-	for i, s := range r.cover(inked) {
+	for i, s := range r.cover(inked, at) {
 		if s != nil {
 			hide = append(hide, at[i])
 		}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -40,6 +41,8 @@ type secret struct {
 	ink    []rune
 	size   int
 	pieces map[string]bool
+	// places has, for each character, where in ink it is.
+	places map[rune][]int
 }
 
 // inComponent turns a form's encoding into that of JavaScript's encodeURIComponent.
@@ -56,14 +59,37 @@ func New(values map[string]string) *Redactor {
 		s.size = min(piece, len(s.ink))
 		quoted := strconv.Quote(s.value) // as it appears in messages
 		inForm := url.QueryEscape(s.value)
-		for _, form := range [][]rune{s.ink, ink(quoted[1 : len(quoted)-1]), ink(regexp.QuoteMeta(s.value)), ink(inForm), ink(inComponent.Replace(inForm)), ink(url.PathEscape(s.value))} {
+		s.places = map[rune][]int{}
+		for i, c := range s.ink {
+			s.places[c] = append(s.places[c], i)
+		}
+		for _, form := range [][]rune{
+			s.ink, ink(quoted[1 : len(quoted)-1]), ink(regexp.QuoteMeta(s.value)), ink(inForm),
+			ink(inComponent.Replace(inForm)), ink(url.PathEscape(s.value)),
+		} {
 			for i := 0; s.size > 0 && i+s.size <= len(form); i++ {
 				s.pieces[string(form[i:i+s.size])] = true
 			}
 		}
-		r.secrets = append(r.secrets, s)
+		r.secrets = append(r.secrets, s, s.overstruck())
 	}
 	return r
+}
+
+// overstruck returns the secret as it stands in a stream whose backspaces have been dropped: with each character
+// twice, or after an underscore.
+func (s *secret) overstruck() secret {
+	twice := secret{name: s.name, value: s.value, size: 2 * s.size, pieces: map[string]bool{}}
+	for i := 0; s.size > 0 && i+s.size <= len(s.ink); i++ {
+		var bold, underlined []rune
+		for _, c := range s.ink[i : i+s.size] {
+			bold = append(bold, c, c)
+			underlined = append(underlined, '_', c)
+		}
+		twice.pieces[string(bold)] = true
+		twice.pieces[string(underlined)] = true
+	}
+	return twice
 }
 
 func isInk(r rune) bool {
@@ -82,7 +108,12 @@ var Placeholders = regexp.MustCompile(`\[secret:[^]]+]`)
 func Placeholder(name string) string { return "[secret:" + name + "]" }
 
 // cover returns, for each character, the secret that it is part of, or nil.
-func (r *Redactor) cover(text []rune) []*secret {
+func (r *Redactor) cover(text []rune, places []screen.Point) []*secret {
+	const widest = 2
+	endsWord := func(end int) bool {
+		return end == len(text) || end > 0 && (!unicode.IsLetter(text[end]) ||
+			places[end].Row != places[end-1].Row || places[end].Col > places[end-1].Col+widest)
+	}
 	owners := make([]*secret, len(text))
 	for i := range r.secrets {
 		s := &r.secrets[i]
@@ -90,46 +121,73 @@ func (r *Redactor) cover(text []rune) []*secret {
 		start := s.ink[:min(piece-1, len(s.ink))]
 		for at := range text {
 			size := 0
-			if at+s.size <= len(text) && s.pieces[string(text[at:at+s.size])] {
+			if s.size > 0 && at+s.size <= len(text) && s.pieces[string(text[at:at+s.size])] {
 				size = s.size
-			} else if end := at + len(start); end <= len(text) && slices.Equal(text[at:end], start) && (end == len(text) || !unicode.IsLetter(text[end])) {
+			} else if end := at + len(start); end <= len(text) && slices.Equal(text[at:end], start) && endsWord(end) {
 				size = len(start)
 			}
 			for k := range size {
 				owners[at+k] = s
 			}
 		}
+		s.coverWrapped(text, places, owners)
 	}
 	return owners
 }
 
-// Text redacts text that came from a target. Escapes must have been removed.
+// escape matches what does not show: a control sequence, the start or end of a link, and what is overstruck.
+var escape = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[ -/]*[0-~])|.\x08`)
+
+// Text redacts text that came from a target. A secret may be broken up by escapes, or be inside one.
 func (r *Redactor) Text(text string) string {
 	if r == nil {
 		return text
 	}
-	runes := []rune(text)
+	if escapes := escape.FindAllStringIndex(text, -1); escapes != nil {
+		text = r.replace(text, escapes)
+	}
+	return r.replace(text, nil)
+}
+
+var overstruck, overstruckEnd = regexp.MustCompile(`.\x08`), regexp.MustCompile(`(?:.\x08)+$`)
+
+// replace redacts text, and reads past some spans of it, which are in order.
+func (r *Redactor) replace(text string, unseen [][]int) string {
 	var inked []rune
-	var at []int
-	for i, c := range runes {
-		if isInk(c) {
-			inked = append(inked, c)
-			at = append(at, i)
+	var offsets []int
+	var places []screen.Point
+	var here screen.Point
+	for offset, c := range text {
+		for len(unseen) > 0 && unseen[0][1] <= offset {
+			unseen = unseen[1:]
+		}
+		switch {
+		case len(unseen) > 0 && unseen[0][0] <= offset:
+		case c == '\n':
+			here = screen.Point{Row: here.Row + 1}
+		default:
+			if isInk(c) {
+				inked = append(inked, c)
+				offsets = append(offsets, offset)
+				places = append(places, here)
+			}
+			here.Col += max(screen.RuneWidth(c), 0)
 		}
 	}
 	var b strings.Builder
 	from := 0
-	owners := r.cover(inked)
+	owners := r.cover(inked, places)
 	for i, s := range owners {
 		if s == nil {
 			continue
 		}
 		if i == 0 || owners[i-1] != s {
-			b.WriteString(string(runes[from:at[i]]) + Placeholder(s.name))
+			b.WriteString(overstruckEnd.ReplaceAllString(text[from:offsets[i]], "") + Placeholder(s.name))
 		}
-		from = at[i] + 1
+		_, size := utf8.DecodeRuneInString(text[offsets[i]:])
+		from = offsets[i] + size
 	}
-	b.WriteString(string(runes[from:]))
+	b.WriteString(text[from:])
 	return b.String()
 }
 
@@ -147,14 +205,14 @@ func (r *Redactor) Whole(text string) string {
 // Holds reports whether the text has any piece of a secret.
 func (r *Redactor) Holds(text string) bool { return r != nil && r.Text(text) != text }
 
-// Plain removes escapes, and control characters other than newline and tab.
+// Plain removes escapes, what is overstruck, and control characters other than newline and tab.
 func Plain(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1
 		}
 		return r
-	}, ansi.Strip(strings.ToValidUTF8(text, "\ufffd")))
+	}, overstruck.ReplaceAllString(ansi.Strip(strings.ToValidUTF8(text, "\ufffd")), ""))
 }
 
 // Showable makes a target's text fit for any event: plain, and without secrets.

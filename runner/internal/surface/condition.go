@@ -197,6 +197,9 @@ func evaluateElements(c Condition, r *Reading) (f finding) {
 		return nearest
 	case len(kept) > 1 && c.hasState():
 		return finding{miss: r.ambiguous(c.Element, kept)}
+	case c.Value != nil && *c.Value == "" && kept[0].MayBeHint:
+		return finding{miss: &Miss{Reason: event.ViewPartial, Expected: what + ", empty",
+			Observed: "this system does not tell a field's hint from its text, and it shows " + r.describe(kept[0])}}
 	case c.wrongState(r, kept[0]) != "":
 		return unmet(what+", "+c.wrongState(r, kept[0]),
 			r.idleAnd()+"has "+r.describe(kept[0])+r.describeAttributes(kept[0], c.Attributes))

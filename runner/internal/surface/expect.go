@@ -94,7 +94,7 @@ func (w *watch) expect(ctx context.Context, c Condition) (Evidence, error) {
 			basis, f.miss = w.grounds(c, patient)
 			if basis != "" {
 				w.synced = true
-				w.noteLongTimer(c)
+				w.noteDoubts(c)
 				return Evidence{Basis: basis, Groups: f.groups, Weak: f.weak}, nil
 			}
 		}
@@ -104,10 +104,17 @@ func (w *watch) expect(ctx context.Context, c Condition) (Evidence, error) {
 	}
 }
 
-const timerDue ptydriver.Caveat = "A page was judged while a timer of over a second was due, which could yet change it"
+const (
+	timerDue  ptydriver.Caveat = "A page was judged while a timer of over a second was due, which could yet change it"
+	maybeHint ptydriver.Caveat = "A field's value was checked on a system that gives an empty field's hint as its value"
+)
 
-// noteLongTimer says so if a claim that something has not happened could yet become false.
-func (w *watch) noteLongTimer(c Condition) {
+// noteDoubts says what weakens a condition that has held.
+func (w *watch) noteDoubts(c Condition) {
+	mayBeHint := func(e *element) bool { return e.MayBeHint }
+	if c.Value != nil && slices.ContainsFunc(w.last.all(c.Element, false), mayBeHint) {
+		w.caveat(maybeHint)
+	}
 	if w.last.Later && c.denies() {
 		w.caveat(timerDue)
 	}

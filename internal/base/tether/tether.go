@@ -1,0 +1,43 @@
+// Package tether runs a command that may leave daemons behind, and that does not outlive this process.
+package tether
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os/exec"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+// Run runs a command that was made with ctx, in a session of its own. When ctx ends, its group gets TERM, and after
+// the grace KILL. If this process is killed meanwhile, so is the group.
+func Run(ctx context.Context, cmd *exec.Cmd, grace time.Duration) error {
+	// The watcher reads the group, and then waits for a line that says that all is well.
+	const script = `read group || exit; read well || kill -s KILL -- "-$group"`
+	watcher := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", script)
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	line, err := watcher.StdinPipe()
+	if err != nil {
+		return err
+	}
+	if err := watcher.Start(); err != nil {
+		return err
+	}
+	defer func() { _ = errors.Join(line.Close(), watcher.Wait()) }() // it has nothing to report
+
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.WaitDelay = grace
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	_, _ = io.WriteString(line, strconv.Itoa(cmd.Process.Pid)+"\n") // without a watcher, it still runs
+	err = cmd.Wait()
+	if ctx.Err() != nil {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // what shrugged TERM off, if anything did
+	}
+	_, _ = io.WriteString(line, "\n")
+	return err
+}
