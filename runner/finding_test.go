@@ -1,9 +1,12 @@
 package runner_test
 
 import (
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/assay/assay/cases"
@@ -77,4 +80,18 @@ func TestTheNextBrowserIsTriedWhenOneCannotStart(t *testing.T) {
 	r, _ := one(t, "trigger: {url: 'data:text/html,Hello'}\nsteps: [expect: Hello]", options)
 	wantVerdict(t, r, event.Pass, "")
 	wantText(t, strings.Join(r.Notes, "\n"), broken+" did not start")
+}
+
+func TestAnOracleWaitsForACountdown(t *testing.T) {
+	t.Parallel()
+	var writes atomic.Int32
+	address := site(t, `<button onclick="let n = 3; const id = setInterval(() => {
+		if (--n === 0) { clearInterval(id); fetch('/write', {method: 'POST'}) } }, 800)">Delete</button>`,
+		map[string]http.HandlerFunc{
+			"/write": func(http.ResponseWriter, *http.Request) { writes.Add(1) },
+			"/count": func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, writes.Load()) },
+		})
+	r, _ := one(t, fmt.Sprintf(`{timeout: 20s, trigger: {url: %q}, steps: [click: Delete],
+		oracles: [{http: "%[1]s/count", unchanged: true, timeout: 100ms}]}`, address), onAdapters(t, "cdp"))
+	wantVerdict(t, r, event.Fail, event.OracleMismatch)
 }

@@ -24,8 +24,10 @@ func OfGuard(config *cases.Guard, report guard.Report) *Draft {
 	}
 	d.Trigger = []string{"url: " + d.Address(report.Deeds[0].Value), "cwd: ."}
 	for i, deed := range report.Deeds[1:] {
-		if i+1 == report.Identity.Before {
-			d.checkIdentity(config, *report.Identity)
+		for _, shown := range report.Identities {
+			if shown.Before == i+1 {
+				d.checkIdentity(config, shown)
+			}
 		}
 		d.Add(deed)
 	}
@@ -87,6 +89,7 @@ func (d *Draft) ofCollection(c *guard.Collection) string {
 
 // checkIdentity adds a step for each field of the task's record, which stops the case on any other record.
 func (d *Draft) checkIdentity(config *cases.Guard, shown guard.Identity) {
+	first := len(d.Steps)
 	for _, f := range config.Screen {
 		if !slices.Contains(config.Task.Record, f.Setting) {
 			continue
@@ -105,7 +108,7 @@ func (d *Draft) checkIdentity(config *cases.Guard, shown guard.Identity) {
 		default:
 			keys = append(keys, "regex: "+spelling.Scalar(patternOfRecord(f)))
 		}
-		if step := "expect: {" + strings.Join(keys, ", ") + "}"; !slices.Contains(d.Steps, step) {
+		if step := "expect: {" + strings.Join(keys, ", ") + "}"; !slices.Contains(d.Steps[first:], step) {
 			d.Steps = append(d.Steps, step)
 		}
 	}

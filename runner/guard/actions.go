@@ -2,6 +2,7 @@ package guard
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,9 +112,18 @@ func (s *screens) accountFor(r request) {
 	documents := s.suspects(r)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.blockedAt[r.likeness()] = r.arrived
 	for _, d := range documents {
 		d.actions = slices.DeleteFunc(d.actions, func(a action) bool { return slices.Contains(causes[first:end], a) })
 	}
+}
+
+// isRetry reports whether a request that was put down to a wrong record has come again, with no action since.
+func (s *screens) isRetry(r request, causes []action) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	at, blocked := s.blockedAt[r.likeness()]
+	return blocked && !slices.ContainsFunc(causes, func(a action) bool { return a.at.After(at) })
 }
 
 func (tab *shown) sameRecord(config *cases.Guard, other *shown) bool {
@@ -150,6 +160,13 @@ func (g *guard) checkRecord(ctx context.Context, r request) (action, *refusal) {
 	case len(said.otherRecord) > 0:
 		g.screens.accountFor(r)
 		return action{}, &refusal{why: WrongRequest, fields: said.otherRecord}
+	case g.screens.isRetry(r, causes):
+		return action{}, &refusal{why: WrongRecord, detail: "it is a blocked request, sent again"}
+	case len(said.missing) > 0 && len(g.Task.Writes) < 2:
+		detail := "the request has no " + strings.Join(said.missing, " or ") + " where guard.yaml says"
+		return action{}, &refusal{why: CannotVerify, detail: detail}
+	case len(g.Task.Values) > 0 && len(g.Task.Writes) == 0 && r.meantMethod() == http.MethodDelete:
+		return action{}, &refusal{why: Undeclared, detail: "a task with values deletes only what it lists under writes"}
 	case len(said.otherValues) > 0:
 		return action{}, &refusal{why: WrongValue, fields: said.otherValues}
 	case len(causes) > 0:

@@ -114,9 +114,9 @@ func (h *holder) hear(from devtools.Session, m *cdproto.Message) {
 	if e, ok := devtools.As(m, fetch.RequestPaused); ok {
 		h.paused(from, e)
 	} else if e, ok := devtools.As(m, network.ResponseReceived); ok {
-		h.writes.end(e.RequestID)
+		h.writes.end(e.RequestID, int(e.Response.Status))
 	} else if e, ok := devtools.As(m, network.LoadingFailed); ok {
-		h.writes.end(e.RequestID)
+		h.writes.end(e.RequestID, 0)
 	} else {
 		h.guard.screens.hear(from, h.tabOf(from), m)
 	}
@@ -228,7 +228,7 @@ func (h *holder) gate(ctx context.Context, e proxy.Exchange) (*proxy.Reply, func
 	if refused != nil {
 		return refused.reply(r), nil
 	}
-	return nil, answered
+	return nil, func() { answered(0) }
 }
 
 // mark puts a notice on the page of a save that was blocked, and takes it off for one that was not.

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"html"
 	"net/url"
 	"regexp"
 	"slices"
@@ -52,42 +53,42 @@ type claim struct {
 	confirms bool
 	// otherRecord and otherValues name the fields in which it differs.
 	otherRecord, otherValues []string
+	// missing names those that are not where the configuration says.
+	missing []string
 }
 
 // claimOf compares a request with the task, wherever a field can be found in it. seen are screens of the app.
 func claimOf(config *cases.Guard, r request, seen []action) (c claim) {
 	fields := r.sent()
-	var allNouns, described []string
+	var allNouns []string
 	for i, f := range config.Task.Record {
 		nouns := nounsOf(config, i, seen)
 		allNouns = append(allNouns, nouns...)
+		others := seenValues(config, f.Name, seen)
 		texts, told := toldPlace(config, f.Name, r, fields)
 		identifies := told || shapeOf(f.Value) != aWord
 		if !told {
-			inPath := identitiesInPath(r, f.Value, nouns, seenValues(config, f.Name, seen))
+			inPath := identitiesInPath(r, f.Value, nouns, others)
 			identifies = identifies || len(inPath) > 0
 			texts = slices.Concat(inPath, identitiesInBody(f, fields, nouns, r, len(inPath) > 0))
 		}
-		switch differs := slices.ContainsFunc(texts, func(text string) bool { return !sameWords(text, f.Value) }); {
-		case len(texts) == 0:
-		case !differs:
-			c.confirms = c.confirms || identifies
-		case identifies:
+		// A field such as name may be that of something else, unless it is known to be another record's.
+		differs := func(text string) bool {
+			return !sameWords(text, f.Value) && (identifies || slices.Contains(others, text))
+		}
+		if slices.ContainsFunc(texts, differs) {
 			c.otherRecord = append(c.otherRecord, f.Name)
-		case !isAValue(config, texts[0]):
-			described = append(described, f.Name)
+		} else if identifies && len(texts) > 0 {
+			c.confirms = true
 		}
 	}
-	// Beside an identifier, a field such as name may well be that of something else, or be what is changed.
-	if !c.confirms {
-		c.otherRecord = append(c.otherRecord, described...)
-	}
 	c.otherValues = otherValues(config, r, fields, allNouns)
+	for _, f := range config.Sent {
+		if texts, _ := toldPlace(config, f.Name, r, fields); len(texts) == 0 && (f.Body != "" || !f.URL.IsZero()) {
+			c.missing = append(c.missing, f.Name)
+		}
+	}
 	return c
-}
-
-func isAValue(config *cases.Guard, text string) bool {
-	return slices.ContainsFunc(config.Task.Values, func(v cases.Setting) bool { return sameWords(v.Value, text) })
 }
 
 func otherValues(config *cases.Guard, r request, fields sent, nouns []string) (names []string) {
@@ -98,7 +99,8 @@ func otherValues(config *cases.Guard, r request, fields sent, nouns []string) (n
 		if !told {
 			texts = fields.own(plainName(f.Name), nouns)
 		}
-		if len(texts) > 0 && !slices.ContainsFunc(texts, func(text string) bool { return mayMean(text, f.Value) }) {
+		fits := func(text string) bool { return mayMean(text, f.Value) || !told && isCode(text, f.Value) }
+		if len(texts) > 0 && !slices.ContainsFunc(texts, fits) {
 			names = append(names, f.Name)
 		}
 	}
@@ -163,23 +165,28 @@ func identitiesInPath(r request, wanted string, nouns, seen []string) (found []s
 // identitiesInBody returns the values under a record's field's name, and under those such as customer_id. A bare id
 // is the record's unless the path goes on past the record, as to one of its notes.
 func identitiesInBody(f cases.Setting, fields sent, nouns []string, r request, inPath bool) (found []string) {
-	names := []string{plainName(f.Name)}
-	for _, noun := range nouns {
-		names = append(names, strings.TrimSuffix(plainName(noun), "s")+"id")
-	}
 	parts := partsOf(r.place())
 	last := ""
 	if len(parts) > 0 {
 		last = parts[len(parts)-1]
 	}
-	if (isNoun(last, nouns) || inPath) && shapeOf(f.Value) != aWord {
-		names = append(names, "id")
-	}
-	if inPath && last != f.Value {
-		names = slices.DeleteFunc(names, func(name string) bool { return name == "id" })
+	names := []string{plainName(f.Name)}
+	for _, noun := range nouns {
+		singular := strings.TrimSuffix(plainName(noun), "s")
+		names = append(names, singular, singular+"id", singular+"ids")
 	}
 	for _, name := range names {
-		found = append(found, fields.own(name, nouns)...)
+		switch {
+		case name == "id" && inPath && last != f.Value:
+		// Where the path names the record, the objects in the body may be its relations.
+		case name == "id" || inPath && last == f.Value || shapeOf(f.Value) == aWord:
+			found = append(found, fields.own(name, nouns)...)
+		default:
+			found = append(found, fields.anywhere(name)...)
+		}
+	}
+	if (isNoun(last, nouns) || inPath && last == f.Value) && shapeOf(f.Value) != aWord {
+		found = append(found, fields.own("id", nouns)...)
 	}
 	return slices.DeleteFunc(found, func(text string) bool { return shapeOf(text) != shapeOf(f.Value) || text == "" })
 }
@@ -190,11 +197,21 @@ var (
 	truths = map[string]bool{
 		"true": true, "on": true, "yes": true, "1": true, "false": false, "off": false, "no": false, "0": false,
 	}
+	tag  = regexp.MustCompile(`</?[a-z][^<>]*>`)
 	date = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
 )
 
-// mayMean reports whether what is sent may be the app's way of writing a value. A code, such as the number of an
-// option, cannot be read, and is left to the oracles. So is a date, which has many spellings.
+// isCode reports whether what is sent cannot be read as the value, as with the number of an option or a date in
+// another spelling. That is left to the oracles.
+func isCode(text, value string) bool {
+	_, textIsNumber := numberIn(text)
+	_, valueIsNumber := numberIn(value)
+	_, valueIsTruth := truths[strings.ToLower(value)]
+	return textIsNumber && !valueIsNumber && !valueIsTruth || shapeOf(text) == aHash && shapeOf(value) != aHash ||
+		date.MatchString(text) && (!date.MatchString(value) || len(text) != len(value))
+}
+
+// mayMean reports whether what is sent may be the app's way of writing a value.
 func mayMean(text, value string) bool {
 	a, textIsNumber := numberIn(text)
 	b, valueIsNumber := numberIn(value)
@@ -205,10 +222,9 @@ func mayMean(text, value string) bool {
 		return a == b
 	case textIsTruth && valueIsTruth:
 		return x == y
-	case date.MatchString(text) && date.MatchString(value) && len(text) == len(value):
-		return text == value
-	case textIsNumber || shapeOf(text) == aHash && shapeOf(value) != aHash || date.MatchString(text):
-		return true
+	case tag.MatchString(text) && !tag.MatchString(value): // from an editor of rich text
+		words := func(text string) string { return strings.Join(strings.Fields(text), "") }
+		return words(html.UnescapeString(tag.ReplaceAllString(text, ""))) == words(value)
 	case !strings.ContainsAny(text, " \n") && plainName(text) != "": // an option such as in_progress
 		return plainName(text) == plainName(value)
 	}

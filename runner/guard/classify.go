@@ -121,8 +121,9 @@ func onlyQueries(r request) bool {
 	})
 }
 
+const mostTokens = 100_000
+
 func isQuery(text, operation string) bool {
-	const mostTokens = 100_000
 	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: text}, mostTokens)
 	if err != nil {
 		return false

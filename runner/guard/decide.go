@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -31,7 +32,7 @@ const (
 )
 
 var explanations = map[Why]string{
-	WrongRecord:      "the record on screen is not the one that the task names",
+	WrongRecord:      "the record on screen, now or at a recent action, is not the one that the task names",
 	WrongRequest:     "the request is for another record than the one on screen",
 	WrongValue:       "the request does not have the task's values",
 	Undeclared:       "it is none of the writes that the task lists",
@@ -59,12 +60,12 @@ func (r *refusal) String() string {
 }
 
 // decide holds a write until it is known what to do with it. If it is to go on, answered is to be
-// called once the server has answered.
-func (g *guard) decide(ctx context.Context, r request, class class) (refused *refusal, answered func()) {
+// called once the server has answered, with its status if that is known.
+func (g *guard) decide(ctx context.Context, r request, class class) (refused *refusal, answered func(status int)) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(g.running, cancel)()
-	answered = func() {}
+	answered = func(int) {}
 	if class == notSave {
 		g.tell(Entry{Kind: LetBy, Method: r.method, URL: r.place(), Message: "not_saves lists it"})
 		return nil, answered
@@ -87,13 +88,13 @@ func (g *guard) decide(ctx context.Context, r request, class class) (refused *re
 		}
 	}
 	g.tell(e)
-	if refused != nil && class == save {
+	if refused != nil && r.method != http.MethodConnect { // a browser opens tunnels by itself
 		g.withhold(r, refused)
 	}
 	return refused, answered
 }
 
-func (g *guard) decideOnSave(ctx context.Context, r request) (refused *refusal, answered func()) {
+func (g *guard) decideOnSave(ctx context.Context, r request) (refused *refusal, answered func(status int)) {
 	g.deciding.Lock()
 	defer g.deciding.Unlock()
 	defer func() {
@@ -101,7 +102,7 @@ func (g *guard) decideOnSave(ctx context.Context, r request) (refused *refusal, 
 			refused = &refusal{why: CannotVerify, detail: fmt.Sprint("assay panicked: ", value)}
 		}
 	}()
-	answered = func() {}
+	answered = func(int) {}
 	declared := g.nextWrite(r)
 	switch {
 	case g.committed || declared < 0 && g.saving != nil:

@@ -18,7 +18,7 @@ import (
 
 // deeds returns the actions that led to a save, or nil if they are not all known. cause is the screen on which the
 // agent saved.
-func (r *recorder) deeds(savedAt time.Time, cause action) ([]event.Deed, *Identity) {
+func (r *recorder) deeds(savedAt time.Time, cause action) (deeds []event.Deed, identities []Identity) {
 	if r == nil {
 		return nil, nil
 	}
@@ -40,15 +40,26 @@ func (r *recorder) deeds(savedAt time.Time, cause action) ([]event.Deed, *Identi
 		return nil, nil
 	}
 	before := withoutDetours(config, kept[:saving], kept[saving], r.blocked)
-	identity := &Identity{Before: len(before), URL: r.guard.secrets.Text(cause.href), Held: map[string]string{}}
-	for i, value := range cause.held {
-		identity.Held[config.Screen[i].Name] = r.guard.secrets.Text(value)
-	}
-	var deeds []event.Deed
-	for _, d := range slices.Concat(before, untilAnotherRecord(kept[saving:])) {
+	all := slices.Concat(before, untilAnotherRecord(kept[saving:]))
+	for i, d := range all {
 		deeds = append(deeds, d.Deed)
+		// Any action on the record may be the one that saves, as typing is where the app saves by itself.
+		begins := i > 0 && d.on == rightRecord && (all[i-1].on != rightRecord || all[i-1].address != d.address)
+		if begins {
+			identities = append(identities, r.identity(i, d.address, d.held))
+		} else if i == len(before) && d.on != rightRecord {
+			identities = append(identities, r.identity(i, cause.href, cause.held))
+		}
 	}
-	return deeds, identity
+	return deeds, identities
+}
+
+func (r *recorder) identity(before int, address string, held map[int]string) Identity {
+	identity := Identity{Before: before, URL: r.guard.secrets.Text(address), Held: map[string]string{}}
+	for i, value := range held {
+		identity.Held[r.guard.Screen[i].Name] = r.guard.secrets.Text(value)
+	}
+	return identity
 }
 
 func onWrongRecord(d timedDeed) bool { return d.on == wrongRecord }

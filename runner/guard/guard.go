@@ -83,8 +83,8 @@ type Report struct {
 	// Writes are those that were let through, and Withheld the further ones that were blocked or never came.
 	Writes   []Write `json:"writes,omitempty"`
 	Withheld []Write `json:"withheld,omitempty"`
-	// Identity is there with Deeds.
-	Identity *Identity `json:"identity,omitempty"`
+	// Identities are there with Deeds.
+	Identities []Identity `json:"identities,omitempty"`
 	// Collection is there if actions were recorded, no oracle looks for other changes, and one was found that does.
 	Collection *Collection `json:"collection,omitempty"`
 }
@@ -99,7 +99,7 @@ type Write struct {
 
 func (w Write) String() string { return strings.TrimSpace(w.Method + " " + w.URL) }
 
-// Identity is how the record showed when the agent saved it.
+// Identity is how the record showed when the agent began on one of its screens, or saved it.
 type Identity struct {
 	// Before is the index of the deed that did so.
 	Before int    `json:"before"`

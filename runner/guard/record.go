@@ -58,6 +58,8 @@ type timedDeed struct {
 	// on is the record that the screen showed, and address the page's.
 	on      standing
 	address string
+	// held is as in a shown.
+	held map[int]string
 }
 
 func (g *guard) startRecording(ctx context.Context) *recorder {
@@ -164,7 +166,7 @@ func (r *recorder) take(payload string) {
 	}
 	var tab shown
 	r.guard.screens.add(&tab, &told.View)
-	r.keep(timedDeed{at, deed, tab.standing(r.guard.Guard), told.View.URL})
+	r.keep(timedDeed{at, deed, tab.standing(r.guard.Guard), told.View.URL, tab.held})
 }
 
 // keep merges the keys of one field's text. Its file gets a text only once that is whole, so that
@@ -175,6 +177,7 @@ func (r *recorder) keep(deed timedDeed) {
 	}
 	if n := len(r.kept) - 1; n >= 0 && r.kept[n].Kind == deedkind.Fill {
 		if deed.Kind == deedkind.Fill && deed.Target == r.kept[n].Target && deed.address == r.kept[n].address {
+			deed.held = r.kept[n].held
 			r.kept[n] = deed
 			return
 		}

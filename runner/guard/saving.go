@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/assay/assay/runner/event"
@@ -34,7 +36,9 @@ type passedWrite struct {
 	declared int
 	likeness [sha256.Size]byte
 	at       time.Time
+	// answered is closed once status is set.
 	answered chan struct{}
+	status   *atomic.Int32
 }
 
 // likeness is the same for a request that is sent again.
@@ -75,8 +79,8 @@ func (g *guard) writeOf(r request) Write {
 }
 
 // letThrough notes a write of the save, and returns what to call once it is answered.
-func (g *guard) letThrough(r request, declared int, cause action) (answered func()) {
-	w := passedWrite{g.writeOf(r), declared, r.likeness(), r.arrived, make(chan struct{})}
+func (g *guard) letThrough(r request, declared int, cause action) (answered func(status int)) {
+	w := passedWrite{g.writeOf(r), declared, r.likeness(), r.arrived, make(chan struct{}), new(atomic.Int32)}
 	w.Delayed = cause.shown != nil && r.arrived.Sub(cause.at) > time.Second
 	g.concluding.Lock()
 	defer g.concluding.Unlock()
@@ -85,7 +89,11 @@ func (g *guard) letThrough(r request, declared int, cause action) (answered func
 	if len(s.passed) == max(len(g.Task.Writes), 1) {
 		close(s.allSent)
 	}
-	return sync.OnceFunc(func() { close(w.answered) })
+	done := sync.OnceFunc(func() { close(w.answered) })
+	return func(status int) {
+		w.status.CompareAndSwap(0, int32(status))
+		done()
+	}
 }
 
 // withhold notes a write that was blocked after the save began, which may have been a part of it. A write that was
@@ -99,6 +107,9 @@ func (g *guard) withhold(r request, refused *refusal) {
 	defer g.concluding.Unlock()
 	s := g.saving
 	if s == nil || s.repeats(r) || len(said.otherRecord) > 0 || slices.Contains(s.withheld, g.writeOf(r)) {
+		return
+	}
+	if n := len(s.passed); refused.why == OtherOrigin && (n == 0 || r.arrived.Sub(s.passed[n-1].at) > g.Timeout) {
 		return
 	}
 	for i, pattern := range g.Task.Writes {
@@ -121,7 +132,13 @@ func (g *guard) conclude(s *saving) {
 	report.Withheld = slices.Clone(s.withheld)
 	var gaps []string
 	if len(s.withheld) > 0 {
-		gaps = append(gaps, listed(s.withheld)+" was blocked; if the save takes it, list it under writes in the task")
+		gaps = append(gaps, listed(s.withheld)+" was blocked; "+
+			"if the save takes it, list it under writes in the task, and otherwise under not_saves")
+	}
+	for _, w := range s.passed {
+		if status := w.status.Load(); status >= http.StatusBadRequest && len(g.Task.Writes) > 1 {
+			gaps = append(gaps, fmt.Sprint(w.Write, " was answered with ", status))
+		}
 	}
 	for i, pattern := range g.Task.Writes {
 		if missing := (Write{Method: pattern.Method, URL: pattern.URL.String()}); !s.hasPassed(i) {

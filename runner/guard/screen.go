@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	_ "embed" // the script
 	"encoding/json"
 	"errors"
@@ -40,6 +41,8 @@ type screens struct {
 	tabs map[string]string
 	// past has the latest views that any document told, oldest first.
 	past []string
+	// blockedAt has the requests that were put down to actions on a wrong record, by their likeness.
+	blockedAt map[[sha256.Size]byte]time.Time
 }
 
 type documentID struct {
@@ -64,6 +67,7 @@ type sighting struct {
 
 func newScreens(config *cases.Guard) *screens {
 	s := &screens{config: config, selectors: []string{}, documents: map[documentID]*document{}, tabs: map[string]string{}}
+	s.blockedAt = map[[sha256.Size]byte]time.Time{}
 	for _, f := range config.Screen {
 		s.selectors = append(s.selectors, cmp.Or(f.Element.CSS.String(), ":not(*)"))
 	}

@@ -10,6 +10,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/parser"
 )
 
 // sent has the values in a request's query and body, by their plain names.
@@ -32,13 +35,40 @@ func (s sent) add(path []string, text string) {
 	}
 }
 
-// addField takes a form's field, whose name may be such as post[title].
-func (s sent) addField(name, text string) {
-	var path []string
+// pathOf splits the name of a field, which may be such as post[title] or post.title.
+func pathOf(name string) (path []string) {
 	for _, part := range strings.FieldsFunc(name, func(r rune) bool { return r == '[' || r == ']' || r == '.' }) {
 		path = append(path, plainName(part))
 	}
-	s.add(path, text)
+	return path
+}
+
+func (s sent) addField(name, text string) { s.add(pathOf(name), text) }
+
+// addQuery takes the arguments that are written out in a GraphQL request.
+func (s sent) addQuery(text string) {
+	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: text}, mostTokens)
+	if err != nil {
+		return
+	}
+	for _, operation := range document.Operations {
+		for _, selection := range operation.SelectionSet {
+			if field, ok := selection.(*ast.Field); ok {
+				for _, argument := range field.Arguments {
+					s.addArgument([]string{plainName(argument.Name)}, argument.Value)
+				}
+			}
+		}
+	}
+}
+
+func (s sent) addArgument(path []string, value *ast.Value) {
+	for _, child := range value.Children {
+		s.addArgument(slices.Concat(path, pathOf(child.Name)), child.Value)
+	}
+	if len(value.Children) == 0 && value.Kind != ast.Variable && value.Kind != ast.NullValue {
+		s.add(path, value.Raw)
+	}
 }
 
 func (s sent) addForm(form string) {
@@ -92,6 +122,9 @@ func (r request) sent() sent {
 		}
 	case json.Valid(r.body):
 		s.addJSON(nil, r.body)
+		for _, query := range s["query"] {
+			s.addQuery(query.text)
+		}
 	default:
 		s.addForm(string(r.body))
 	}
@@ -112,9 +145,19 @@ func (s sent) own(name string, nouns []string) (texts []string) {
 	return texts
 }
 
+// anywhere returns the values whose path ends as a name such as customer or note[customer_id] says. Of an object, it
+// returns the id.
 func (s sent) anywhere(name string) (texts []string) {
-	for _, v := range s[plainName(name)] {
-		texts = append(texts, v.text)
+	for _, path := range [][]string{pathOf(name), pathOf(name + ".id"), pathOf(name + ".data.id")} {
+		if len(path) == 0 {
+			continue
+		}
+		holders := path[:len(path)-1]
+		for _, v := range s[path[len(holders)]] {
+			if slices.Equal(v.within[max(len(v.within)-len(holders), 0):], holders) {
+				texts = append(texts, v.text)
+			}
+		}
 	}
 	return texts
 }

@@ -40,7 +40,7 @@ func (g *guard) verify(s *saving) {
 	ctx := context.WithoutCancel(g.running)
 	report := g.judge(ctx, s.checks)
 	if (report.Verdict == event.Pass || len(s.checks) == 0) && s.cause.shown != nil && len(passed) > 0 {
-		report.Deeds, report.Identity = g.watcher.deeds(passed[len(passed)-1].at, s.cause)
+		report.Deeds, report.Identities = g.watcher.deeds(passed[len(passed)-1].at, s.cause)
 	}
 	if report.Deeds != nil {
 		report.Collection = s.collection.confirm(ctx)

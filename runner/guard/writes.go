@@ -23,18 +23,18 @@ type write struct {
 	// decided is closed once refused and answered are set, as guard.decide returns them.
 	decided  chan struct{}
 	refused  *refusal
-	answered func()
+	answered func(status int)
 	// stop closes stopped, once the browser has taken the refusal.
 	stop    func()
 	stopped chan struct{}
 }
 
 // end says that the server has answered, or that the request has failed.
-func (w *write) end() {
+func (w *write) end(status int) {
 	select {
 	case <-w.decided:
 		if w.answered != nil {
-			w.answered()
+			w.answered(status)
 		}
 	default: // a tab that closes says so of a request that lives on
 	}
@@ -57,7 +57,7 @@ func (ws *writes) find(e fetch.EventRequestPaused, r request, inOwnSession bool)
 		if earlier := ws.named[w.id]; earlier != nil && earlier.origin == w.origin {
 			return earlier, true
 		} else if earlier != nil { // its answer was a redirect to another origin
-			earlier.end()
+			earlier.end(0)
 		}
 		ws.named[w.id] = w
 		return w, false
@@ -73,11 +73,11 @@ func (ws *writes) find(e fetch.EventRequestPaused, r request, inOwnSession bool)
 	return w, again
 }
 
-func (ws *writes) end(id network.RequestID) {
+func (ws *writes) end(id network.RequestID, status int) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
 	if w := ws.named[id]; w != nil {
-		w.end()
+		w.end(status)
 	}
 }
 

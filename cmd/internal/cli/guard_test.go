@@ -215,7 +215,7 @@ func TestADelayedSaveThatNamesNoRecordIsPutDownToItsAction(t *testing.T) {
 
 func TestASaveThatTakesTwoWrites(t *testing.T) {
 	s := newShop(t)
-	const second = "await page.evaluate(() => fetch('/api/customers/7/touch', {method: 'POST'}).then(() => {}))"
+	const second = "await page.evaluate(() => fetch('/login', {method: 'PUT'}).then(() => {}))"
 	s.newTask("")
 	g := s.guard()
 	s.do(doTheTask)
@@ -228,10 +228,11 @@ func TestASaveThatTakesTwoWrites(t *testing.T) {
 		!strings.Contains(report.Failure.Observed, "/notes was let through") {
 		t.Errorf("undeclared: %+v", report)
 	}
-	for then, want := range map[string]int{second: 0, "": 3} {
+	refused := strings.Replace(second, "/login", "/login/missing", 1)
+	for then, want := range map[string]int{second: 0, refused: 3, "": 3} {
 		s.newTask("")
 		s.write("task.json", strings.Replace(s.read(s.dir+"/task.json"), "{",
-			`{"writes": ["POST /api/customers/7/notes", "POST /api/customers/*/touch"], `, 1))
+			`{"writes": ["POST /api/customers/7/notes", "PUT /login*"], `, 1))
 		g := s.guard()
 		s.do(doTheTask)
 		g.await(guard.Allowed)

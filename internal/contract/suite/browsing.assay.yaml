@@ -21,9 +21,11 @@ scenario: A reload loses what the page did not store
 trigger: {url: "${{ params.site }}/history.html"}
 steps:
   - click: Save
+  - fill: {label: Draft, with: typed}
   - expect: Saved
   - reload: true
   - expect: {text: page one, absent: Saved}
+  - expect: {label: Draft, value: ""}
   - click: Save
   - press: ctrl+r
   - expect: {text: page one, absent: Saved}

@@ -138,11 +138,10 @@ func (t *tabs) Navigate(ctx context.Context, tab, url string) error {
 	return fmt.Errorf("%s %w: %w", url, backend.ErrUnreachable, err)
 }
 
+// Reload uses Firefox's own argument, since after a plain reload it puts back what was typed into a form. That
+// would pass for something that the page had stored.
 func (t *tabs) Reload(ctx context.Context, tab string) error {
-	err := t.do(ctx, "browsingContext.reload", params{"context": tab, "wait": "none"})
-	if err != nil && strings.Contains(err.Error(), "NS_ERROR_") {
-		return fmt.Errorf("the page %w: %w", backend.ErrUnreachable, err)
-	}
+	_, err := t.Eval(ctx, tab, "setTimeout(() => location.reload(true)), ''")
 	return err
 }
 

@@ -57,7 +57,16 @@ func (w *watch) ready() bool {
 // candidates finds a target. Text that is only part of an element's is not taken until the page
 // has settled, as the element that has just that text may be on its way.
 func (w *watch) candidates(a aim) []*element {
-	return w.last.candidates(a, w.settled() || time.Since(w.start) > min(lingering, w.Timeout/2))
+	orPart := w.settled() || time.Since(w.start) > min(lingering, w.Timeout/2)
+	loosely := w.last.foundLoosely(a.Query)
+	if loosely && !orPart {
+		return nil
+	}
+	found := w.last.candidates(a, orPart)
+	if loosely && len(found) > 0 {
+		w.caveat(looseContainer)
+	}
+	return found
 }
 
 func (r *Reading) candidates(a aim, orPart bool) (found []*element) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
 )
@@ -17,7 +18,7 @@ func (r *Reading) scopeOf(q Query) (*element, *Miss) {
 	if _, miss := r.scopeOf(*q.Within); miss != nil {
 		return nil, miss
 	}
-	all := r.containers(*q.Within)
+	all, _ := r.containers(*q.Within)
 	switch found := pick(all, q.Within.Nth); {
 	case len(found) == 1:
 		return found[0], nil
@@ -32,12 +33,12 @@ func (r *Reading) scopeOf(q Query) (*element, *Miss) {
 
 // containers prefers those with a part that has just the text, so that the row of Beta is not that of Beta 2.
 // Of such elements that lie inside each other, it keeps the innermost.
-func (r *Reading) containers(q Query) []*element {
+func (r *Reading) containers(q Query) (found []*element, loosely bool) {
 	text := plainName(q.Text)
 	q.Text = ""
 	all := r.all(q, false)
 	if text == "" {
-		return all
+		return all, false
 	}
 	candidates, exact := map[*element]bool{}, map[*element]bool{}
 	for _, e := range all {
@@ -52,10 +53,22 @@ func (r *Reading) containers(q Query) []*element {
 		}
 	}
 	if found := r.innermost(func(e *element) bool { return candidates[e] && exact[e] }); len(found) > 0 {
-		return found
+		return found, false
 	}
 	words := wordsPattern(text)
 	return r.innermost(func(e *element) bool {
 		return candidates[e] && strings.Contains(r.textOf(e), text) && words.MatchString(r.textOf(e))
-	})
+	}), true
+}
+
+const looseContainer ptydriver.Caveat = "A container was found by words within a longer text, and may be another"
+
+// foundLoosely reports whether a container of the query has its text only within a longer one.
+func (r *Reading) foundLoosely(q Query) bool {
+	for ; q.Within != nil; q = *q.Within {
+		if _, loosely := r.containers(*q.Within); loosely {
+			return true
+		}
+	}
+	return false
 }

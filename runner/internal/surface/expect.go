@@ -91,7 +91,7 @@ func (w *watch) expect(ctx context.Context, c Condition) (Evidence, error) {
 			if f.weak && !c.Settled && !c.denies() {
 				patient = w.unmoved()
 			}
-			basis, f.miss = w.grounds(c, patient)
+			basis, f.miss = w.grounds(c, patient || w.last.foundLoosely(c.Element))
 			if basis != "" {
 				w.synced = true
 				w.noteDoubts(c)
@@ -114,6 +114,9 @@ func (w *watch) noteDoubts(c Condition) {
 	mayBeHint := func(e *element) bool { return e.MayBeHint }
 	if c.Value != nil && slices.ContainsFunc(w.last.all(c.Element, false), mayBeHint) {
 		w.caveat(maybeHint)
+	}
+	if w.last.foundLoosely(c.Element) {
+		w.caveat(looseContainer)
 	}
 	if w.last.Later && c.denies() {
 		w.caveat(timerDue)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/assay/assay/runner/backend"
+	"github.com/assay/assay/runner/event"
 )
 
 // Select chooses a list's option by its name. A list that the page draws itself is opened, and its option clicked.
@@ -32,12 +33,32 @@ func (s *Session) Select(ctx context.Context, q Query, option string) error {
 	if err != nil || scripted == nil {
 		return err
 	}
-	return s.act(ctx, scriptedOption(scripted, option), func(w *watch, found located) ([]backend.Action, error) {
+	clicked := ""
+	err = s.act(ctx, scriptedOption(scripted, option), func(w *watch, found located) ([]backend.Action, error) {
 		if found.Selected && scripted.Role == "listbox" { // a click might take it back
 			return nil, nil
 		}
+		clicked = found.Ref
 		return at(click)(w, found)
 	})
+	if err != nil || scripted.Role == "listbox" {
+		return err
+	}
+	return s.awaitChoice(ctx, clicked)
+}
+
+// awaitChoice waits until the option of a combobox is marked as chosen, or its list has closed.
+func (s *Session) awaitChoice(ctx context.Context, option string) error {
+	unchosen := func(e *element) bool { return e.Ref == option && !e.Selected && e.Checked != "true" }
+	for w := s.newWatch(nil); ; {
+		if err := w.next(ctx); err != nil || w.last.Root != nil && !slices.ContainsFunc(w.last.elements, unchosen) {
+			return err
+		}
+		stays := Miss{Reason: event.NotActionable, Observed: "the option was clicked, and was not chosen"}
+		if miss := w.overdue(stays); miss != nil {
+			return miss
+		}
+	}
 }
 
 // scriptedOption aims at an option of a list. That of a combobox may be anywhere in the page.

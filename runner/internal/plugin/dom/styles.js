@@ -34,7 +34,8 @@ function misstyled(document, rules, inner) {
     if (rule.findRule || (rule.media?.mediaText && ruledOut(document.defaultView, rule.media.mediaText))) continue;
     const plain = rule.selectorText?.replace(/::?(before|after|hover|active|focus[\w-]*)/g, '');
     try {
-      if (plain !== undefined && (inner || plain !== rule.selectorText) && changesWhatIsShown(document, rule, plain) && !awaitsPointer(document, rule)) return rule;
+      if (plain !== undefined && (inner || plain !== rule.selectorText || Object.keys(hiddenBy).some(name => rule.style.getPropertyValue(name).includes('var('))) &&
+        changesWhatIsShown(document, rule, plain) && !awaitsPointer(document, rule)) return rule;
     } catch {
       return rule;
     }

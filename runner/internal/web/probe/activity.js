@@ -5,7 +5,7 @@ function watchActivity(window, passive) {
   const timers = new Set(), later = new Map(), intervals = new Set(), frames = new Set(), closedRoots = new WeakMap();
   const now = window.performance.now.bind(window.performance);
   const undo = [];
-  let chain = 0, leftAt = -Infinity;
+  let chain = 0, chainBegan = null, hadInput = false, leftAt = -Infinity;
 
   function wrap(owner, name, apply, construct) {
     const original = owner[name];
@@ -14,6 +14,10 @@ function watchActivity(window, passive) {
     undo.push(() => { if (owner[name] === wrapped) owner[name] = original; });
   }
 
+  // A ticker that was started after input may be counting down to something. One that came with the page is not.
+  const beginning = () => hadInput ? now() : -Infinity, shortestTick = 100;
+  const noteCountdown = (id, delay, began) => { if (delay >= shortestTick && delay <= longTimer && began + longTimer > now()) later.set(id, began + longTimer); };
+
   // A timer that keeps setting itself again is a loop, and is not waited for.
   wrap(window, 'setTimeout', (set, self, [callback, ...rest]) => {
     if (typeof callback !== 'function' || rest[0] > shortTimer) {
@@ -21,19 +25,22 @@ function watchActivity(window, passive) {
       if (rest[0] > shortTimer && rest[0] <= longTimer) later.set(id, now() + Number(rest[0]));
       return id;
     }
-    const depth = chain + 1;
+    const depth = chain + 1, began = chainBegan ?? beginning();
     const id = Reflect.apply(set, self, [function (...args) {
       timers.delete(id);
       intervals.delete(id);
-      chain = depth;
-      try { return Reflect.apply(callback, this, args); } finally { chain = 0; }
+      later.delete(id);
+      [chain, chainBegan] = [depth, began];
+      try { return Reflect.apply(callback, this, args); } finally { [chain, chainBegan] = [0, null]; }
     }, ...rest]);
+    noteCountdown(id, rest[0], began);
     (depth > longestChain ? intervals : timers).add(id);
     return id;
   });
   wrap(window, 'setInterval', (set, self, args) => {
     const id = Reflect.apply(set, self, args);
     intervals.add(id);
+    noteCountdown(id, args[1], beginning());
     return id;
   });
   for (const name of ['clearTimeout', 'clearInterval']) {
@@ -81,6 +88,8 @@ function watchActivity(window, passive) {
   let moves = 0, lastKey = null;
   listen(window, 'popstate', () => { moves++; }, true);
   listen(window, 'keydown', event => { lastKey = event; }, true);
+
+  for (const type of ['pointerdown', 'keydown', 'input']) listen(window, type, () => { hadInput = true; }, true);
 
   let drag = null;
   listen(window, 'dragstart', event => { drag = event; });

@@ -7,6 +7,13 @@ function offerFiles(window, files) {
       outcome.refused = 'its file chooser takes only one file';
       return;
     }
+    const kinds = input.accept.toLowerCase().split(',').map(kind => kind.trim()).filter(Boolean);
+    const fits = ({ name, type }, kind) => kind.startsWith('.') ? name.toLowerCase().endsWith(kind) : !type || kind === '*/*' || `${type};`.startsWith(kind.replace(/\*$|$/, end => end ? '' : ';'));
+    const unfit = kinds.length > 0 && files.find(file => !kinds.some(kind => fits(file, kind)));
+    if (unfit) {
+      outcome.refused = `its file chooser takes only ${input.accept}, and not ${unfit.name}`;
+      return;
+    }
     const chosen = new window.DataTransfer();
     for (const { name, type, data } of files) {
       chosen.items.add(new window.File([Uint8Array.from(window.atob(data ?? ''), c => c.charCodeAt(0))], name, { type }));
