@@ -52,6 +52,8 @@ type Activity struct {
 	// sample is the look that the answer rests on. It is nil where the system will not say.
 	sample *probe.Sample
 	target probe.Target
+	// byRunState says that there is no sample, but that the system said whether a thread can run.
+	byRunState bool
 	// still says that nothing was read or written around the look.
 	still bool
 }
@@ -60,7 +62,11 @@ type Activity struct {
 func lookAt(target probe.Target) Activity {
 	sample, err := probe.Look(target)
 	if err != nil {
-		return Activity{State: Unknown, Detail: err.Error()}
+		running, known := probe.Runs(target)
+		if running {
+			return Activity{State: Busy, byRunState: known}
+		}
+		return Activity{State: Unknown, Detail: err.Error(), byRunState: known}
 	}
 	return Activity{sample: sample, target: target}
 }

@@ -133,7 +133,7 @@ func (x *expectation) miss(cause Cause, observed string) *Miss {
 		m.Detail = openLineAdvice
 	}
 	if x.blind {
-		x.session.caveat(QuietTimeOnly)
+		x.session.noteBlind()
 	}
 	if m.Conclusive() && x.finding.lost && x.seen.Doubt == EscapeOpen {
 		m.Cause = OutputLost

@@ -346,7 +346,7 @@ func (x *expectation) conclude(basis Basis) Evidence {
 		}
 	}
 	if basis == OnQuiet {
-		s.caveat(QuietTimeOnly)
+		s.noteBlind()
 	}
 	if found.oldOutput {
 		s.caveat(OldOutput)

@@ -56,6 +56,8 @@ type ptyDevice struct {
 	tap               Tap
 	running           sync.WaitGroup
 	closing           chan struct{}
+	// flooding says that the last read was a large one. Only the pump uses it.
+	flooding bool
 
 	mu     sync.Mutex
 	closed bool
@@ -75,6 +77,9 @@ type ptyDevice struct {
 	late     [][]byte // replies that are not due yet
 }
 
+// openPair is a variable so that a test can have a master that Go cannot wait on.
+var openPair = pty.Open
+
 // Open starts a program on a new pseudo-terminal.
 func Open(cfg Config) (Device, error) {
 	if len(cfg.Args) == 0 {
@@ -88,7 +93,7 @@ func Open(cfg Config) (Device, error) {
 		return nil, err
 	}
 	d := &ptyDevice{emulator: emulator, tap: cfg.Tap, pace: cfg.Pace, delay: cfg.ReplyDelay, closing: make(chan struct{})}
-	if d.master, d.slave, err = pty.Open(); err != nil {
+	if d.master, d.slave, err = openPair(); err != nil {
 		emulator.Close()
 		if errors.Is(err, syscall.ENOSPC) {
 			return nil, fmt.Errorf("all of the system's pseudo-terminals are in use: %w", err)
@@ -213,15 +218,6 @@ func (d *ptyDevice) Probe() Activity {
 		d.line.echoHasCome()
 	}
 	return a
-}
-
-func readable(fd int) bool {
-	fds := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
-	for {
-		if _, err := unix.Poll(fds, 0); err != unix.EINTR {
-			return fds[0].Revents&unix.POLLIN != 0 && fds[0].Revents&unix.POLLHUP == 0
-		}
-	}
 }
 
 // termios reads the modes through the master, which outlasts a hang-up.

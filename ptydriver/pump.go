@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -37,21 +38,49 @@ func (d *ptyDevice) pump() {
 	if err != nil {
 		return
 	}
-	const bulk = 4 << 10
-	flooding := false
-	_ = conn.Read(func(uintptr) (done bool) { // ends with an error on Close
-		for more := true; more; {
-			turn := flooding && awaitTurn()
-			d.mu.Lock()
-			more = d.readPaced() || d.drain()
-			flooding = d.lastRead >= bulk && d.pace == nil
-			d.mu.Unlock()
-			if turn {
-				<-floods
-			}
-		}
+	// This ends with an error on Close. It does so at once if Go cannot wait on the master, as on macOS.
+	_ = conn.Read(func(uintptr) (done bool) {
+		d.drawAll()
 		return false
 	})
+	for d.drawAll() {
+		const longest = 50 * time.Millisecond
+		awaitReadable(d.masterFD, longest)
+	}
+}
+
+// drawAll draws until there is no more output, and reports whether more can come.
+func (d *ptyDevice) drawAll() (open bool) {
+	const bulk = 4 << 10
+	for more := true; more; {
+		turn := d.flooding && awaitTurn()
+		d.mu.Lock()
+		more = !d.hungUp && (d.readPaced() || d.drain())
+		d.flooding = d.lastRead >= bulk && d.pace == nil
+		open = !d.hungUp
+		d.mu.Unlock()
+		if turn {
+			<-floods
+		}
+	}
+	return open
+}
+
+// awaitReadable uses select, since poll does not work on a terminal on macOS. For a descriptor that is too high for
+// select, it only pauses, and reports false.
+func awaitReadable(fd int, longest time.Duration) bool {
+	var set unix.FdSet
+	if fd >= int(unsafe.Sizeof(set))*8 {
+		time.Sleep(min(longest, time.Millisecond))
+		return false
+	}
+	for {
+		set.Set(fd)
+		n, err := unix.Select(fd+1, &set, nil, nil, new(unix.NsecToTimeval(int64(longest))))
+		if err != unix.EINTR {
+			return err == nil && n > 0
+		}
+	}
 }
 
 // awaitExit publishes the exit after what the program wrote. It does not wait

@@ -29,6 +29,8 @@ type pacing struct {
 	// helpersKnown says that it has been.
 	helpers      []int
 	helpersKnown bool
+	// byRunState is that of the last probe.
+	byRunState bool
 	// readyOn is what the program was doing at the last look before input.
 	readyOn Activity
 }
@@ -133,7 +135,7 @@ func (s *Session) await(ctx context.Context, urgent func() bool) (Observation, e
 			return seen, s.unread()
 		case a.Unread:
 		case a.State == Unknown && (w.settled() || spaced):
-			s.caveat(QuietTimeOnly)
+			s.noteBlind()
 			return seen, nil
 		case w.dismissBystanders():
 			continue

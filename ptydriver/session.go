@@ -108,6 +108,7 @@ type Caveat string
 // The caveats.
 const (
 	QuietTimeOnly Caveat = "Idleness was judged by quiet time alone"
+	RunStateOnly  Caveat = "Idleness was judged by run state and quiet time, as what the program waits for is hidden"
 	InputNotIdle  Caveat = "Input was sent to a program that never went idle"
 	OldOutput     Caveat = "An output condition matched text that was written before the last input"
 	HoldCutShort  Caveat = "The program ended before a hold was over, and left the condition true"
@@ -127,6 +128,15 @@ func (s *Session) Caveats() []Caveat { return s.caveats }
 func (s *Session) caveat(c Caveat) {
 	if !slices.Contains(s.caveats, c) {
 		s.caveats = append(s.caveats, c)
+	}
+}
+
+// noteBlind says by which lesser means idleness has been judged.
+func (s *Session) noteBlind() {
+	if s.byRunState && s.Settle == 0 {
+		s.caveat(RunStateOnly)
+	} else {
+		s.caveat(QuietTimeOnly)
 	}
 }
 
@@ -159,6 +169,7 @@ func (s *Session) probe() Activity {
 		}
 		s.followPolling(&a)
 	}
+	s.byRunState = a.byRunState || s.byRunState && a.State == Exited
 	if s.OnProbe != nil {
 		s.OnProbe(a)
 	}

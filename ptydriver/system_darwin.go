@@ -24,3 +24,12 @@ func foreground(pid int) int {
 	}
 	return int(info.Eproc.Tpgid)
 }
+
+func readable(fd int) bool {
+	const selectable = 1024
+	if fd < selectable {
+		return awaitReadable(fd, 0)
+	}
+	queued, err := unix.IoctlGetInt(fd, inputQueued)
+	return err == nil && queued > 0
+}

@@ -34,3 +34,12 @@ func foreground(pid int) int {
 	group, _ := strconv.Atoi(string(fields[place]))
 	return group
 }
+
+func readable(fd int) bool {
+	fds := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+	for {
+		if _, err := unix.Poll(fds, 0); err != unix.EINTR {
+			return fds[0].Revents&unix.POLLIN != 0 && fds[0].Revents&unix.POLLHUP == 0
+		}
+	}
+}

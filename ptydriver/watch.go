@@ -139,7 +139,7 @@ func (w *watch) observe() {
 // does not settle.
 func (w *watch) takeProbe(a Activity) {
 	now := time.Now()
-	w.blind = w.blind || a.State == Unknown
+	w.blind = w.blind || a.State == Unknown || a.byRunState
 	switch {
 	case modesOf(w.seen).Has(screen.Synchronized) || a.State == Waiting || a.Unread:
 		w.quiet, w.calm = 0, 0

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/assay/assay/ptydriver/screen"
 )
 
@@ -65,7 +67,7 @@ func frameOf(state string, rows, lines []string) (*screen.Frame, error) {
 	// Styles carry on from row to row, and shift-out stands for the line-drawing set.
 	paint := []byte("\x1b[?7l\x1b)0")
 	for y, row := range rows {
-		paint = fmt.Appendf(paint, "\x1b[%dH%s", y+1, row)
+		paint = fmt.Appendf(paint, "\x1b[%dH%s", y+1, withoutTabs(row, size.Cols))
 	}
 	_, _ = emulator.Write(paint) // never fails
 	cursor.Col = min(cursor.Col, size.Cols-1)
@@ -79,11 +81,31 @@ func frameOf(state string, rows, lines []string) (*screen.Frame, error) {
 	return frame, nil
 }
 
+// withoutTabs puts blanks for the tabs that tmux gives back from version 3.6 on. It does not say how wide each is,
+// so they are taken to end at the usual stops. The line may have styles, and may be longer than a row.
+func withoutTabs(line string, cols int) string {
+	const stop = 8
+	var b strings.Builder
+	width := 0
+	for part := range strings.SplitAfterSeq(line, "\t") {
+		text, isTab := strings.CutSuffix(part, "\t")
+		b.WriteString(text)
+		if isTab {
+			width += ansi.StringWidth(text)
+			col := width % cols
+			blanks := min(stop-col%stop, cols-1-col)
+			b.WriteString(strings.Repeat(" ", blanks))
+			width += blanks
+		}
+	}
+	return b.String()
+}
+
 // markWraps takes rows for each joined line until they are as wide as it is.
 func markWraps(frame *screen.Frame, lines []string) {
 	y, cols := 0, frame.Size.Cols
 	for _, line := range lines {
-		for cells := screen.CellsOf(line, screen.Style{}); len(cells) > cols && y < len(frame.Rows)-1; y++ {
+		for cells := screen.CellsOf(withoutTabs(line, cols), screen.Style{}); len(cells) > cols && y < len(frame.Rows)-1; y++ {
 			filled := cols
 			if cells[cols-1].Wide { // it did not fit
 				filled--

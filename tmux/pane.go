@@ -31,6 +31,7 @@ type Pane struct {
 	leader   int
 	identity string
 	size     screen.Size
+	relay    *relay
 
 	// last is the latest capture, and frame what it was made into.
 	last  [][]string
@@ -60,10 +61,14 @@ func Start(start Starter, socket string, size screen.Size) (*Pane, error) {
 	if err != nil {
 		return nil, err
 	}
+	argument := holderArgument
+	if needsRelay {
+		argument = keepingArgument
+	}
 	free := make(chan struct{})
 	announce := sync.OnceFunc(func() { close(free) })
 	p, err := connect(start, func([]byte) { announce() }, "-S", socket, "-f", os.DevNull, "-C",
-		"new-session", "-x", strconv.Itoa(size.Cols), "-y", strconv.Itoa(size.Rows), self, holderArgument)
+		"new-session", "-x", strconv.Itoa(size.Cols), "-y", strconv.Itoa(size.Rows), self, argument)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +84,13 @@ func Start(start Starter, socket string, size screen.Size) (*Pane, error) {
 	if err == nil {
 		err = p.describe("")
 	}
-	if p.leader = 0; err != nil {
+	if err == nil && needsRelay {
+		if p.relay, err = newRelay(p.tty, size); err == nil {
+			p.tty = p.relay.slave.Name()
+		}
+	}
+	p.leader = 0
+	if err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil
@@ -175,7 +186,14 @@ func (p *Pane) Terminal() (path string, leader int) { return p.tty, p.leader }
 func (p *Pane) Listen(output func(p []byte)) { p.output.Store(&output) }
 
 // Sync implements ptydriver.Host.
-func (p *Pane) Sync() error { return p.client.run(nil, "has-session") }
+func (p *Pane) Sync() error {
+	err := p.client.run(nil, "has-session")
+	for done := p.relay == nil; !done && err == nil; {
+		done = p.relay.carry()
+		err = p.client.run(nil, "has-session")
+	}
+	return err
+}
 
 // Send implements ptydriver.Host. Bytes go as hex, so that none is taken for tmux's own syntax.
 func (p *Pane) Send(input []byte) error {
@@ -190,12 +208,14 @@ func (p *Pane) Send(input []byte) error {
 
 // Resize implements ptydriver.Host.
 func (p *Pane) Resize(size screen.Size) error {
-	return p.client.run(nil, fmt.Sprintf("resize-window%s -x %d -y %d", p.target(), size.Cols, size.Rows))
+	err := p.client.run(nil, fmt.Sprintf("resize-window%s -x %d -y %d", p.target(), size.Cols, size.Rows))
+	return errors.Join(err, p.relay.resize(size))
 }
 
 // Close ends the client, and a server that Start made.
 func (p *Pane) Close() error {
 	_ = p.client.in.Close() // it may have gone
 	p.end()
+	p.relay.close()
 	return nil
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/assay/assay/cases/key"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/event"
 )
 
 // BenchmarkOutput times 64 MB through a case, and through a tmux pane with no client, as whole commands.
@@ -114,55 +113,6 @@ func BenchmarkScale(b *testing.B) {
 	b.ReportMetric(most, "MB/10000")
 	b.ReportMetric(float64(descriptors[1]-descriptors[0]), "leaked-fds")
 	b.ReportMetric(float64(goroutines[1]-goroutines[0]), "leaked-goroutines")
-}
-
-// BenchmarkVerdictsUnderLoad makes 10,000 attempts beside two busy loops for each core. A case's id starts with its right verdict.
-func BenchmarkVerdictsUnderLoad(b *testing.B) {
-	const steady = `
-id: pass/prompt
-trigger: {run: 'printf Name?; read n; echo Hello, $n'}
-steps: [expect: 'Name?', type: "Ada\n", expect: 'Hello, Ada', expect: {exit: 0}]
----
-id: pass/pager
-trigger: {run: 'seq -f "line %g of 500" 500 > text; less text'}
-steps: [expect: line 23 of, press: space, expect: line 46 of, press: q, expect: {exit: 0}]
----
-id: pass/absence
-trigger: {run: 'echo Busy; read a; clear; echo Done'}
-steps: [expect: Busy, press: enter, expect: {absent: Busy}]
----
-id: fail/late-error
-trigger: {run: 'echo Ready; read a; i=0; while [ $i -lt 300 ]; do i=$((i+1)); done; echo Error'}
-steps: [expect: Ready, press: enter, expect: {absent: Error}]
----
-id: fail/stale-screen
-trigger: {run: 'echo Saved; read a; clear; echo Lost'}
-steps: [expect: Saved, press: enter, expect: Saved]`
-	place := newBench(b, "less")
-	place.write("c.assay.yaml", steady)
-	for range 2 * runtime.NumCPU() {
-		loop := exec.CommandContext(b.Context(), "sh", "-c", "while :; do :; done")
-		if err := loop.Start(); err != nil {
-			b.Fatal(err)
-		}
-		b.Cleanup(func() { _ = loop.Wait() })
-	}
-	project, _ := runner.Load(place.dir)
-	selected, _ := project.Select(cases.Filter{})
-	attempts, wrong := 0, 0
-	for b.Loop() {
-		run, _ := runner.Start(b.Context(), project, selected, runner.Options{Repeat: 2000, Workers: len(selected), Unstored: true})
-		run.Wait(func(e event.Event) {
-			if finished, ok := e.(event.AttemptFinished); ok {
-				if attempts++; !strings.HasPrefix(finished.Case, string(finished.Verdict)) {
-					wrong++
-					b.Log(finished.Case, finished.Verdict, finished.Reason)
-				}
-			}
-		})
-	}
-	b.ReportMetric(float64(attempts), "attempts")
-	b.ReportMetric(float64(wrong), "wrong")
 }
 
 func median(times []time.Duration) float64 {

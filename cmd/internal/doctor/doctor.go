@@ -75,11 +75,25 @@ func Project(dir string) *cases.Project {
 	return &cases.Project{Root: dir}
 }
 
-// trialCases try the machine out. Each is named after its finding.
+// trialCases try the machine out. Each is named after its finding. A trap must not pass.
 const trialCases = `
 id: idle detection
 trigger: {run: read line}
 steps: [expect: {idle: true}]
+---
+id: "trap: late"
+timeout: 3s
+trigger: {run: 'read x; echo working; sleep 0.4; echo Error; read x'}
+steps: [press: enter, expect: {text: working, absent: Error}]
+---
+id: "trap: echo"
+timeout: 500ms
+trigger: {run: 'read x; read x'}
+steps: [type: hello, press: enter, expect: hello]
+---
+id: "trap: crash"
+trigger: {run: 'echo ready; kill -SEGV $$'}
+steps: [expect: {text: ready, absent: Error}]
 ---
 id: teardown
 steps:
@@ -135,6 +149,8 @@ func runTrials(ctx context.Context) (report event.Report, err error) {
 func judgeTrial(r *event.Result) Finding {
 	passed := r.Verdict == event.Pass
 	switch {
+	case strings.HasPrefix(r.ID, "trap: "):
+		return judgeTrap(r)
 	case r.Reason == event.RequiresUnmet:
 		return Finding{r.ID, Weak, "not tried, as " + r.Failure.Observed}
 	case r.ID == "terminfo" && passed:
@@ -151,10 +167,30 @@ func judgeTrial(r *event.Result) Finding {
 		return Finding{r.ID, Fine, "a detached process was found and ended"}
 	case r.ID == "teardown":
 		return Finding{r.ID, Weak, "a daemon that leaves its session may outlive its case"}
-	case len(r.Constraints) > 0:
-		return Finding{r.ID, Weak, "the system does not say what a program waits for, so quiet time alone decides"}
 	}
-	return Finding{r.ID, Fine, "the system says when a program waits for input"}
+	return tierOf(r)
+}
+
+func judgeTrap(r *event.Result) Finding {
+	switch r.Verdict {
+	case event.Pass:
+		return Finding{r.ID, Broken, "it passed, so a pass cannot be trusted on this machine"}
+	case event.Blocked:
+		return Finding{r.ID, Broken, r.Failure.Observed}
+	default:
+		return Finding{r.ID, Fine, "it did not pass"}
+	}
+}
+
+// tierOf says how this machine tells that a program is idle.
+func tierOf(r *event.Result) Finding {
+	switch {
+	case slices.Contains(r.Constraints, string(ptydriver.RunStateOnly)):
+		return Finding{r.ID, Weak, "run state: the system says when a program runs, but not what it waits for"}
+	case len(r.Constraints) > 0:
+		return Finding{r.ID, Weak, "quiet time: the system does not say what a program is doing"}
+	}
+	return Finding{r.ID, Fine, "full: the system says when a program waits for input, and what can wake it"}
 }
 
 func project(dir string) []Finding {

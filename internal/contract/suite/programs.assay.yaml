@@ -77,3 +77,10 @@ id: pass/mouse
 scenario: Clicks arrive
 trigger: {run: 'stty raw -echo; printf "\033[?1000h\033[?1006h"; cat -v'}
 steps: [click: {at: {row: 2, col: 3}}, expect: "^[[<0;3;2M"]
+---
+id: pass/tabs
+scenario: A tab moves to the next stop, also in a line that wraps
+trigger: {run: 'printf "a\tb\tc12345678\nend\n"; read x', size: 20x5}
+steps:
+  - expect: {regex: '^a {7}b {7}c123', row: 1}
+  - expect: c12345678

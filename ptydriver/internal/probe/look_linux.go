@@ -64,8 +64,21 @@ var supported = sync.OnceValue(func() error {
 			return fmt.Errorf("/proc has no readable %s file", file)
 		}
 	}
+	// A thread that reads its own file is told of that very read. Under an emulator it has the host's number.
+	r := newReader()
+	defer r.release()
+	own, _ := r.read("/proc/thread-self/syscall") // if it cannot be read, it is not what it should be
+	if !bytes.HasPrefix(own, fmt.Appendf(nil, "%d ", unix.SYS_READ)) {
+		return errors.New("/proc tells of another architecture's calls, as under an emulator")
+	}
 	return nil
 })
+
+// isConcealed reports whether a process lives and is not in /proc, as when that is mounted with hidepid.
+func isConcealed(pid int) bool {
+	_, err := os.Stat("/proc/" + strconv.Itoa(pid))
+	return err != nil && !errors.Is(unix.Kill(pid, 0), unix.ESRCH)
+}
 
 func threadDir(pid, tid int) string {
 	return "/proc/" + strconv.Itoa(pid) + "/task/" + strconv.Itoa(tid)
@@ -93,7 +106,7 @@ func (l *look) walk(pid, parent int, outside bool) {
 	p := Process{Pid: pid, Parent: parent, Outside: outside}
 	children, err := l.threads(&p)
 	switch {
-	case errors.Is(err, unix.EACCES), errors.Is(err, unix.EPERM):
+	case errors.Is(err, unix.EACCES), errors.Is(err, unix.EPERM), err != nil && isConcealed(pid):
 		p.Hidden = true
 	case err != nil:
 		p.Running = true

@@ -84,7 +84,7 @@ type Node struct {
 	Role, Name string
 	states     uint64
 	Attributes map[string]string
-	// Box is on the screen, and empty if the element has no place.
+	// Box is on the screen, or for GTK 4 in its window. It is empty if the element has no place.
 	Box image.Rectangle
 	// Text is nil for an element that holds none. A child stands in it as U+FFFC.
 	Text *string
@@ -93,6 +93,8 @@ type Node struct {
 	LabelledBy []Ref
 	// Toggles says that it is a cell which a click ticks.
 	Toggles bool
+	// MayBeHidden says that it is only taken to be showing. Early versions of GTK 4 say that of windows alone.
+	MayBeHidden bool
 	// URL is set for a document.
 	URL      string
 	Children []*Node
@@ -192,7 +194,7 @@ func (b *Bus) Glance(ctx context.Context, r Ref) (*Node, error) {
 }
 
 func (w *walk) node(ctx context.Context, r Ref) (n *Node, children []Ref, err error) {
-	const onScreen, labelledBy = uint32(0), 2
+	const labelledBy = 2
 	if r.Path == "/org/a11y/atspi/null" {
 		return nil, nil, nil
 	}
@@ -210,6 +212,9 @@ func (w *walk) node(ctx context.Context, r Ref) (n *Node, children []Ref, err er
 	children, err = w.children(ctx, r)
 	err = errors.Join(err, w.property(ctx, r, "Accessible", "Name").Store(&n.Name), w.call(ctx, r, "Accessible.GetInterfaces").Store(&offers),
 		w.call(ctx, r, "Accessible.GetAttributes").Store(&n.Attributes), w.call(ctx, r, "Accessible.GetRelationSet").Store(&relations))
+	if n.IsGTK4() {
+		err = errors.Join(err, w.mendGTK4(ctx, n))
+	}
 	for _, relation := range relations {
 		if relation.Kind == labelledBy {
 			n.LabelledBy = relation.Targets
@@ -219,12 +224,12 @@ func (w *walk) node(ctx context.Context, r Ref) (n *Node, children []Ref, err er
 		switch offer {
 		case prefix + "Component":
 			var box struct{ X, Y, W, H int32 }
-			if w.call(ctx, r, "Component.GetExtents", onScreen).Store(&box) == nil && box.W > 0 && box.H > 0 {
+			if w.call(ctx, r, "Component.GetExtents", n.coordinates()).Store(&box) == nil && box.W > 0 && box.H > 0 {
 				n.Box = image.Rect(0, 0, int(box.W), int(box.H)).Add(image.Pt(int(box.X), int(box.Y)))
 			}
 		case prefix + "Text":
 			n.Text = new(string)
-			err = errors.Join(err, w.call(ctx, r, "Text.GetText", int32(0), int32(-1)).Store(n.Text))
+			err = errors.Join(err, w.readText(ctx, n))
 		case prefix + "Value":
 			n.Number = new(float64)
 			err = errors.Join(err, w.property(ctx, r, "Value", "CurrentValue").Store(n.Number))
@@ -236,6 +241,16 @@ func (w *walk) node(ctx context.Context, r Ref) (n *Node, children []Ref, err er
 		}
 	}
 	return n, children, err
+}
+
+func (w *walk) readText(ctx context.Context, n *Node) error {
+	end := int32(-1)
+	if n.IsGTK4() { // early versions do not take that for the end
+		if err := w.property(ctx, n.Ref, "Text", "CharacterCount").Store(&end); err != nil {
+			return err
+		}
+	}
+	return w.call(ctx, n.Ref, "Text.GetText", int32(0), end).Store(n.Text)
 }
 
 // Edge is where in its window an element is scrolled to.

@@ -161,6 +161,7 @@ func (d *desk) Observe(ctx context.Context, _ []string) (*backend.View, error) {
 	} else if err != nil {
 		return nil, d.lost(err)
 	}
+	tree.Partial = cmp.Or(tree.Partial, d.placeOnScreen(tree.Windows, own))
 	d.elements = describe(view, tree, len(own), d.isPage)
 	return view, nil
 }

@@ -241,6 +241,8 @@ func (d *desk) Reach(ctx context.Context, ref string) (backend.Reach, error) {
 		return reach, d.lost(err)
 	case !d.owns(top):
 		return reach, fmt.Errorf("%w: another program's window is over the target, so no input was given", backend.ErrUnsupported)
+	case e.source.IsGTK4() && d.hasMenuOpen(own):
+		return reach, fmt.Errorf("%w: GTK 4 does not say where a menu's items are; use keys", backend.ErrUnsupported)
 	case e.blockedBy != "":
 		reach.Obstacle = "behind " + e.blockedBy
 	case len(own) > 1 && !e.source.Box.Intersect(d.display.Bounds).In(top.Bounds):

@@ -155,15 +155,21 @@ func (s *session) startBuses(ctx context.Context) error {
 	}
 	s.undo = append(s.undo, func() { _ = s.bus.Close() })
 	s.variables = slices.Concat(s.variables, quiet, []string{
-		"DBUS_SESSION_BUS_ADDRESS=" + address, "AT_SPI_BUS_ADDRESS=" + s.bus.Address, "ACCESSIBILITY_ENABLED=1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1",
+		"DBUS_SESSION_BUS_ADDRESS=" + address, "ACCESSIBILITY_ENABLED=1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1",
 		"GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb", "GTK_USE_PORTAL=0",
 	})
+	// An existing display may announce a bus of its own. Elsewhere the variable is left out, as with it Qt 6.4 joins
+	// the bus and then shows nothing.
+	if s.existing {
+		s.variables = append(s.variables, "AT_SPI_BUS_ADDRESS="+s.bus.Address)
+	}
 	return nil
 }
 
 // joined returns an environment with the session's variables. Of those, a case may set the ones
 // that do not say where the session is.
 func (s *session) joined(env sandbox.Env) sandbox.Env {
+	env = slices.DeleteFunc(slices.Clone(env), func(v string) bool { return strings.HasPrefix(v, "AT_SPI_BUS_ADDRESS=") })
 	for _, variable := range s.variables {
 		if name, value, _ := strings.Cut(variable, "="); env.Get(name) == "" || name == "DISPLAY" || name == "XAUTHORITY" || strings.HasSuffix(name, "_BUS_ADDRESS") {
 			env = env.With(name, value)

@@ -15,8 +15,14 @@ const adopts = true
 
 // executable still works after the file has been replaced or removed.
 func executable() (string, error) {
-	if _, err := os.Stat("/proc/self/exe"); err != nil {
+	own, err := os.Stat("/proc/self/exe")
+	if err != nil {
 		return os.Executable()
+	}
+	// Under an emulator, the link names us and leads to the emulator. That of a file that has gone names no file.
+	named, _ := os.Readlink("/proc/self/exe") // without it there is no such file either
+	if file, err := os.Stat(named); err == nil && !os.SameFile(own, file) {
+		return named, nil
 	}
 	return "/proc/self/exe", nil
 }

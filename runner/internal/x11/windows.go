@@ -20,6 +20,10 @@ type Window struct {
 	// ID is the program's own window, and Frame what a window manager has put around it, or the same.
 	ID, Frame ID
 	Bounds    image.Rectangle
+	// Corner is where its contents begin, inside any frame, and inside any shadow that GTK draws itself.
+	Corner image.Point
+	// Tooltip says that it is one.
+	Tooltip bool
 	// Popup says that it is a menu or a tooltip, which never has the focus.
 	Popup bool
 	// Pid is 0 if the server does not know.
@@ -62,6 +66,21 @@ func (d *Display) Windows() (all []Window, err error) {
 		all = append(all, w)
 	}
 	return all, nil
+}
+
+// Detail fills in a window's Corner and Tooltip, which few callers need.
+func (d *Display) Detail(w Window) Window {
+	w.Corner = w.Bounds.Min
+	if at, err := xproto.TranslateCoordinates(d.conn, w.ID, d.root, 0, 0).Reply(); err == nil {
+		w.Corner = image.Pt(int(at.DstX), int(at.DstY))
+	}
+	const leftRightTopBottom = 16
+	if shadow := d.property(w.ID, "_GTK_FRAME_EXTENTS"); len(shadow) == leftRightTopBottom {
+		w.Corner = w.Corner.Add(image.Pt(int(xgb.Get32(shadow)), int(xgb.Get32(shadow[8:]))))
+	}
+	kind := d.property(w.ID, "_NET_WM_WINDOW_TYPE")
+	w.Tooltip = len(kind) >= 4 && xproto.Atom(xgb.Get32(kind)) == d.atom("_NET_WM_WINDOW_TYPE_TOOLTIP")
+	return w
 }
 
 func (d *Display) property(w ID, name string) []byte {
