@@ -119,7 +119,7 @@ const (
 	ScreenStale   Caveat = "A snapshot was taken of a screen that the last input had not changed, while more could come"
 	ErrorCode     Caveat = "The program counted as healthy though it ended with an error code, as it reported no crash"
 	CrashShown    Caveat = "The program counted as healthy though it printed the report of a crash, as it went on"
-	NoAnswer      Caveat = "The program counted as healthy though it drew nothing for the last input; a thread may be stuck"
+	NoAnswer      Caveat = "The program counted as healthy though the last input drew nothing; a thread may be stuck"
 )
 
 // Caveats lists what has weakened the evidence so far.

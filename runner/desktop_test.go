@@ -217,13 +217,15 @@ func TestAnExistingDisplayIsSharedAndLeftAsFound(t *testing.T) {
 func TestAFormInOtherToolkits(t *testing.T) {
 	t.Parallel()
 	onAdapters(t, "desktop")
-	for program, module := range map[string]string{"gtk4.py": "gi; gi.require_version('Gtk', '4.0')", "qt.py": "PyQt6"} {
+	modules := map[string]string{"gtk4.py": "gi; gi.require_version('Gtk', '4.0')", "qt.py": "PyQt6"}
+	for program, module := range modules {
 		t.Run(program, func(t *testing.T) {
 			if err := exec.CommandContext(t.Context(), "/usr/bin/python3", "-c", "import "+module).Run(); err != nil {
 				lacking(t, "Debian's Python cannot import "+module)
 			}
 			path, _ := filepath.Abs("testdata/toolkits/" + program)
-			r, _ := one(t, fmt.Sprintf(`{timeout: 30s, trigger: {adapter: desktop, run: [/usr/bin/python3, %q]}, steps: [
+			r, _ := one(t, fmt.Sprintf(`{timeout: 30s,
+				trigger: {adapter: desktop, run: [/usr/bin/python3, %q]}, steps: [
 				fill: {label: Name, with: Ada}, check: Gift, click: Erase,
 				expect: {text: Erase Ada True, absent: Second page}]}`, path), runner.Options{})
 			wantVerdict(t, r, event.Pass, "")

@@ -89,11 +89,13 @@ func TestTheShadowsOfAVirtualTableAreNoOtherChange(t *testing.T) {
 	for _, test := range []oracleTest{
 		{"insert into five values ('a')", "table: five, added: {text: a}", ""},
 		{"insert into four values ('a')", "table: four_content, added: {c0text: a}", ""},
-		{"insert into notes values ('a'); insert into idx(rowid, text) values (1, 'a')", "table: notes, added: {text: a}", ""},
+		{"insert into notes values ('a'); insert into idx(rowid, text) values (1, 'a')",
+			"table: notes, added: {text: a}", ""},
 		{"insert into four values ('a')", "unchanged: true", event.OracleMismatch},
 		{"insert into five_own values ('a')", "unchanged: true", event.OracleMismatch},
 	} {
-		const content = "{setup: [[%s, %q]], steps: [run: [%[1]s, %[3]q]], oracles: [{timeout: 100ms, sql: {sqlite: db}, %s}]}"
+		const content = `{setup: [[%s, %q]], steps: [run: [%[1]s, %[3]q]],
+			oracles: [{timeout: 100ms, sql: {sqlite: db}, %s}]}`
 		result, _ := one(t, fmt.Sprintf(content, execute, tables, test.does, test.oracle), runner.Options{})
 		if result.Reason != test.reason {
 			t.Errorf("%s: %s is %s (%s): %+v", test.does, test.oracle, result.Verdict, result.Reason, result.Failure)

@@ -105,7 +105,8 @@ func withoutTabs(line string, cols int) string {
 func markWraps(frame *screen.Frame, lines []string) {
 	y, cols := 0, frame.Size.Cols
 	for _, line := range lines {
-		for cells := screen.CellsOf(withoutTabs(line, cols), screen.Style{}); len(cells) > cols && y < len(frame.Rows)-1; y++ {
+		cells := screen.CellsOf(withoutTabs(line, cols), screen.Style{})
+		for ; len(cells) > cols && y < len(frame.Rows)-1; y++ {
 			filled := cols
 			if cells[cols-1].Wide { // it did not fit
 				filled--

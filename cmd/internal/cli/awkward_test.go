@@ -52,7 +52,8 @@ func TestALinkedFolderIsNamedAndAPipeIsRefused(t *testing.T) {
 	f := newFolder(t, map[string]string{
 		"p/assay.yaml": "", "p/a.assay.yaml": "steps: [run: 'true']", "shared/b.assay.yaml": "steps: [run: 'false']",
 	})
-	f.sh(0, "cd p; ln -s ../shared linked; ln -s . loop; assay run 2> said; cat said; ! grep loop said", "left out linked")
+	f.sh(0, "cd p; ln -s ../shared linked; ln -s . loop; assay run 2> said; cat said; ! grep loop said",
+		"left out linked")
 	f.sh(1, "cd p; assay run linked", "1 fail")
 	f.sh(2, "cd p; mkfifo pipe.assay.yaml; assay check", "not a plain file")
 }
@@ -81,7 +82,8 @@ timeout 20 sh -c "while grep -qs '^State:.[^Z]' /proc/$(cat reached)/status; do 
 
 func TestGitHubIsToldOfTheAnnotationsThatItWouldNotShow(t *testing.T) {
 	t.Parallel()
-	f := newFolder(t, map[string]string{"c.assay.yaml": "matrix: {a: [1, 2, 3], b: [1, 2, 3, 4]}\nsteps: [run: 'false']"})
+	const twelve = "matrix: {a: [1, 2, 3], b: [1, 2, 3, 4]}\nsteps: [run: 'false']"
+	f := newFolder(t, map[string]string{"c.assay.yaml": twelve})
 	if out := f.sh(1, "assay run --github", "3 more cases did not pass"); strings.Count(out, "::error ") != 10 {
 		t.Error(out)
 	}
@@ -129,7 +131,8 @@ steps: [run: 'false']`})
 	out := f.sh(0, `odd=$(printf '\033[2J\342\200\256'); set +e
 		assay run --junit j.xml --markdown m.md --html h.html --github; assay baseline diff
 		assay baseline approve "$(printf 'a\342\200\256b:s')" --by "b$odd" --reason "r$odd"
-		for command in list plan check show flakes 'baseline list' 'baseline log' 'quarantine list' gate; do assay $command; done
+		for command in list plan check show flakes 'baseline list' 'baseline log' 'quarantine list' gate
+		do assay $command; done
 		assay show last 'a*'; assay run --id "x$odd"; cat j.xml m.md h.html`, "approved")
 	for line := range strings.Lines(out) {
 		if strings.ContainsAny(line, "\x1b\u202e") {

@@ -125,7 +125,7 @@ func (s *soak) runCases(signal syscall.Signal) {
 			s.attempts++
 			if !strings.HasPrefix(a.Case, string(a.Verdict)) {
 				s.wrong++
-				s.Logf("%s is %s (%s), in a run that got signal %d: %+v", a.Case, a.Verdict, a.Reason, signal, a.Failure)
+				s.Logf("%s is %s (%s), with signal %d: %+v", a.Case, a.Verdict, a.Reason, signal, a.Failure)
 			}
 		}
 	}

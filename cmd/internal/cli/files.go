@@ -48,7 +48,9 @@ func resolved(path string) string {
 func isProjectFile(path string) bool {
 	parts := strings.Split(filepath.ToSlash(path), "/")
 	at := slices.Index(parts, golden.DirName)
-	ofBaseline := func(part string) bool { return strings.HasSuffix(part, ".history") || strings.HasSuffix(part, ".snap") }
+	ofBaseline := func(part string) bool {
+		return strings.HasSuffix(part, ".history") || strings.HasSuffix(part, ".snap")
+	}
 	return cases.IsCaseFile(path) || filepath.Base(path) == cases.ConfigName ||
 		at >= 0 && slices.ContainsFunc(parts[at:], ofBaseline) || golden.IsBaseline(startOf(path)) ||
 		strings.HasSuffix(path, ".png") && golden.IsBaseline(startOf(strings.TrimSuffix(path, ".png")+".snap"))

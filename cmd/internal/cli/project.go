@@ -77,7 +77,8 @@ func (a *app) load(paths []string) (*cases.Project, error) {
 			a.stderr.lines(ink.Plain(fmt.Sprintf("assay: left out %s, which has its own %s", a.shown(nested), cases.ConfigName)))
 		}
 		for _, link := range project.Linked {
-			a.stderr.lines(ink.Plain("assay: left out " + a.shown(link) + ", which is a link; name it to run its cases"))
+			const why = ", which is a link; name it to run its cases"
+			a.stderr.lines(ink.Plain("assay: left out " + a.shown(link) + why))
 		}
 	}
 	return project, err

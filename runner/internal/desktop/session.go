@@ -169,7 +169,9 @@ func (s *session) startBuses(ctx context.Context) error {
 // joined returns an environment with the session's variables. Of those, a case may set the ones
 // that do not say where the session is.
 func (s *session) joined(env sandbox.Env) sandbox.Env {
-	env = slices.DeleteFunc(slices.Clone(env), func(v string) bool { return strings.HasPrefix(v, "AT_SPI_BUS_ADDRESS=") })
+	env = slices.DeleteFunc(slices.Clone(env), func(v string) bool {
+		return strings.HasPrefix(v, "AT_SPI_BUS_ADDRESS=")
+	})
 	for _, variable := range s.variables {
 		if name, value, _ := strings.Cut(variable, "="); env.Get(name) == "" || name == "DISPLAY" || name == "XAUTHORITY" || strings.HasSuffix(name, "_BUS_ADDRESS") {
 			env = env.With(name, value)

@@ -113,7 +113,8 @@ func (w World) readSQL(ctx context.Context, o cases.Oracle, r *reading) error {
 			table.fields[0] = whole
 		}
 	}
-	if err == nil && name != "" && !slices.ContainsFunc(tables, func(t record) bool { return t.fields[0].text == name }) {
+	isNamed := func(t record) bool { return t.fields[0].text == name }
+	if err == nil && name != "" && !slices.ContainsFunc(tables, isNamed) {
 		return fmt.Errorf("the table %s %w", name, errNotYet)
 	}
 	r.parts = map[string]bool{}

@@ -48,7 +48,9 @@ func TestNoSecretSurvivesOnAScreenOfAnyWidth(t *testing.T) {
 
 func TestNoSecretSurvivesHoweverItIsDrawn(t *testing.T) {
 	const letters = "ЖЩЮЯЪЫЬЭФЦЧШ"
-	styles := []string{"C", "\x1b[1mC\x1b[m", "\x1b[38;5;9m\x1b[KC", "C\bC", "_\bC", "\x1b]8;;http://a\x1b\\C\x1b]8;;\a"}
+	styles := []string{
+		"C", "\x1b[1mC\x1b[m", "\x1b[38;5;9m\x1b[KC", "C\bC", "_\bC", "\x1b]8;;http://a\x1b\\C\x1b]8;;\a",
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		secret := []rune(rapid.StringOfN(rapid.RuneFrom([]rune(letters)), stretch, 20, -1).Draw(t, "secret"))
 		width := rapid.IntRange(1, 12).Draw(t, "width")
