@@ -16,7 +16,8 @@ const (
 	costOfPatternByte = 256
 	// A class of Unicode's has thousands of characters, and a range that ignores case is gone through one by one.
 	costOfClass       = 64 << 10
-	costOfRange       = 512 << 10
+	costOfRange       = 64 << 10
+	costOfVastRange   = 2 << 20
 	costOfInstruction = 256
 
 	maxProblems = 1000
@@ -94,11 +95,17 @@ func (a *allowance) compile(source string) (*regexp.Regexp, error) {
 var (
 	unicodeClass = regexp.MustCompile(`\\[pP]`)
 	wideRange    = regexp.MustCompile(`-(?:\\x\{|[^\x00-\x7f])`)
+	vastRange    = regexp.MustCompile(`-(?:\\x\{[[:xdigit:]]{4}|[^\x00-\x{7ff}])`)
+	ignoresCase  = regexp.MustCompile(`\(\?[a-zA-Z]*i`)
 )
 
 func costOfParsing(source string) int {
 	count := func(re *regexp.Regexp) int { return len(re.FindAllStringIndex(source, fileAllowance/costOfClass+1)) }
-	return costOfPatternByte*len(source) + costOfClass*count(unicodeClass) + costOfRange*count(wideRange)
+	cost := costOfPatternByte*len(source) + costOfClass*count(unicodeClass)
+	if ignoresCase.MatchString(source) {
+		cost += costOfRange*count(wideRange) + costOfVastRange*count(vastRange)
+	}
+	return cost
 }
 
 func instructionsIn(re *syntax.Regexp) int {

@@ -147,10 +147,10 @@ func leadsToOtherCases(link, top string) (so bool) {
 		return false
 	}
 	entries := 0
-	_ = filepath.WalkDir(target, func(path string, entry fs.DirEntry, err error) error { // it only ends early
+	_ = filepath.WalkDir(target, func(path string, entry fs.DirEntry, _ error) error { // what cannot be read has none
 		entries++
 		switch {
-		case err != nil || path == target:
+		case path == target:
 		case entry.IsDir() && (!IsSearched(path) || path == top):
 			return filepath.SkipDir
 		case IsCaseFile(path) || entries > mostEntries:

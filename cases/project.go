@@ -117,7 +117,7 @@ func (p *Project) readFiles() []loadedFile {
 		wg.Go(func() {
 			for i := w; i < len(files); i += workers {
 				read := readFound
-				if slices.Contains(p.named, p.Files[i]) {
+				if slices.Contains(p.named, p.Files[i]) && !IsCaseFile(p.Files[i]) { // such as /dev/stdin
 					read = readDocuments
 				}
 				docs, problems := read(p.Files[i])

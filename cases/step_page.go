@@ -37,7 +37,7 @@ var pageSteps = []stepKind{
 	{Key: Key{"forward", "true", "Goes forward in it."}, role: givesInput, reader: reads(onlyTrue[Forward])},
 }
 
-func onlyTrue[A Action](d *decoder, n *node) A {
+func onlyTrue[A Action](d *decoder, n *node) A { //nolint:unparam // the result's type is what differs
 	d.yes(n)
 	return *new(A)
 }

@@ -102,6 +102,9 @@ func (f *folder) load(ref Ref) *Baseline {
 	if b.files, err = f.versionFiles(stem); err != nil {
 		damage(stem+historySuffix, err)
 	}
+	if _, err := f.root.Lstat(temporaryOf(stem)); err == nil {
+		b.abandoned = append(b.abandoned, versionFile{name: temporaryOf(stem)})
+	}
 	b.files = slices.DeleteFunc(b.files, func(file versionFile) bool {
 		if !file.pending {
 			return false

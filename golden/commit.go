@@ -48,7 +48,7 @@ func change(ref Ref, stamp string, signoff Signoff, decide func(*folder, *Baseli
 func (f *folder) commit(b *Baseline, v *Version) error {
 	stem := b.stem()
 	history := stem + historySuffix
-	temporary := filepath.Join(history, ".tmp")
+	temporary := temporaryOf(stem)
 	if err := errors.Join(f.root.MkdirAll(history, 0o755), f.finishEarlier(b)); err != nil {
 		return err
 	}
@@ -80,6 +80,9 @@ func (f *folder) commit(b *Baseline, v *Version) error {
 	}
 	return f.copyPicture(b, temporary, v.content)
 }
+
+// temporaryOf names the file by way of which a baseline's files are written.
+func temporaryOf(stem string) string { return filepath.Join(stem+historySuffix, ".tmp") }
 
 // copyPicture keeps a PNG beside an image's baseline, for a pull request to show. It is never read.
 func (f *folder) copyPicture(was *Baseline, temporary, content string) error {

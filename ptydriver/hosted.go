@@ -1,6 +1,7 @@
 package ptydriver
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -54,6 +55,8 @@ type hostedDevice struct {
 	changed  chan struct{}
 	traffic  int
 	captured int // the traffic that seen accounts for
+	// tabbed says that the program has written a tab, of which the host does not tell the width.
+	tabbed bool
 }
 
 // OpenHosted starts a program on a host's terminal through cfg's Launcher, or takes up the one
@@ -121,6 +124,9 @@ func (d *hostedDevice) draw(p []byte) {
 		return
 	}
 	d.traffic++
+	if host, says := d.host.(interface{ LosesTabs() bool }); says && !d.tabbed {
+		d.tabbed = bytes.IndexByte(p, '\t') >= 0 && host.LosesTabs()
+	}
 	d.line.draw(p, d.shadow)
 	d.backlog.replies += len(d.shadow.TakeReplies()) // about as long as the host's own
 	if d.tap != nil {
@@ -163,6 +169,9 @@ func (d *hostedDevice) publish(theirs *screen.Frame, known screen.Flags) {
 	}
 	ours := d.shadow.Frame()
 	next := *d.seen.Frame
+	if d.tabbed {
+		theirs = withGaps(theirs, ours)
+	}
 	if !ours.Modes.Has(screen.Synchronized) {
 		next = *withEcho(withLinks(theirs, ours), ours)
 	}

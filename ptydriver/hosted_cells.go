@@ -2,6 +2,7 @@ package ptydriver
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/assay/assay/ptydriver/screen"
 )
@@ -32,6 +33,19 @@ func withLinks(theirs, ours *screen.Frame) *screen.Frame {
 		}
 	}
 	return &out
+}
+
+// withGaps takes our row wherever the host's has the same text with other gaps.
+func withGaps(theirs, ours *screen.Frame) *screen.Frame {
+	mended := *theirs
+	mended.Rows = slices.Clone(theirs.Rows)
+	for y := range min(len(theirs.Rows), len(ours.Rows)) {
+		a, b := theirs.Rows[y].String(), ours.Rows[y].String()
+		if a != b && theirs.Size == ours.Size && strings.ReplaceAll(a, " ", "") == strings.ReplaceAll(b, " ", "") {
+			mended.Rows[y] = ours.Rows[y]
+		}
+	}
+	return &mended
 }
 
 // withEcho marks in the host's frame what ours knows to be echo. Where the two have a run of it

@@ -85,13 +85,24 @@ func TestTheShadowsOfAVirtualTableAreNoOtherChange(t *testing.T) {
 	}
 	const execute = `python3, -c, "import sqlite3, sys; sqlite3.connect('db').executescript(sys.argv[1])"`
 	const tables = `create table notes(text); create table five_own(a); create virtual table five using fts5(text);
-		create virtual table four using fts4(text); create virtual table idx using fts5(text, content = 'notes')`
+		create virtual table four using fts4(text); create virtual table idx using fts5(text, content = 'notes');
+		create virtual table bare using fts5(text, content = ''); create virtual table old using fts4(a, content = "");
+		create table own_content(text); create virtual table own using fts5(text, content = own_content);
+		create virtual table noted using fts5(text /* content = 'notes' */);
+		create virtual table box using rtree(id, a, b)`
 	for _, test := range []oracleTest{
 		{"insert into five values ('a')", "table: five, added: {text: a}", ""},
 		{"insert into four values ('a')", "table: four_content, added: {c0text: a}", ""},
 		{"insert into notes values ('a'); insert into idx(rowid, text) values (1, 'a')",
 			"table: notes, added: {text: a}", ""},
 		{"insert into four values ('a')", "unchanged: true", event.OracleMismatch},
+		{"insert into box values (1, 2, 3)", "table: box, added: {id: 1}", ""},
+		{"insert into bare values ('a')", "unchanged: true", event.OracleMismatch},
+		{"insert into old(docid, a) values (1, 'a')", "unchanged: true", event.OracleMismatch},
+		{"insert into own_content values ('a')", "unchanged: true", event.OracleMismatch},
+		{"insert into noted values ('a')", "unchanged: true", event.OracleMismatch},
+		{"drop table idx", "unchanged: true", event.OracleMismatch},
+		{"insert into bare values ('a')", "table: bare, count: 0", event.OracleUnreadable},
 		{"insert into five_own values ('a')", "unchanged: true", event.OracleMismatch},
 	} {
 		const content = `{setup: [[%s, %q]], steps: [run: [%[1]s, %[3]q]],

@@ -95,7 +95,8 @@ func TestEscalationReportsBothAndHidesNoFail(t *testing.T) {
 		}
 		got = append(got, line)
 	}
-	if want := "pass on cdp, D0 unobserved, D1 pass; fail on dom, D0 fail, D1 pass; pass on dom"; strings.Join(got, "; ") != want {
+	const want = "pass on cdp, D0 unobserved, D1 pass; unobserved on dom, D0 fail, D1 pass; pass on dom"
+	if strings.Join(got, "; ") != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -2,6 +2,7 @@ package tmux
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -80,6 +81,12 @@ func frameOf(state string, rows, lines []string) (*screen.Frame, error) {
 	markWraps(frame, lines)
 	return frame, nil
 }
+
+// spellsOutTabs matches the supported versions that keep a tab as blanks.
+var spellsOutTabs = regexp.MustCompile(`^3\.[2-5][a-z]?$`)
+
+// LosesTabs reports whether the blanks in a captured row may be wrong once the program has written a tab.
+func (p *Pane) LosesTabs() bool { return !spellsOutTabs.MatchString(p.version) }
 
 // withoutTabs puts blanks for the tabs that tmux gives back from version 3.6 on. It does not say how wide each is,
 // so they are taken to end at the usual stops. The line may have styles, and may be longer than a row.

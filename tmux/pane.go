@@ -30,6 +30,7 @@ type Pane struct {
 	tty      string
 	leader   int
 	identity string
+	version  string
 	size     screen.Size
 	relay    *relay
 
@@ -134,15 +135,17 @@ func isID(word string, sign byte) bool {
 func (p *Pane) describe(target string) error {
 	var words []string
 	err := p.client.run(func(replies [][]string) { words = strings.Fields(strings.Join(replies[0], " ")) },
-		"display-message -p"+target+" '#{pane_id} #{pane_tty} #{pane_pid} #{pid} #{pane_width}x#{pane_height}'")
+		"display-message -p"+target+" '#{pane_id} #{pane_tty} #{pane_pid} #{pid} #{pane_width}x#{pane_height}"+
+			" #{version}'")
 	if err != nil {
 		return err
 	}
-	if len(words) != 5 || !isID(words[0], '%') {
+	if len(words) < 6 || !isID(words[0], '%') {
 		return fmt.Errorf("tmux describes the pane as %q", words)
 	}
 	p.id.Store(&words[0])
 	p.tty, p.identity = words[1], words[3]+words[0]
+	p.version = words[5]
 	p.leader, _ = strconv.Atoi(words[2])
 	p.size, err = screen.ParseSize(words[4])
 	return err

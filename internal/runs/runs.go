@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/base/gitignore"
 	"github.com/assay/assay/runner/event"
 )
 
@@ -31,10 +32,7 @@ func MakeState(root string) (string, error) {
 	if err := os.MkdirAll(filepath.Join(root, event.RunsDir), 0o755); err != nil {
 		return "", err
 	}
-	if _, err := os.Stat(filepath.Join(state, ".gitignore")); err == nil {
-		return state, nil
-	}
-	return state, os.WriteFile(filepath.Join(state, ".gitignore"), []byte("*\n"), 0o644)
+	return state, gitignore.All(state)
 }
 
 // Short returns the end of a run's id, which is enough to name it.

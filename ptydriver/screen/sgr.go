@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // apply returns the style as an SGR sequence leaves it, and follows overline, which no style has.
@@ -178,6 +179,19 @@ func appendParams(b []byte, params ...int) []byte {
 	return b
 }
 
+// inOrder drops the marks that would have a terminal draw a row's cells in another order.
+func inOrder(text string) string {
+	if len(text) == 1 {
+		return text
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Bidi_Control, r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
 // ANSI returns the row's text with the SGR sequences that style it, and with
 // no other escape. It leaves the style reset.
 func (r Row) ANSI() string {
@@ -190,7 +204,7 @@ func (r Row) ANSI() string {
 			pen = c.Style
 			b.Write(append(pen.appendSGR(scratch[:0]), 'm'))
 		}
-		b.WriteString(c.Text)
+		b.WriteString(inOrder(c.Text))
 	}
 	if pen != (Style{}) {
 		b.WriteString("\x1b[0m")

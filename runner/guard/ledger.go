@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/assay/assay/internal/base/gitignore"
 	"github.com/assay/assay/runner/event"
 )
 
@@ -37,7 +38,7 @@ func openLedger(configDir, task string) (l *ledger, err error) {
 	if err := os.MkdirAll(l.dir, 0o700); err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(configDir, event.StateDir, ".gitignore"), []byte("*\n"), 0o644); err != nil {
+	if err := gitignore.All(filepath.Join(configDir, event.StateDir)); err != nil {
 		return nil, err
 	}
 	l.file, err = l.appendTo(logFile)

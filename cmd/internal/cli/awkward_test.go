@@ -14,7 +14,9 @@ func TestNoReportIsWrittenOverABaseline(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, map[string]string{"c.assay.yaml": snapshotCase, "text": "one"})
 	f.sh(0, "assay run || "+approveAll+"; ln -s baselines/c linked; ln baselines/c/o.snap hard; cp -r baselines was")
+	f.sh(0, "ln baselines/c/o.history/0001* logged; ln -s baselines/c/new.snap dangling")
 	for _, flag := range []string{
+		"--junit logged", "--junit dangling",
 		"--junit baselines/c/o.snap", "--html linked/o.snap", "--events hard", "--bundle baselines/c/o.history/0001*",
 		"--markdown linked/o.history/0002-0123456789abcdef.txt",
 	} {
@@ -44,7 +46,8 @@ func TestWhatAKilledApprovalLeftIsClearedAway(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, map[string]string{"c.assay.yaml": snapshotCase, "text": "one"})
 	f.sh(0, "assay run || "+approveAll+`; for v in baselines/c/o.history/*.txt; do mv $v ${v%.txt}.pending; done
-		assay run; test -z "$(find baselines -name '*.pending')"; assay baseline log`, "1 pass", "tester")
+		touch baselines/c/o.history/.tmp; : > .assay/.gitignore; assay run; test -s .assay/.gitignore
+		test -z "$(find baselines -name '*.pending' -o -name .tmp)"; assay baseline log`, "1 pass", "tester")
 }
 
 func TestALinkedFolderIsNamedAndAPipeIsRefused(t *testing.T) {
@@ -56,6 +59,7 @@ func TestALinkedFolderIsNamedAndAPipeIsRefused(t *testing.T) {
 		"left out linked")
 	f.sh(1, "cd p; assay run linked", "1 fail")
 	f.sh(2, "cd p; mkfifo pipe.assay.yaml; assay check", "not a plain file")
+	f.sh(2, "cd p; assay check *.assay.yaml", "not a plain file")
 }
 
 func TestAFileThatExpandsWithoutEndIsRefused(t *testing.T) {
@@ -64,6 +68,7 @@ func TestAFileThatExpandsWithoutEndIsRefused(t *testing.T) {
 	for _, content := range []string{
 		"x-a: &a " + strings.Repeat("x", 1<<20) + "\n" + cat + strings.Repeat("- type: *a\n", 9000),
 		cat + "- expect: {regex: '" + strings.Repeat("(a|bc){900}", 700) + "'}\n",
+		cat + "- expect: {regex: '(?i)" + strings.Repeat(`[B-\x{1e942}]`, 1000) + "'}\n",
 		cat + "- expect: {regex: '" + strings.Repeat(`\pL`, 100_000) + "'}\n",
 	} {
 		newFolder(t, map[string]string{"c.assay.yaml": content}).sh(2, "assay check", "too large")
@@ -72,7 +77,7 @@ func TestAFileThatExpandsWithoutEndIsRefused(t *testing.T) {
 
 func TestABuildDoesNotOutliveAKilledRun(t *testing.T) {
 	t.Parallel()
-	const build = `echo $$ > reached; exec sleep 60`
+	const build = `timeout 60 sh -c "echo \$\$ > reached; exec sleep 60" & wait` // in a group of its own
 	f := newFolder(t, map[string]string{"assay.yaml": "build: '" + build + "'", "c.assay.yaml": "steps: [run: 'true']"})
 	f.sh(0, `assay run --junit j.xml > .out 2>&1 & run=$!
 until [ -s reached ]; do kill -0 $run; sleep 0.01; done
@@ -133,7 +138,7 @@ steps: [run: 'false']`})
 		assay baseline approve "$(printf 'a\342\200\256b:s')" --by "b$odd" --reason "r$odd"
 		for command in list plan check show flakes 'baseline list' 'baseline log' 'quarantine list' gate
 		do assay $command; done
-		assay show last 'a*'; assay run --id "x$odd"; cat j.xml m.md h.html`, "approved")
+		assay list --json; assay show last 'a*'; assay run --id "x$odd"; cat j.xml m.md h.html`, "approved")
 	for line := range strings.Lines(out) {
 		if strings.ContainsAny(line, "\x1b\u202e") {
 			t.Errorf("%.300q", line)

@@ -36,12 +36,24 @@ func startOf(path string) []byte {
 // isZip reports whether a file begins as a bundle does.
 func isZip(path string) bool { return bytes.HasPrefix(startOf(path), []byte("PK\x03\x04")) }
 
-// resolved follows the links in as much of a path as exists.
+// resolved follows the links in a path, also those that lead to something that is not there yet.
 func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-		return cmp.Or(target, path)
+	const mostLinks = 40
+	for range mostLinks {
+		target, err := filepath.EvalSymlinks(path)
+		if !errors.Is(err, os.ErrNotExist) || path == filepath.Dir(path) {
+			return cmp.Or(target, path)
+		}
+		dir := resolved(filepath.Dir(path))
+		path = filepath.Join(dir, filepath.Base(path))
+		if target, err = os.Readlink(path); err != nil {
+			break
+		}
+		if path = target; !filepath.IsAbs(target) {
+			path = filepath.Join(dir, target)
+		}
 	}
-	return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
+	return path
 }
 
 // isProjectFile reports whether a path is a case file, assay.yaml, or a baseline with its picture and history.
@@ -53,6 +65,7 @@ func isProjectFile(path string) bool {
 	}
 	return cases.IsCaseFile(path) || filepath.Base(path) == cases.ConfigName ||
 		at >= 0 && slices.ContainsFunc(parts[at:], ofBaseline) || golden.IsBaseline(startOf(path)) ||
+		bytes.HasPrefix(startOf(path), []byte("assay approval ")) ||
 		strings.HasSuffix(path, ".png") && golden.IsBaseline(startOf(strings.TrimSuffix(path, ".png")+".snap"))
 }
 

@@ -3,8 +3,10 @@ package cli
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -47,13 +49,22 @@ func (o *output) lines(lines ...string) {
 }
 
 func (o *output) json(value any) error {
-	encoder := json.NewEncoder(o.file)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	if o.isTerminal() {
 		encoder.SetIndent("", "  ")
 	}
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	escape := func(control string) string { return fmt.Sprintf(`\u%04x`, []rune(control)[0]) }
+	_, err := o.file.WriteString(rawControl.ReplaceAllStringFunc(encoded.String(), escape))
+	return err
 }
+
+// rawControl matches the control and bidirectional characters that JSON lets stand as they are.
+var rawControl = regexp.MustCompile(`[\x7f-\x9f\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
 func (o *output) isTerminal() bool { return isTerminal(o.file) }
 

@@ -139,9 +139,7 @@ func TestAMergeClaimsNoMoreThanItsRuns(t *testing.T) {
 	f.sh(2, "assay merge --junit p/1.zip p/2.zip", "would be written over")
 	f.sh(2, "assay merge p/?.zip --junit r --html ./r", "two reports")
 	f.sh(2, ": > p/2.zip; assay merge p/?.zip --junit j.xml", "it is empty")
-	if f.read("j.xml") != "" {
-		t.Error("a refused merge leaves an earlier report")
-	}
+	f.sh(0, "test ! -e j.xml") // the earlier report is gone
 	f.sh(0, "cd p; git commit -qam second; assay import ../whole.zip", "not the one checked out")
 }
 

@@ -12,10 +12,15 @@ import (
 )
 
 // Run runs a command that was made with ctx, in a session of its own. When ctx ends, its group gets TERM, and after
-// the grace KILL. If this process is killed meanwhile, so is the group.
+// the grace the session gets KILL. If this process is killed meanwhile, so is the session. Without /proc, only the
+// group can be found.
 func Run(ctx context.Context, cmd *exec.Cmd, grace time.Duration) error {
 	// The watcher reads the group, and then waits for a line that says that all is well.
-	const script = `read group || exit; read well || kill -s KILL -- "-$group"`
+	const script = `read group || exit; read well && exit
+kill -s KILL -- "-$group"
+for stat in /proc/[0-9]*/stat; do
+	read -r fields < "$stat" && set -- ${fields##*) } && [ "$4" = "$group" ] && kill -s KILL -- "-$3"
+done`
 	watcher := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", script)
 	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	line, err := watcher.StdinPipe()
@@ -35,9 +40,8 @@ func Run(ctx context.Context, cmd *exec.Cmd, grace time.Duration) error {
 	}
 	_, _ = io.WriteString(line, strconv.Itoa(cmd.Process.Pid)+"\n") // without a watcher, it still runs
 	err = cmd.Wait()
-	if ctx.Err() != nil {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // what shrugged TERM off, if anything did
+	if ctx.Err() == nil {
+		_, _ = io.WriteString(line, "\n")
 	}
-	_, _ = io.WriteString(line, "\n")
 	return err
 }

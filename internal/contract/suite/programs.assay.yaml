@@ -78,7 +78,14 @@ scenario: Clicks arrive
 trigger: {run: 'stty raw -echo; printf "\033[?1000h\033[?1006h"; cat -v'}
 steps: [click: {at: {row: 2, col: 3}}, expect: "^[[<0;3;2M"]
 ---
-id: pass/tabs
+id: pass/edited-tabs
+scenario: The gap that a tab left can be edited as any blanks can
+trigger: {run: 'printf "a\tb\033[4G\033[2P\nc\td\033[2G\033[X\nend"; read x', size: 20x5}
+steps:
+  - expect: end
+  - expect: {regex: '^a {5}b\nc {7}d$'}
+---
+id: pass/tab-stops
 scenario: A tab moves to the next stop, also in a line that wraps
 trigger: {run: 'printf "a\tb\tc12345678\nend\n"; read x', size: 20x5}
 steps:

@@ -29,30 +29,25 @@ type database interface {
 // dialect is how to ask one kind of database.
 type dialect struct {
 	placeholder string
-	// tables lists each table's name, its name quoted, the columns of its key with commas between, and the name of
-	// the table that it is a partition of.
-	tables string
+	tables      func(context.Context, database) ([]table, error)
 }
 
-// The rows of a virtual table are kept in shadow tables, which change along with it. They are left out if the
-// virtual table can be read, and so is a full-text index of another table. Of the older full-text modules, which the
-// driver lacks, the table of contents stands in. Of any other module, all the shadow tables do.
-const sqliteTables = `WITH virtual AS (
-		SELECT name, lower(replace(sql, ' ', '')) AS made FROM sqlite_schema WHERE type = 'table' AND rootpage = 0),
-	wanted AS (
-		SELECT name FROM virtual
-		WHERE made LIKE '%using%rtree%(%' OR made LIKE '%usingfts5(%' AND made NOT LIKE '%content=%'
-		UNION SELECT t.name FROM sqlite_schema t
-		WHERE type = 'table' AND rootpage > 0 AND t.name NOT LIKE 'sqlite\_%' ESCAPE '\'
-		AND t.name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow')
-		AND NOT EXISTS (SELECT 1 FROM virtual v WHERE (made LIKE '%usingfts3%' OR made LIKE '%usingfts4%')
-			AND t.name IN (v.name || '_segments', v.name || '_segdir', v.name || '_docsize', v.name || '_stat')))
-	SELECT name, '"' || replace(name, '"', '""') || '"',
-		coalesce((SELECT group_concat(name) FROM pragma_table_info(t.name) WHERE pk > 0), ''), ''
-	FROM wanted t ORDER BY name`
+// table is one table of a database.
+type table struct {
+	name string
+	// from names it in a query. If it is empty, the rows are those of another table, and are not read again.
+	from string
+	key  []string
+	// partOf names the table that it is a partition of.
+	partOf string
+}
+
+func columnList(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
+}
 
 // ONLY keeps the rows of a partition, or of a child, from being read through its parent as well.
-const postgresTables = `WITH named AS (
+const postgresCatalog = `WITH named AS (
 		SELECT c.*, n.nspname,
 			CASE WHEN n.nspname = 'public' THEN c.relname::text ELSE n.nspname || '.' || c.relname END AS name
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -63,6 +58,15 @@ const postgresTables = `WITH named AS (
 			WHERE i.indrelid = c.oid AND i.indisprimary), ''),
 		coalesce((SELECT name FROM named WHERE oid = pg_partition_root(c.oid)), '')
 	FROM named c WHERE c.relkind = 'r' ORDER BY 1`
+
+func postgresTables(ctx context.Context, db database) (tables []table, err error) {
+	rows, err := db.query(ctx, postgresCatalog)
+	for _, row := range rows {
+		f := row.fields
+		tables = append(tables, table{name: f[0].text, from: f[1].text, key: columnList(f[2].text), partOf: f[3].text})
+	}
+	return tables, err
+}
 
 var (
 	sqliteDialect   = dialect{"?", sqliteTables}
@@ -106,29 +110,38 @@ func (w World) readSQL(ctx context.Context, o cases.Oracle, r *reading) error {
 		}
 		return err
 	}
-	tables, err := db.query(ctx, d.tables)
-	name := s.Place.String()
-	for _, table := range tables {
-		if whole := table.fields[3]; name != "" && whole.text == name { // its partitions go by its name
-			table.fields[0] = whole
+	tables, err := d.tables(ctx, db)
+	if err != nil {
+		return err
+	}
+	return r.readTables(ctx, db, tables, s.Place.String())
+}
+
+// readTables reads every table. If one is named, it must be among them.
+func (r *reading) readTables(ctx context.Context, db database, tables []table, named string) error {
+	for i, t := range tables {
+		if named != "" && t.partOf == named { // its partitions go by its name
+			tables[i].name = named
 		}
 	}
-	isNamed := func(t record) bool { return t.fields[0].text == name }
-	if err == nil && name != "" && !slices.ContainsFunc(tables, isNamed) {
-		return fmt.Errorf("the table %s %w", name, errNotYet)
+	if named != "" && !slices.ContainsFunc(tables, func(t table) bool { return t.name == named && t.from != "" }) {
+		return fmt.Errorf("the table %s %w", named, errNotYet)
 	}
 	r.parts = map[string]bool{}
-	for _, table := range tables {
-		rows, err := db.query(ctx, "SELECT * FROM "+table.fields[1].text)
+	for _, t := range tables {
+		if t.from == "" {
+			r.parts[t.name] = true
+			continue
+		}
+		rows, err := db.query(ctx, "SELECT * FROM "+t.from)
 		if err != nil {
 			return err
 		}
-		empty, again := r.parts[table.fields[0].text]
-		r.parts[table.fields[0].text] = len(rows) == 0 && (empty || !again)
-		key := strings.FieldsFunc(table.fields[2].text, func(r rune) bool { return r == ',' })
+		empty, again := r.parts[t.name]
+		r.parts[t.name] = len(rows) == 0 && (empty || !again)
 		for _, row := range rows {
-			row.table = table.fields[0].text
-			row.key = key
+			row.table = t.name
+			row.key = t.key
 			r.records = append(r.records, row)
 		}
 		if len(r.records) > maxRecords {
@@ -136,7 +149,7 @@ func (w World) readSQL(ctx context.Context, o cases.Oracle, r *reading) error {
 		}
 	}
 	r.whole = true
-	return err
+	return nil
 }
 
 // rows gathers a query's rows. A row's text is its values with bars between.

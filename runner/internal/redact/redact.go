@@ -138,18 +138,24 @@ func (r *Redactor) cover(text []rune, places []screen.Point) []*secret {
 // escape matches what does not show: a control sequence, the start or end of a link, and what is overstruck.
 var escape = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[ -/]*[0-~])|.\x08`)
 
+// quotedEscape matches the same, and line breaks, as they are spelt inside a quoted string.
+var quotedEscape = regexp.MustCompile(
+	`\\(?:x1b|u001b)(?:\[[0-?]*[ -/]*[@-~]|\].*?(?:\\a|\\u0007|\\(?:x1b|u001b)\\\\)|[ -/]*[0-~])|.\\b|\\[nrt]`)
+
 // Text redacts text that came from a target. A secret may be broken up by escapes, or be inside one.
 func (r *Redactor) Text(text string) string {
 	if r == nil {
 		return text
 	}
-	if escapes := escape.FindAllStringIndex(text, -1); escapes != nil {
-		text = r.replace(text, escapes)
+	for _, unseen := range []*regexp.Regexp{escape, quotedEscape} {
+		if escapes := unseen.FindAllStringIndex(text, -1); escapes != nil {
+			text = r.replace(text, escapes)
+		}
 	}
 	return r.replace(text, nil)
 }
 
-var overstruck, overstruckEnd = regexp.MustCompile(`.\x08`), regexp.MustCompile(`(?:.\x08)+$`)
+var overstruck, overstruckEnd = regexp.MustCompile(`.\x08`), regexp.MustCompile(`(?:.(?:\x08|\\b))+$`)
 
 // replace redacts text, and reads past some spans of it, which are in order.
 func (r *Redactor) replace(text string, unseen [][]int) string {
@@ -163,6 +169,9 @@ func (r *Redactor) replace(text string, unseen [][]int) string {
 		}
 		switch {
 		case len(unseen) > 0 && unseen[0][0] <= offset:
+			if unseen[0][0] == offset && strings.HasPrefix(text[offset:], `\n`) {
+				here = screen.Point{Row: here.Row + 1}
+			}
 		case c == '\n':
 			here = screen.Point{Row: here.Row + 1}
 		default:

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -72,11 +73,20 @@ func TestNoSecretSurvivesHoweverItIsDrawn(t *testing.T) {
 		r := New(map[string]string{"S": string(secret)})
 		for form, kept := range map[string]string{
 			"the screen": r.Frame(e.Frame()).String(), "the stream": r.Text(drawn.String()),
-			"a message": r.Showable(drawn.String()),
+			"a message":      r.Showable(drawn.String()),
+			"a quoted value": r.Showable(strconv.Quote(drawn.String())),
 		} {
 			if strings.ContainsAny(kept, letters) {
 				t.Fatalf("%s has:\n%q", form, kept)
 			}
 		}
 	})
+}
+
+func TestTheRowsBesideASecretKeepTheirLetters(t *testing.T) {
+	r := New(map[string]string{"S": "quizzically"})
+	got := r.Text("the script is just a size\nkey quizzically\nall is lazily done")
+	if want := "the script is just a size\nkey [secret:S]\nall is lazily done"; got != want {
+		t.Errorf("got %q", got)
+	}
 }

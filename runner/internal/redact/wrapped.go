@@ -5,7 +5,7 @@ import "github.com/assay/assay/ptydriver/screen"
 // In a pane with text beside it, the rows of a secret do not follow each other in reading order. Where a row has too
 // little of it to be known by itself, it is known by going on in the next row.
 
-// stretch is how many characters of a secret must be found so. From its start, a piece is enough.
+// stretch is how many characters of a secret must be found so. At its start or its end, a piece is enough.
 const stretch = 6
 
 // trail follows a secret through a text.
@@ -25,7 +25,7 @@ func (s *secret) coverWrapped(text []rune, places []screen.Point, owners []*secr
 		for _, from := range s.places[c] {
 			for _, n := range []int{piece, stretch} {
 				t.found = append(t.found[:0], at)
-				enough := from+n <= len(s.ink) && (n == stretch || from == 0)
+				enough := from+n <= len(s.ink) && (n == stretch || from == 0 || from+n == len(s.ink))
 				if enough && t.follow(s.ink[from+1:from+n], edges{-1, -1}) {
 					t.claim(owners, s)
 				}
@@ -57,6 +57,8 @@ func (t *trail) follow(rest []rune, pane edges) bool {
 			return false
 		case t.text[next] != rest[0] || there.Row == here.Row && next > last+1:
 			continue
+		case there.Row > here.Row && t.byChance(last, next):
+			continue
 		case there.Row > here.Row && pane.left >= 0 && there.Col != pane.left:
 			continue
 		case there.Row > here.Row:
@@ -69,4 +71,13 @@ func (t *trail) follow(rest []rune, pane edges) bool {
 		t.found = t.found[:len(t.found)-1]
 	}
 	return false
+}
+
+// byChance reports whether two characters in different rows also stand side by side in one of those rows. The secret
+// has then not wrapped between them.
+func (t *trail) byChance(last, next int) bool {
+	pairAt := func(i int) bool {
+		return t.places[i].Row == t.places[i+1].Row && t.text[i] == t.text[last] && t.text[i+1] == t.text[next]
+	}
+	return pairAt(last) || pairAt(next-1)
 }

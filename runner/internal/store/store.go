@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/assay/assay/internal/base/gitignore"
 	"github.com/assay/assay/runner/event"
 )
 
@@ -45,8 +45,7 @@ func Create(root, id string) (*Run, error) {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return nil, err
 	}
-	ignore := filepath.Join(root, event.StateDir, ".gitignore")
-	if err := writeNew(ignore, []byte("*\n")); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := gitignore.All(filepath.Join(root, event.StateDir)); err != nil {
 		return nil, err
 	}
 	if err := os.Mkdir(dir, 0o755); err != nil {
