@@ -86,7 +86,7 @@ func TestTheShadowsOfAVirtualTableAreNoOtherChange(t *testing.T) {
 	const execute = `python3, -c, "import sqlite3, sys; sqlite3.connect('db').executescript(sys.argv[1])"`
 	const tables = `create table notes(text); create table five_own(a); create virtual table five using fts5(text);
 		create virtual table four using fts4(text); create virtual table idx using fts5(text, content = 'notes');
-		create virtual table bare using fts5(text, content = ''); create virtual table old using fts4(a, content = "");
+		create virtual table bare using fts5(text, content = ''); create virtual table old using fts4(a, content="");
 		create table own_content(text); create virtual table own using fts5(text, content = own_content);
 		create virtual table noted using fts5(text /* content = 'notes' */);
 		create virtual table box using rtree(id, a, b)`

@@ -83,7 +83,8 @@ scenario: The gap that a tab left can be edited as any blanks can
 trigger: {run: 'printf "a\tb\033[4G\033[2P\nc\td\033[2G\033[X\nend"; read x', size: 20x5}
 steps:
   - expect: end
-  - expect: {regex: '^a {5}b\nc {7}d$'}
+  - expect: {regex: '^a {5}b$', row: 1}
+  - expect: {regex: '^c {7}d$', row: 2}
 ---
 id: pass/tab-stops
 scenario: A tab moves to the next stop, also in a line that wraps

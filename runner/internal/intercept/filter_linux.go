@@ -5,6 +5,7 @@ package intercept
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"syscall"
 	"unsafe"
 
@@ -76,8 +77,16 @@ func (f Filter) Install(address string) error {
 		return fmt.Errorf("cannot reach assay: %w", err)
 	}
 	// The filter may intercept the sending of its own listener, so a thread that does not have it does that.
-	listeners, sent := make(chan int), make(chan error)
-	go func() { sent <- unix.Sendmsg(socket, []byte{0}, unix.UnixRights(<-listeners), nil, 0) }()
+	// That thread must be there already, as one that is made later may inherit the filter.
+	runtime.LockOSThread()
+	pinned, listeners, sent := make(chan struct{}), make(chan int), make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		close(pinned)
+		sent <- unix.Sendmsg(socket, []byte{0}, unix.UnixRights(<-listeners), nil, 0)
+	}()
+	<-pinned
 	listener, err := f.load()
 	if err != nil {
 		return fmt.Errorf("the system does not let a call be held, which takes Linux 5.19 and seccomp: %w", err)
