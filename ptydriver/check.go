@@ -16,6 +16,9 @@ type Check struct {
 	Unmet func(*screen.Frame) string
 	// Untold, if set, says why the check cannot be made on a frame, or returns nil.
 	Untold func(*screen.Frame) error
+	// Doubt, if set, says how the check's answer on a frame is weaker than usual, or returns "". It also gets the
+	// frame from before the last input, which may be nil.
+	Doubt func(now, before *screen.Frame) Caveat
 	// Denies says that it claims that something is not there. It is then judged only at rest.
 	Denies bool
 }
@@ -98,6 +101,21 @@ func (c Check) whyUntold(frame *screen.Frame) error {
 		return nil
 	}
 	return c.Untold(frame)
+}
+
+// noteDoubts gives the session the caveats of the checks that were judged on a frame.
+func (j *judge) noteDoubts(frame *screen.Frame) {
+	for _, check := range j.checks {
+		if check.Doubt == nil || frame == nil {
+			continue
+		}
+		if doubt := check.Doubt(frame, j.session.before.Frame); doubt != "" {
+			j.session.caveat(doubt)
+		}
+	}
+	if j.not != nil {
+		j.not.noteDoubts(frame)
+	}
 }
 
 // denials returns the checks that claim that something is not there.

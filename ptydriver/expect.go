@@ -354,6 +354,7 @@ func (x *expectation) conclude(basis Basis) Evidence {
 	if x.seen.Doubt != "" && x.judge.claimsAbsence() {
 		s.caveat(x.seen.Doubt)
 	}
+	x.whole.noteDoubts(x.seen.Frame)
 	if !x.pointing {
 		evidence.Detail = x.remark(basis)
 	}

@@ -31,6 +31,7 @@ func (s *Session) PressUntil(ctx context.Context, k key.Key, c Condition) (Evide
 		if x.finding.holds() && x.judge.claimsAbsence() {
 			return s.Expect(ctx, c)
 		} else if x.finding.holds() {
+			x.judge.noteDoubts(x.seen.Frame)
 			return Evidence{Basis: x.settledBasis(), Seen: x.seen, Groups: x.finding.groups}, nil
 		}
 		now := fingerprint(x.seen.Frame, c.Mask)

@@ -29,6 +29,7 @@ func (p *Pane) read(f *screen.Frame) {
 		rows = blockAround(rows, chosen[0])
 	}
 	p.doubt = doubt
+	p.faint = mayBeDecoration(f, rows, chosen, paper)
 	p.Items = itemsOf(rows, chosen)
 	p.more = matches > len(p.Items) || p.hasMore(f, border, scrolls, rows)
 }

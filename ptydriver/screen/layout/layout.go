@@ -40,6 +40,8 @@ type Pane struct {
 	tabs []tab
 	// doubt says why its selection cannot be told, if there are several.
 	doubt string
+	// faint says that its selection may be only a decoration.
+	faint bool
 	// covered says that another pane lies over a part of it, and more that it has items out of sight.
 	covered, more bool
 	inner         []*Pane

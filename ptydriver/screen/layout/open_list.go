@@ -26,7 +26,8 @@ func openList(f *screen.Frame, panes []*Pane) (*Pane, error) {
 	hides := func(p *Pane) bool { return p.box.top <= rows[to].y+1 && p.box.bottom >= rows[from].y && p.box.left > 0 }
 	items := itemsOf(rows[from:to+1], chosen)
 	more := slices.ContainsFunc(panes, hides) || countOnRule(rows) > len(items)
-	return &Pane{Inside: inside, Items: items, more: more}, nil
+	faint := mayBeDecoration(f, rows[from:to+1], chosen, paper)
+	return &Pane{Inside: inside, Items: items, more: more, faint: faint}, nil
 }
 
 // withoutBars leaves out the highlighted rows at the very bottom, which give a status or keys. It leaves out the

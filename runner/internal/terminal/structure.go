@@ -130,12 +130,29 @@ func linesAre(r *reader, wanted []string, has func(line, text string) bool) ptyd
 }
 
 func selectedHas(r *reader, text string, has func(line, text string) bool) ptydriver.Check {
-	return paneCheck(r, fmt.Sprintf("%q selected", text), (*layout.Pane).Selection, func(selected []string) string {
+	check := paneCheck(r, fmt.Sprintf("%q selected", text), (*layout.Pane).Selection, func(selected []string) string {
 		if slices.ContainsFunc(selected, func(line string) bool { return has(line, text) }) {
 			return ""
 		}
 		return fmt.Sprintf("%.100q is selected", selected[0])
 	})
+	check.Doubt = r.doubtOfSelection
+	return check
+}
+
+const faintSelection ptydriver.Caveat = "A selection was not seen to move, and may be a striped row or a closed folder"
+
+func (r *reader) doubtOfSelection(now, before *screen.Frame) ptydriver.Caveat {
+	pane, err := r.pane(now)
+	if err != nil || !pane.MayBeDecoration(nil) {
+		return ""
+	}
+	if before != nil {
+		if earlier, err := r.pane(before); err == nil && !pane.MayBeDecoration(earlier) {
+			return ""
+		}
+	}
+	return faintSelection
 }
 
 func focusIs(r *reader, wanted bool) ptydriver.Check {
