@@ -10,7 +10,7 @@ import (
 func TestContract(t *testing.T) {
 	t.Parallel()
 	for name, kept := range map[string]int{
-		"exec": 7, "pty": 17, "tmux": 17, "dom": 29, "cdp": 48, "bidi": 47, "attach": 45, "desktop": 28,
+		"exec": 7, "pty": 17, "tmux": 17, "dom": 29, "cdp": 49, "bidi": 48, "attach": 45, "desktop": 28,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

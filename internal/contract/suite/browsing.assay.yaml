@@ -84,3 +84,9 @@ scenario: A download from before the last action is no answer to it
 tags: [mismatch]
 trigger: {url: "${{ params.site }}/files.html"}
 steps: [click: Export, expect: {download: report.csv}, click: Nothing, expect: {download: report.csv, timeout: 500ms}]
+---
+id: fail/download-still-on-its-way
+scenario: A download that the action before the last one began is no answer to the last
+tags: [mismatch]
+trigger: {url: "${{ params.site }}/files.html"}
+steps: [click: Prepare, expect: Preparing, click: Nothing, expect: {download: report.csv, timeout: 1s}]

@@ -39,11 +39,14 @@ type located struct {
 }
 
 // ready reports whether the page may be given input. It must have loaded; and unless a check has
-// held since the last action, that action's requests must have been answered. Neither is waited
-// for beyond half of the deadline.
+// held since the last action, that action's requests must have been answered. In a case that expects
+// a download it must have settled, or the last action's download could pass for the next one's.
+// Nothing is waited for beyond half of the deadline.
 func (w *watch) ready() bool {
 	switch {
 	case w.last.Root == nil:
+		return false
+	case w.Downloads != "" && !w.settled() && time.Since(w.start) < w.Timeout/2:
 		return false
 	case !w.last.Loading && (w.synced || w.waitingFor() == "") || w.Settle > 0 && w.settled():
 		return true
