@@ -85,6 +85,9 @@ func copySummed(to io.Writer, from io.Reader) (string, error) {
 // Unpack checks a bundle, and puts its run in a new folder within dir. If anything is wrong it leaves
 // nothing there.
 func Unpack(path, dir string) (runs.Run, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return runs.Run{}, fmt.Errorf("%s is refused: it is not a plain file", filepath.Base(path))
+	}
 	archive, err := zip.OpenReader(path)
 	if _, unopened := errors.AsType[*os.PathError](err); unopened {
 		return runs.Run{}, err

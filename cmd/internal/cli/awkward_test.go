@@ -60,6 +60,7 @@ func TestALinkedFolderIsNamedAndAPipeIsRefused(t *testing.T) {
 	f.sh(1, "cd p; assay run linked", "1 fail")
 	f.sh(2, "cd p; mkfifo pipe.assay.yaml; assay check", "not a plain file")
 	f.sh(2, "cd p; assay check *.assay.yaml", "not a plain file")
+	f.sh(2, "cd p; mv pipe.assay.yaml pipe.zip; assay import pipe.zip", "not a plain file")
 }
 
 func TestAFileThatExpandsWithoutEndIsRefused(t *testing.T) {
@@ -134,11 +135,11 @@ status: flaky
 quarantine: {owner: "o\e[2J\u202e", reason: "r\e[2J\u202e", expires: 2099-01-01}
 steps: [run: 'false']`})
 	out := f.sh(0, `odd=$(printf '\033[2J\342\200\256'); set +e
-		assay run --junit j.xml --markdown m.md --html h.html --github; assay baseline diff
+		assay run --junit j.xml --markdown m.md --html h.html --events e.jsonl --github; assay baseline diff
 		assay baseline approve "$(printf 'a\342\200\256b:s')" --by "b$odd" --reason "r$odd"
 		for command in list plan check show flakes 'baseline list' 'baseline log' 'quarantine list' gate
 		do assay $command; done
-		assay list --json; assay show last 'a*'; assay run --id "x$odd"; cat j.xml m.md h.html`, "approved")
+		assay list --json; assay show last 'a*'; assay run --id "x$odd"; cat j.xml m.md h.html e.jsonl`, "approved")
 	for line := range strings.Lines(out) {
 		if strings.ContainsAny(line, "\x1b\u202e") {
 			t.Errorf("%.300q", line)

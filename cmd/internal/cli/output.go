@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -49,7 +50,7 @@ func (o *output) lines(lines ...string) {
 }
 
 func (o *output) json(value any) error {
-	var encoded strings.Builder
+	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	if o.isTerminal() {
@@ -58,9 +59,15 @@ func (o *output) json(value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	escape := func(control string) string { return fmt.Sprintf(`\u%04x`, []rune(control)[0]) }
-	_, err := o.file.WriteString(rawControl.ReplaceAllStringFunc(encoded.String(), escape))
+	_, err := o.file.Write(escapeControls(encoded.Bytes()))
 	return err
+}
+
+// escapeControls returns JSON that means the same, and is safe to show on a terminal.
+func escapeControls(encoded []byte) []byte {
+	return rawControl.ReplaceAllFunc(encoded, func(control []byte) []byte {
+		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0])
+	})
 }
 
 // rawControl matches the control and bidirectional characters that JSON lets stand as they are.

@@ -106,7 +106,7 @@ func (a *app) stream(r *reports) (handle func(event.Event), end func() error, er
 			line, failed = event.AppendLine(line[:0], e)
 		}
 		if failed == nil {
-			_, failed = file.Write(line)
+			_, failed = file.Write(escapeControls(line))
 		}
 	}
 	return handle, func() error {
