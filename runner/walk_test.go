@@ -162,6 +162,9 @@ func (w *walked) take(r event.Result, read func(path string) string) {
 
 func TestEveryKeyHasItsEffectOrIsRefused(t *testing.T) {
 	t.Parallel()
+	if testing.Short() {
+		t.Skip("it runs cases for every key of the format")
+	}
 	type cell struct {
 		kind         targetKind
 		section, key string

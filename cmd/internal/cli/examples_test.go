@@ -43,6 +43,9 @@ var breakages = map[string]breakage{
 // TestExamplesNoticeBreakage spoils each step of each example for a third-party program in turn.
 // None may then pass, and each kind of breakage must make each example fail.
 func TestExamplesNoticeBreakage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs every example again for each of its checks")
+	}
 	project, err := runner.Load(repository + "/testdata/examples")
 	if err != nil {
 		t.Fatal(err)

@@ -200,6 +200,9 @@ func TestHostileTargetsEndWithinBounds(t *testing.T) {
 
 func TestPastALimitTheRefusalNamesIt(t *testing.T) {
 	t.Parallel()
+	if testing.Short() {
+		t.Skip("it reads files of the largest size")
+	}
 	var laughs strings.Builder
 	laughs.WriteString("x-0: &a0 [a, a, a, a, a, a, a, a]\n")
 	for i := 1; i < 12; i++ {

@@ -117,6 +117,9 @@ func TestEditorsAndShellsGetHelp(t *testing.T) {
 
 func TestAnotherModuleUsesThePackages(t *testing.T) {
 	t.Parallel()
+	if testing.Short() {
+		t.Skip("it compiles another module")
+	}
 	here := checkout(t)
 	_, requires, _ := strings.Cut(here.read("go.mod"), "\n")
 	f := newFolder(t, map[string]string{

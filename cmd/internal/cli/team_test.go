@@ -94,6 +94,9 @@ func needProgram(t *testing.T, name string) {
 
 func TestAThousandCasesInFourShardsAreOneRun(t *testing.T) {
 	t.Parallel()
+	if testing.Short() {
+		t.Skip("it runs two thousand cases")
+	}
 	var suite strings.Builder
 	for i := range 999 {
 		fmt.Fprintf(&suite, "---\nid: c%d\nsteps: [run: [%s]]\n", i, map[int]string{7: `"false"`, 8: "no-such-program"}[i%100]+map[bool]string{true: `"true"`}[i%100 != 7 && i%100 != 8])
