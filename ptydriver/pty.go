@@ -56,7 +56,7 @@ type ptyDevice struct {
 	tap               Tap
 	running           sync.WaitGroup
 	closing           chan struct{}
-	// flooding says that the last read was a large one. Only the pump uses it.
+	// flooding says that the last read was a large one. Only the pump sets it.
 	flooding bool
 
 	mu     sync.Mutex
@@ -201,10 +201,12 @@ func (d *ptyDevice) Probe() Activity {
 	if d.closed {
 		return Activity{State: Exited}
 	}
-	if d.traffic == traffic || a.sample == nil {
+	// The rest of a flood is left to the pump, which takes turns with other terminals.
+	flooded := d.flooding && a.sample != nil && a.State != Exited && d.seen.Exit == nil && readable(d.masterFD)
+	if !flooded && (d.traffic == traffic || a.sample == nil) {
 		d.drain()
 	}
-	behind := len(d.late) > 0 || d.pace != nil && readable(d.masterFD)
+	behind := flooded || len(d.late) > 0 || d.pace != nil && readable(d.masterFD)
 	a.Unread = unread
 	a.still = d.traffic == traffic && !behind
 	modes := d.termios()

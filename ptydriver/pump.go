@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -22,12 +23,18 @@ var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
 // we do, and so does whatever else this process is doing, such as answering a person.
 var floods = make(chan struct{}, max(runtime.NumCPU()/2, 1))
 
+// queued counts the terminals that wait for a place in floods.
+var queued atomic.Int64
+
 // awaitTurn takes a place in floods, unless that is too long in coming: one slow stream holds up no other.
 func awaitTurn() bool {
+	const longestTurn = 50 * time.Millisecond
+	turns := queued.Add(1)
+	defer queued.Add(-1)
 	select {
 	case floods <- struct{}{}:
 		return true
-	case <-time.After(50 * time.Millisecond):
+	case <-time.After(time.Duration(turns) * longestTurn):
 		return false
 	}
 }
