@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/cases"
 	"github.com/assay/assay/internal/base/spelling"
@@ -34,12 +36,31 @@ func Load(dir string, paths ...string) (*cases.Project, error) {
 			problems = append(problems, cases.Problem{Pos: p.Command.Pos, Message: fmt.Sprintf("%q is the name of a built-in adapter", p.Name), Hint: "choose another"})
 		}
 	}
-	project.Cases = slices.DeleteFunc(project.Cases, func(c *cases.Case) bool {
-		found := ch.check(c)
+	sound := project.Cases[:0]
+	for i, found := range ch.checkAll(project.Cases) {
 		problems = append(problems, found...)
-		return len(found) > 0
-	})
+		if len(found) == 0 {
+			sound = append(sound, project.Cases[i])
+		}
+	}
+	project.Cases = sound
 	return project, problems.Err()
+}
+
+// checkAll returns the problems of each case. It uses every processor.
+func (ch chooser) checkAll(all []*cases.Case) []cases.Problems {
+	problems := make([]cases.Problems, len(all))
+	workers := min(runtime.GOMAXPROCS(0), len(all))
+	var wg sync.WaitGroup
+	for w := range workers {
+		wg.Go(func() {
+			for i := w; i < len(all); i += workers {
+				problems[i] = ch.check(all[i])
+			}
+		})
+	}
+	wg.Wait()
+	return problems
 }
 
 // chooser picks adapters for cases.

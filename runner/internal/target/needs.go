@@ -78,8 +78,11 @@ func Take[V any](n *Needs, part *V, capabilities ...backend.Capability) V {
 
 // RefuseRest refuses all that is left of a condition.
 func (n *Needs) RefuseRest(rest cases.Expect) {
+	if reflect.ValueOf(rest).IsZero() {
+		return
+	}
 	keys := rest.Keys()
-	if len(keys) == 0 && !reflect.ValueOf(rest).IsZero() {
+	if len(keys) == 0 {
 		keys = []string{"this condition"}
 	}
 	n.Refuse(keys...)
