@@ -178,18 +178,25 @@ func BenchmarkWorkbenchLoad(b *testing.B) {
 	before := ticks()
 	time.Sleep(idle)
 	share := (ticks() - before) / ticksPerSecond / idle.Seconds()
-	hit := func(r rune, c ptydriver.Condition) time.Duration {
+	// Expect would also probe all of the busy processes, and that would count as the workbench's time.
+	hit := func(r rune, shown string) time.Duration {
 		began := time.Now()
 		_ = session.Hit(b.Context(), key.Typing(r))
-		place.await(session, c)
+		for !strings.Contains(session.Observe().Frame.String(), shown) {
+			if time.Since(began) > ptydriver.DefaultTimeout {
+				b.Fatalf("%q is not shown:\n%s", shown, session.Observe().Frame)
+			}
+			time.Sleep(time.Millisecond)
+		}
 		return time.Since(began)
 	}
-	hit('R', ptydriver.Condition{Text: "4/8"})
+	hit('R', "4/8")
 	var answers []time.Duration
 	for b.Loop() {
-		answers = append(answers, hit('?', ptydriver.Condition{Text: "esc close"}), hit('?', ptydriver.Condition{Text: "? help"}))
+		answers = append(answers, hit('?', "esc close"), hit('?', "? help"))
 	}
-	hit('q', ptydriver.Condition{Exit: &ptydriver.Exit{}})
+	_ = session.Hit(b.Context(), key.Typing('q'))
+	place.await(session, ptydriver.Condition{Exit: &ptydriver.Exit{}})
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(100*share, "idle-%")
 	b.ReportMetric(median(answers), "key-median-ms")
