@@ -23,14 +23,14 @@ var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
 // we do, and so does whatever else this process is doing, such as answering a person.
 var floods = make(chan struct{}, max(runtime.NumCPU()/2, 1))
 
-// queued counts the terminals that wait for a place in floods.
-var queued atomic.Int64
+// floodsWaiting counts the terminals that wait for a place in floods.
+var floodsWaiting atomic.Int64
 
 // awaitTurn takes a place in floods, unless that is too long in coming: one slow stream holds up no other.
 func awaitTurn() bool {
 	const longestTurn = 50 * time.Millisecond
-	turns := queued.Add(1)
-	defer queued.Add(-1)
+	turns := floodsWaiting.Add(1)
+	defer floodsWaiting.Add(-1)
 	select {
 	case floods <- struct{}{}:
 		return true
