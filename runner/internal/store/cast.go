@@ -57,6 +57,17 @@ func (r *Run) NewCast(
 	return c
 }
 
+// Prepare makes the file in the background, so that the case need not wait for that when it ends.
+func (c *Cast) Prepare() {
+	go func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.run != nil && c.file == nil && !c.truncated {
+			c.spill()
+		}
+	}()
+}
+
 func (c *Cast) add(code, data string) {
 	if c.truncated || c.run == nil {
 		return

@@ -89,6 +89,7 @@ func Open(ctx context.Context, setting target.Setting, spec Spec) (*Terminal, er
 	if err != nil {
 		return nil, verdict.Of(err, event.SystemRefused)
 	}
+	t.cast.Prepare()
 	t.device = acquired.Terminal
 	t.lost = acquired.Lost
 	t.session = ptydriver.NewSession(t.device)
