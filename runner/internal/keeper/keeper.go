@@ -63,8 +63,9 @@ func Start(scratch string) (*Keeper, error) {
 		return nil, err
 	}
 	defer func() { _ = theirs.Close() }()
+	// Given a spare processor, Go's runtime would keep waking to check on the keeper's blocking calls.
 	cmd := &exec.Cmd{
-		Path: self, Args: []string{processName, scratch}, Env: []string{"GOMAXPROCS=2"}, Dir: "/",
+		Path: self, Args: []string{processName, scratch}, Env: []string{"GOMAXPROCS=1"}, Dir: "/",
 		ExtraFiles: []*os.File{theirs}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if err := cmd.Start(); err != nil {
