@@ -161,6 +161,8 @@ func (l *look) thread(p *Process, tid int, s status) ([]int, error) {
 	dir := threadDir(p.Pid, tid)
 	switch {
 	case s.dead() && tid == p.Pid:
+		// A process shows as dead just before its parent is woken. This read waits for the lock that is held over both.
+		_, _ = l.children(dir)
 		return nil, nil
 	case s.running() || s.dead(): // a thread that has just ended may have started one that is not listed
 		p.Running = true
@@ -186,11 +188,20 @@ func (l *look) confirm() {
 	for i := range l.sample.Processes {
 		p := &l.sample.Processes[i]
 		for j := 0; j < len(p.Threads) && !p.Running; j++ {
-			s, err := l.status(threadDir(p.Pid, p.Threads[j].ID))
-			p.Running = err != nil || s.running() || s.dead() || s.switches != p.Threads[j].Switches ||
+			dir := threadDir(p.Pid, p.Threads[j].ID)
+			awake := l.isOnProcessor(dir)
+			s, err := l.status(dir)
+			p.Running = awake || err != nil || s.running() || s.dead() || s.switches != p.Threads[j].Switches ||
 				s.threads != l.listed[p.Pid]
 		}
 	}
+}
+
+// isOnProcessor finds what a thread's status hides. That says "sleeping" of a thread that has been woken and is still
+// within its call, such as one that is reaping a child.
+func (l *look) isOnProcessor(dir string) bool {
+	call, err := l.read(dir + "/syscall")
+	return err == nil && bytes.HasPrefix(call, []byte("running"))
 }
 
 // takeInDaemon counts a daemon that reads the terminal as part of the program, if nothing else reads
