@@ -37,7 +37,7 @@ func TestASelectionThatMayBeDecorationSaysSo(t *testing.T) {
 		"a stripe in a denial": {stripe, "expect: {not: {selected: plum}}", true},
 		"a stripe pressed to":  {stripe, "press: {key: j, until: {selected: pear}}, expect: apple", true},
 		"grey that moves":      {stripe + ", STEP: 1", "press: j, expect: {selected: plum}", false},
-		"a sign that moves":    {folder + ", STEP: 1", "press: {key: j, until: {selected: plum}}, expect: apple", false},
+		"a sign that moves":    {folder + ", STEP: 1", "press: {key: j, until: {selected: plum}}, expect: pear", false},
 		"inverse":              {`MARK: '\033[7m  '`, "expect: {selected: pear}", false},
 		"blue":                 {`MARK: '\033[44m  '`, "expect: {selected: pear}", false},
 		"an arrow on grey":     {`MARK: '\033[48;5;236m> '`, "expect: {selected: pear}", false},
