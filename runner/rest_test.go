@@ -33,6 +33,7 @@ const spinner = `[bash, -c, 'echo "total: $(cat total)"; ` +
 	`while :; do for c in a b c; do printf "\r$c"; read -t 0.02; done; done']`
 
 func TestResultsSayWhatWeakensThem(t *testing.T) {
+	needPrograms(t, "python3")
 	for name, c := range map[string]struct{ trigger, steps, note, constraint string }{
 		"an exit that no step checks": {
 			trigger: `'echo usage; exit 2'`,

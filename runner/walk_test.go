@@ -162,6 +162,7 @@ func (w *walked) take(r event.Result, read func(path string) string) {
 
 func TestEveryKeyHasItsEffectOrIsRefused(t *testing.T) {
 	t.Parallel()
+	needPrograms(t, "tmux")
 	if testing.Short() {
 		t.Skip("it runs cases for every key of the format")
 	}

@@ -187,6 +187,7 @@ func TestADraftThatDoesNotReplayIsKeptAndSaysSo(t *testing.T) {
 
 func TestAQuickSecondClickIsADoubleClick(t *testing.T) {
 	t.Parallel()
+	need(t, "vim")
 	dir := folder(t, map[string]string{"fruit": "apple\npear\nquince\n"})
 	saved := use(t, dir, "vim -u NONE -N -c 'set mouse=a showmode' fruit", "see apple", "click", "click", "see VISUAL",
 		"finish")

@@ -158,6 +158,7 @@ func TestScreen(t *testing.T) {
 
 func TestAnArchiveAndAnInstallFromGitRunTheDemo(t *testing.T) {
 	t.Parallel()
+	needProgram(t, "git")
 	if testing.Short() {
 		t.Skip("it compiles the command twice")
 	}

@@ -13,6 +13,9 @@ import (
 // A site's name must stay the same from release to release, since cases keep it.
 func TestReportedRacesFailUnderTheirHoldsUntilMended(t *testing.T) {
 	t.Parallel()
+	needProgram(t, "python3")
+	needProgram(t, "git")
+	needProgram(t, "node")
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux can hold a system call")
 	}

@@ -94,6 +94,7 @@ func needProgram(t *testing.T, name string) {
 
 func TestAThousandCasesInFourShardsAreOneRun(t *testing.T) {
 	t.Parallel()
+	needProgram(t, "git")
 	if testing.Short() {
 		t.Skip("it runs two thousand cases")
 	}
@@ -130,6 +131,7 @@ func TestAMissingShardIsNeverAPass(t *testing.T) {
 
 func TestAMergeClaimsNoMoreThanItsRuns(t *testing.T) {
 	t.Parallel()
+	needProgram(t, "git")
 	f := newFolder(t, map[string]string{"p/app": "1", "p/c.assay.yaml": "pass_env: [ENDS]\nsteps: [run: 'test -z \"$ENDS\" || { kill -INT $ENDS; exec sleep 60; }']"})
 	f.sh(0, "cd p; git init -q; git add .; git commit -qm first; assay run --bundle ../whole.zip")
 	f.sh(130, "ENDS=$$ exec assay -C p run --bundle ../cut.zip")
@@ -283,6 +285,7 @@ steps:
 
 func TestChangedPicksByCoversAndOwnFiles(t *testing.T) {
 	t.Parallel()
+	needProgram(t, "git")
 	f := newFolder(t, map[string]string{
 		"a.assay.yaml": "covers: ['src/**/*.c']\nsteps: [run: 'true']", "b.assay.yaml": "covers: [lib]\nfixtures: data\nsteps: [run: 'true']",
 		"src/deep/x.c": "", "lib/y": "", "data/z": "", "README": "",
@@ -301,6 +304,7 @@ func TestChangedPicksByCoversAndOwnFiles(t *testing.T) {
 
 func TestChangedLeavesOutNoCaseThatAFileIsOf(t *testing.T) {
 	t.Parallel()
+	needProgram(t, "git")
 	const passes = "\nsteps: [run: 'true']"
 	f := newFolder(t, map[string]string{
 		"p/assay.yaml": "", "p/data/x": "", "p/src/mac": "", "p/drafted/x": "", "p/art/baselines/logo.png": "", "p/.shared/s.assay.yaml": "id: shared" + passes,
