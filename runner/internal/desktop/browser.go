@@ -39,7 +39,7 @@ func (d *desk) navigate(ctx context.Context, address string) error {
 	}
 	go func() { _, _ = io.Copy(io.Discard, browser.Out) }()
 	d.undo = append(d.undo, browser.Close)
-	d.keepers = append(d.keepers, browser.Reaper())
+	d.processes = append(d.processes, browser)
 	var shown *atspi.Node
 	until(ctx, time.Hour, func() bool {
 		shown = d.document(ctx)

@@ -29,8 +29,8 @@ type desk struct {
 
 	program *pipes.Command
 	output  pipes.Capture
-	// keepers are the processes from which all of ours descend.
-	keepers []int
+	// processes are those that we started. All of ours descend from their reapers.
+	processes []ptydriver.Process
 
 	// found is where the focus and the pointer were.
 	found struct {
@@ -85,7 +85,7 @@ func (d *desk) launch(ctx context.Context, spec backend.Spec) (err error) {
 		return err
 	}
 	d.program.Feed("")
-	d.keepers = append(d.keepers, d.program.Reaper())
+	d.processes = append(d.processes, d.program)
 	until(ctx, patience, func() bool {
 		defer d.display.Watch()()
 		_, own, err := d.windows()
@@ -114,8 +114,12 @@ func parentOf(pid int) int {
 	return parent
 }
 
+func (d *desk) isReaper(pid int) bool {
+	return slices.ContainsFunc(d.processes, func(p ptydriver.Process) bool { return p.Reaper() == pid })
+}
+
 func (d *desk) owns(w x11.Window) bool {
-	for pid := w.Pid; d.existing && !slices.Contains(d.keepers, pid); pid = parentOf(pid) {
+	for pid := w.Pid; d.existing && !d.isReaper(pid); pid = parentOf(pid) {
 		if pid <= 1 {
 			return false
 		}

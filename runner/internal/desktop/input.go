@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/internal/atspi"
 	"github.com/assay/assay/runner/internal/gesture"
@@ -116,6 +117,25 @@ func (h *hands) Key(sym gesture.Keysym, down bool) (err error) {
 func (h *hands) drain() {
 	if h.last.ID != 0 {
 		h.display.Drain(h.ctx, h.last)
+	}
+}
+
+// CatchUp waits until none of our processes is computing. An animation never stops, so the wait is short.
+func (h *hands) CatchUp() {
+	const longest, shareOfTimeLeft = 2 * time.Second, 5
+	patience := longest
+	if deadline, ok := h.ctx.Deadline(); ok {
+		patience = min(patience, time.Until(deadline)/shareOfTimeLeft)
+	}
+	until(h.ctx, patience, func() bool { return !slices.ContainsFunc(h.processes, isComputing) })
+}
+
+func isComputing(p ptydriver.Process) bool {
+	select {
+	case <-p.Done():
+		return false
+	default:
+		return ptydriver.ProbePipes(p, false, false, func() bool { return false }).State == ptydriver.Busy
 	}
 }
 

@@ -55,6 +55,8 @@ type Hands interface {
 	Button(number int, down bool) error
 	// Key also holds Shift for as long as the keysym needs that.
 	Key(sym Keysym, down bool) error
+	// CatchUp gives the target time to act on the input so far, where that can be seen.
+	CatchUp()
 }
 
 // Point rounds a spot to a pixel.
@@ -136,7 +138,9 @@ func multiClick(h Hands, at image.Point, button, times int) error {
 	return nil
 }
 
-// drag goes at a hand's pace, since toolkits tell a drag from a click by the moves in between.
+// drag goes at a hand's pace, since toolkits tell a drag from a click by the moves in between. A browser
+// begins the drag and accepts the drop in another process, and loses a release that comes before those. So the
+// target may catch up half-way, on arrival and before the release.
 func drag(ctx context.Context, h Hands, from, to image.Point) error {
 	const moves, pace = 10, 15 * time.Millisecond
 	err := h.Move(from)
@@ -149,6 +153,9 @@ func drag(ctx context.Context, h Hands, from, to image.Point) error {
 	for i := 1; i <= moves+1 && err == nil; i++ {
 		time.Sleep(pace)
 		err = errors.Join(ctx.Err(), h.Move(from.Add(to.Sub(from).Mul(min(i, moves)).Div(moves))))
+		if err == nil && (i == moves/2 || i >= moves) {
+			h.CatchUp()
+		}
 	}
 	return errors.Join(err, h.Button(1, false))
 }

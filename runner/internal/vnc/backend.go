@@ -158,6 +158,9 @@ func (m *machine) Button(number int, down bool) error {
 	return m.send(words([]byte{5, m.buttons}, m.at.X, m.at.Y))
 }
 
+// CatchUp cannot tell when a machine has acted on its input.
+func (*machine) CatchUp() {}
+
 func keyEvent(sym gesture.Keysym, down bool) []byte {
 	return binary.BigEndian.AppendUint32([]byte{4, map[bool]byte{true: 1}[down], 0, 0}, uint32(sym))
 }
