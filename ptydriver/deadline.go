@@ -42,7 +42,10 @@ func (w *watch) inOvertime() bool {
 	if late > 2*w.question.Horizon+benefit || late > benefit && w.motion.drawing() {
 		return false
 	}
-	return w.probedAt.Sub(lastSeen) < benefit && w.probedAt.Sub(w.freeAt) < benefit
+	// On a loaded machine the probes are few, and a few can all fall on the ticks of a program that polls.
+	const enoughProbes = 25
+	return w.probedAt.Sub(lastSeen) < benefit && w.probedAt.Sub(w.freeAt) < benefit ||
+		!w.idleAt.IsZero() && w.activity.State == Busy && w.busyProbes < enoughProbes
 }
 
 // decideAtDeadline separates a program that has shown its answer from one that has not.

@@ -47,6 +47,8 @@ type watch struct {
 	interval          time.Duration
 	// These are when it was last found idle, not computing, and with no work under way.
 	idleAt, asleepAt, freeAt time.Time
+	// busyProbes counts the probes in a row that have found it computing.
+	busyProbes int
 	// quiet is how long it has been idle on this screen, and calm how long apart from moving cells.
 	quiet, calm time.Duration
 	// blind says that quiet time alone is deciding.
@@ -158,8 +160,10 @@ func (w *watch) takeProbe(a Activity) {
 	}
 	if a.State != Busy {
 		w.asleepAt = now
-	} else if a.Detail == "" {
-		a.Detail = w.activity.Detail
+		w.busyProbes = 0
+	} else {
+		w.busyProbes++
+		a.Detail = cmp.Or(a.Detail, w.activity.Detail)
 	}
 	if w.outlook.Work == "" {
 		w.freeAt = now

@@ -1,6 +1,7 @@
 # These cases drive assay's own workbench, on the project in .sample.
 build: go build -o "$ASSAY_BIN/assay" ../../cmd/assay
 timeout: 15s
+setup: [mkfifo one two]
 trigger:
   run: [assay]
   fixtures: .sample

@@ -11,7 +11,7 @@ steps:
   - press: z
   - expect: {text: far right, absent: second target}
   - press: esc
-  - run: touch one two
+  - run: ': > one; : > two'
   - expect: PASS  2 pass
 ---
 id: live/cancel-one
@@ -24,7 +24,7 @@ steps:
   - expect: A run is in progress
   - press: x
   - expect: 1/2  1 unobserved
-  - run: touch one
+  - run: ': > one'
   - expect: UNOBSERVED  1 unobserved, 1 pass
 ---
 id: live/quit-cleans-up
@@ -41,7 +41,7 @@ scenario: On a terminal, run shows what is running and then takes that away
 trigger: {run: [assay, run, --id, slow/one]}
 steps:
   - expect: {regex: '▸ slow/one .* 1/1 expect'}
-  - run: touch one
+  - run: ': > one'
   - expect: {text: PASS slow/one, absent: ▸, exit: 0, restored: true}
 ---
 id: console/interrupt

@@ -50,7 +50,7 @@ func (t *Tracker) Outlook(q Question) Outlook {
 	o := Outlook{Unsure: !t.sample.Whole}
 	o.Work = t.Running()
 	if o.Work != "" {
-		t.clock.advance(t.sample.Ended, false, true)
+		t.clock.advance(t.sample.Ended, t.timers.firstEnd, false, true)
 		return o
 	}
 	r := t.reach()
@@ -58,7 +58,7 @@ func (t *Tracker) Outlook(q Question) Outlook {
 	t.findBusyOutsiders(&o, r)
 	t.findWorkers(&o, r, q)
 	watched := t.clock.watched
-	t.clock.advance(t.sample.Ended, q.Idle, o.Work != "" || q.Held)
+	t.clock.advance(t.sample.Ended, t.timers.firstEnd, q.Idle, o.Work != "" || q.Held)
 	t.clock.followChore(watched, &o)
 	t.findTimers(&o, r, q)
 	hidden := t.findHidden(&o, r)

@@ -98,6 +98,16 @@ func TestTheHorizonStandsStillDuringWork(t *testing.T) {
 	wantOutlook(t, m.pass(10*ms, reader(2, 900*ms)), Outlook{Due: "app has a timer due"})
 }
 
+func TestAGapBetweenLooksCountsOnlyUntilATimerWentOff(t *testing.T) {
+	m := afterInput()
+	m.pass(900*ms, reader(1, 900*ms))
+	for wait := range uint64(2) {
+		m.now = m.now.Add(time.Second) // the machine stalls, or the program works unseen
+		m.pass(10*ms, reader(1+wait, 900*ms))
+	}
+	wantOutlook(t, m.pass(10*ms, reader(2, 900*ms)), Outlook{Due: "app has a timer due"})
+}
+
 func TestALoopOfSleepsIsAChoreOnlyForTheInputThatStartedIt(t *testing.T) {
 	m := afterInput()
 	var o Outlook

@@ -98,6 +98,9 @@ type timers struct {
 	streaks  map[streakKey]*streak
 	// all are the timers of the latest sample.
 	all []timer
+	// firstEnd is the first time at which a timer of the sample before may have gone off, tickers aside.
+	// It is zero if there was no such timer.
+	firstEnd time.Time
 }
 
 func newTimers(started time.Time) timers {
@@ -106,7 +109,8 @@ func newTimers(started time.Time) timers {
 
 func (ts *timers) see(sample *probe.Sample, starting bool) {
 	waits := map[int]*wait{}
-	ts.all = ts.all[:0]
+	earlier := ts.all
+	ts.all = nil
 	for i := range sample.Processes {
 		p := &sample.Processes[i]
 		var nearest timer
@@ -130,6 +134,20 @@ func (ts *timers) see(sample *probe.Sample, starting bool) {
 	}
 	ts.waits = waits
 	ts.lastLook = sample.Began
+	ts.firstEnd = ts.firstEndOf(earlier)
+}
+
+func (ts *timers) firstEndOf(earlier []timer) (first time.Time) {
+	for _, t := range earlier {
+		switch s := ts.streaks[streakKey{pid: t.process.Pid}]; {
+		case s != nil && s.repeats():
+		case ts.waits[t.thread.ID] == t.wait:
+			first = sooner(t.latest, first)
+		default:
+			first = sooner(t.earliest, first)
+		}
+	}
+	return first
 }
 
 func (ts *timers) timerOf(p *probe.Process, thread *probe.Thread, now time.Time) (timer, bool) {

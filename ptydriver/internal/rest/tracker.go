@@ -123,17 +123,19 @@ func (c *clock) followChore(watchedBefore time.Duration, o *Outlook) {
 	}
 }
 
-func (c *clock) advance(now time.Time, idle, working bool) {
-	// Work may have filled most of a long gap between two looks.
+// advance takes the gap since the last look. Work may have filled most of a long one: from its start if the
+// last look found work, and otherwise from when a timer went off.
+func (c *clock) advance(now, timerEnd time.Time, idle, working bool) {
 	const longestGap, longestAfterWork = 100 * time.Millisecond, 8 * time.Millisecond
 	gap := now.Sub(c.last)
+	asleep := max(sooner(now, timerEnd).Sub(c.last), 0)
 	switch {
 	case idle && !c.wasIdle:
 		c.wasIdle = true
 		c.watched = 0
 	case working || c.last.IsZero():
 	case c.ran:
-		c.watched += min(gap, longestGap)
+		c.watched += min(gap, longestGap, asleep+longestAfterWork)
 	default:
 		c.watched += min(gap, longestAfterWork)
 	}
