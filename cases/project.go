@@ -3,10 +3,11 @@ package cases
 import (
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/assay/assay/internal/base/parallel"
 )
 
 // Project is a set of cases under one root. Its paths are absolute.
@@ -110,23 +111,14 @@ type loadedCase struct {
 }
 
 func (p *Project) readFiles() []loadedFile {
-	files := make([]loadedFile, len(p.Files))
-	workers := min(runtime.GOMAXPROCS(0), len(files))
-	var wg sync.WaitGroup
-	for w := range workers {
-		wg.Go(func() {
-			for i := w; i < len(files); i += workers {
-				read := readFound
-				if slices.Contains(p.named, p.Files[i]) && !IsCaseFile(p.Files[i]) { // such as /dev/stdin
-					read = readDocuments
-				}
-				docs, problems := read(p.Files[i])
-				files[i] = p.readFile(p.Files[i], docs, problems)
-			}
-		})
-	}
-	wg.Wait()
-	return files
+	return parallel.Map(p.Files, func(path string) loadedFile {
+		read := readFound
+		if slices.Contains(p.named, path) && !IsCaseFile(path) { // such as /dev/stdin
+			read = readDocuments
+		}
+		docs, problems := read(path)
+		return p.readFile(path, docs, problems)
+	})
 }
 
 // Parse reads cases as if they were in a file at path, and does not add them to the project.

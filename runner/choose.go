@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/assay/assay/cases"
+	"github.com/assay/assay/internal/base/parallel"
 	"github.com/assay/assay/internal/base/spelling"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/event"
@@ -37,7 +36,7 @@ func Load(dir string, paths ...string) (*cases.Project, error) {
 		}
 	}
 	sound := project.Cases[:0]
-	for i, found := range ch.checkAll(project.Cases) {
+	for i, found := range parallel.Map(project.Cases, ch.check) {
 		problems = append(problems, found...)
 		if len(found) == 0 {
 			sound = append(sound, project.Cases[i])
@@ -45,22 +44,6 @@ func Load(dir string, paths ...string) (*cases.Project, error) {
 	}
 	project.Cases = sound
 	return project, problems.Err()
-}
-
-// checkAll returns the problems of each case. It uses every processor.
-func (ch chooser) checkAll(all []*cases.Case) []cases.Problems {
-	problems := make([]cases.Problems, len(all))
-	workers := min(runtime.GOMAXPROCS(0), len(all))
-	var wg sync.WaitGroup
-	for w := range workers {
-		wg.Go(func() {
-			for i := w; i < len(all); i += workers {
-				problems[i] = ch.check(all[i])
-			}
-		})
-	}
-	wg.Wait()
-	return problems
 }
 
 // chooser picks adapters for cases.

@@ -85,14 +85,17 @@ func copySummed(to io.Writer, from io.Reader) (string, error) {
 // Unpack checks a bundle, and puts its run in a new folder within dir. If anything is wrong it leaves
 // nothing there.
 func Unpack(path, dir string) (runs.Run, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	switch info, err := os.Stat(path); {
+	case err != nil: // opening it says why
+	case !info.Mode().IsRegular():
 		return runs.Run{}, fmt.Errorf("%s is refused: it is not a plain file", filepath.Base(path))
+	case info.Size() == 0:
+		return runs.Run{}, fmt.Errorf("%s is refused: it is empty, so its run had no cases to choose from, or never ended",
+			filepath.Base(path))
 	}
 	archive, err := zip.OpenReader(path)
 	if _, unopened := errors.AsType[*os.PathError](err); unopened {
 		return runs.Run{}, err
-	} else if info, statErr := os.Stat(path); statErr == nil && info.Size() == 0 {
-		return runs.Run{}, fmt.Errorf("%s is refused: it is empty, so its run had no cases to choose from, or never ended", filepath.Base(path))
 	} else if err != nil {
 		return runs.Run{}, fmt.Errorf("%s is refused: it is damaged, or is no bundle", filepath.Base(path))
 	}

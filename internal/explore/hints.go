@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/assay/assay/cases/key"
+	"github.com/assay/assay/internal/base/pattern"
 )
 
 // hint is a key that a screen tells of, with the first word of what it says that the key does.
@@ -19,13 +20,13 @@ var (
 	// hintGap separates the hints of a line.
 	hintGap = regexp.MustCompile(`\s{2,}|\s[•·|│┃]\s?|[,;]\s|[│┃║]`)
 	// bracketed matches (q)uit, [Q]uit, <enter> open and the like.
-	bracketed = regexp.MustCompile(`(\pL*)[\[(<]([^\s\[\]()<>]{1,12})[\])>]:?\s?(\pL*)`)
+	bracketed = pattern.Lazy(`(\pL*)[\[(<]([^\s\[\]()<>]{1,12})[\])>]:?\s?(\pL*)`)
 	// glued matches F1Help.
-	glued = regexp.MustCompile(`\b(F\d{1,2})(\pL+)`)
+	glued = pattern.Lazy(`\b(F\d{1,2})(\pL+)`)
 	// menuItem matches the start of "d) Delete" and "2. Delete".
 	menuItem = regexp.MustCompile(`^[[:alnum:]][.)]$`)
 	// pressed matches a sentence such as "Press q to quit".
-	pressed = regexp.MustCompile(`(?i:press|hit) ['"]?([^\s'"]+)['"]? (?:to|for) (\pL+)`)
+	pressed = pattern.Lazy(`(?i:press|hit) ['"]?([^\s'"]+)['"]? (?:to|for) (\pL+)`)
 
 	symbols = strings.NewReplacer("↑", "/up/", "↓", "/down/", "←", "/left/", "→", "/right/", "↵", "enter", "⏎", "enter",
 		"⇥", "tab", "␣", "space", "⌫", "backspace")
@@ -40,12 +41,12 @@ func hintsOf(line string) (hints []hint) {
 		}
 		return len(keys) > 0
 	}
-	for _, m := range bracketed.FindAllStringSubmatch(line, -1) {
+	for _, m := range bracketed().FindAllStringSubmatch(line, -1) {
 		if m[1] != "" || m[3] != "" {
 			add(m[2], m[3])
 		}
 	}
-	for _, pattern := range []*regexp.Regexp{glued, pressed} {
+	for _, pattern := range []*regexp.Regexp{glued(), pressed()} {
 		for _, m := range pattern.FindAllStringSubmatch(line, -1) {
 			add(m[1], m[2])
 		}

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/assay/assay/internal/base/pattern"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/ptydriver/screen"
 )
@@ -39,7 +40,7 @@ func (o outcome) like(other outcome) bool {
 }
 
 var (
-	aboutLeave = regexp.MustCompile(`(?i)permission|not permitted|EACCES|EPERM|read-only|readonly`)
+	aboutLeave = pattern.Lazy(`(?i)permission|not permitted|EACCES|EPERM|read-only|readonly`)
 	// errorType matches the start of a message, up to where it may begin to quote data.
 	errorType = regexp.MustCompile(`^[^:'"\d\[]*`)
 	// onRequest are signals that a program gets when someone asks, as in a process manager.
@@ -64,7 +65,7 @@ func (v *visit) ending() outcome {
 	switch refusal := v.freshRefusal(); {
 	case v.askedFor(exit):
 		o.doubt = "the program " + exit.Describe() + ", which an input may have asked for"
-	case harm.Crash != "" && len(o.refused) > 0 && (refusal != "" || aboutLeave.MatchString(harm.Crash)):
+	case harm.Crash != "" && len(o.refused) > 0 && (refusal != "" || aboutLeave().MatchString(harm.Crash)):
 		o.doubt = "the program crashed when the confinement did not let it " + cmp.Or(refusal, o.refused[0]) +
 			": " + o.summary
 	case v.gaveToChild && harm.Place == "" && o.summary != "":

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/base/pattern"
 	"github.com/assay/assay/ptydriver/screen"
 	"github.com/assay/assay/ptydriver/screen/layout"
 )
@@ -35,17 +36,17 @@ type view struct {
 const marker = "zq"
 
 var (
-	wordPattern = regexp.MustCompile(`[\pL\pM\pN_]+`)
+	wordPattern = pattern.Lazy(`[\pL\pM\pN_]+`)
 	plainWord   = regexp.MustCompile(`^[A-Za-z]{2,24}$`)
 	// suggestion matches the part of a prompt that offers an answer.
 	suggestion = regexp.MustCompile(`[\[(].*`)
 	// promptPattern matches a label that asks for text.
-	promptPattern = regexp.MustCompile(`^[\s│┃║|]*([:/?]|[^:?>$]{0,60}[:?>$])`)
+	promptPattern = pattern.Lazy(`^[\s│┃║|]*([:/?]|[^:?>$]{0,60}[:?>$])`)
 )
 
 // wordsOf returns the words of a text that are likely to be the same next time.
 func wordsOf(text string) (words []string) {
-	for _, word := range wordPattern.FindAllString(text, -1) {
+	for _, word := range wordPattern().FindAllString(text, -1) {
 		if plainWord.MatchString(word) && !strings.Contains(word, marker) {
 			words = append(words, word)
 		}
@@ -135,7 +136,7 @@ func (v *view) readPrompt(lines []string) {
 	if f.Modes.Has(screen.CursorHidden) || f.Cursor.Row >= len(lines) {
 		return
 	}
-	if m := promptPattern.FindStringSubmatch(lines[f.Cursor.Row]); m != nil && f.Cursor.Col >= len([]rune(m[0])) {
+	if m := promptPattern().FindStringSubmatch(lines[f.Cursor.Row]); m != nil && f.Cursor.Col >= len([]rune(m[0])) {
 		v.features = slices.Insert(v.features, 0, gist(suggestion.ReplaceAllString(m[1], ""))+m[1][len(m[1])-1:])
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -123,8 +124,10 @@ func (a *app) runIn(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
+	var indexing sync.WaitGroup
+	defer indexing.Wait()
 	// Any later use of the history catches up with what this cannot add now.
-	defer func() { _ = history.Use(ctx, j.project.Root, nil) }()
+	indexing.Go(func() { _ = history.Use(ctx, j.project.Root, nil) })
 	source := sourceOf(j.project.Root, report)
 	source.Flags = new(adapterFlags(j.options))
 	unwritten = errors.Join(unwritten, a.writeReports(&j.reports, source))

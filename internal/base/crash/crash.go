@@ -6,6 +6,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/assay/assay/internal/base/pattern"
 )
 
 // Report is the gist of what a runtime printed.
@@ -22,14 +24,14 @@ type Report struct {
 // and a line.
 type format struct {
 	// mark is found only in such a report. Without one, message is.
-	mark, message, place *regexp.Regexp
+	mark, message, place func() *regexp.Regexp
 	// innermostLast says that the calls are listed from the outside in, before the message.
 	innermostLast bool
 	caught        bool
 }
 
 var (
-	re            = regexp.MustCompile
+	re            = pattern.Lazy
 	pythonMessage = re(`(?m)^((?:\w+\.)*\w+(?:: .*|Error|Exception|Interrupt|Exit|Iteration|Empty|Full))\s*$`)
 	goPlace       = re(`(?m)^\s*(\S+\.go):(\d+)`)
 	anyPlace      = re(`([\w./@+-]+\.[A-Za-z]\w*):(?:line )?(\d+)`)
@@ -92,7 +94,7 @@ func Find(output []byte) (Report, bool) {
 		text = text[:head] + "\n" + text[len(text)-tail:]
 	}
 	for _, f := range formats {
-		if at := f.mark.FindStringIndex(text); at != nil {
+		if at := f.mark().FindStringIndex(text); at != nil {
 			return f.read(text[strings.LastIndexByte(text[:at[0]], '\n')+1:]), true
 		}
 	}
@@ -102,7 +104,7 @@ func Find(output []byte) (Report, bool) {
 func (f format) read(text string) Report {
 	const longest = 200
 	r := Report{Caught: f.caught}
-	if at := f.message.FindStringSubmatchIndex(text); at != nil {
+	if at := f.message().FindStringSubmatchIndex(text); at != nil {
 		r.Message = strings.TrimSpace(text[at[2]:at[3]])
 		if f.innermostLast {
 			text = text[:at[2]]
@@ -110,8 +112,8 @@ func (f format) read(text string) Report {
 	}
 	r.Message = strings.ToValidUTF8(r.Message[:min(len(r.Message), longest)], "")
 	r.Message = cmp.Or(r.Message, "an error that nothing caught")
-	for _, match := range f.place.FindAllStringSubmatch(text, -1) {
-		if !plumbing.MatchString(match[1]) && (r.Place == "" || f.innermostLast) {
+	for _, match := range f.place().FindAllStringSubmatch(text, -1) {
+		if !plumbing().MatchString(match[1]) && (r.Place == "" || f.innermostLast) {
 			r.Place = path.Base(match[1]) + ":" + match[2]
 		}
 	}

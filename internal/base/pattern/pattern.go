@@ -4,7 +4,14 @@ package pattern
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
+
+// Lazy compiles an expression when it is first used. Those with Unicode classes are slow to compile, and would
+// hold up every start of assay and of its keepers.
+func Lazy(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
 
 // Glob compiles a pattern for ids, in which * is any text, slashes included,
 // and ? is any one character. Nothing else is special.

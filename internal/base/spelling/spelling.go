@@ -3,9 +3,10 @@ package spelling
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/assay/assay/internal/base/pattern"
 )
 
 // Suggest returns "did you mean …?" for the choice that a misspelt word is
@@ -59,10 +60,10 @@ func editDistance(a, b string) int {
 
 // Scalar writes text as a scalar of a case file, in quotes only if it needs them.
 func Scalar(text string) string {
-	if bare.MatchString(text) {
+	if bare().MatchString(text) {
 		return text
 	}
 	return strconv.Quote(strings.ToValidUTF8(text, "\ufffd"))
 }
 
-var bare = regexp.MustCompile(`^[\pL\pN_/][\pL\pN_./+-]*( [\pL\pN_./+-]+)*$`)
+var bare = pattern.Lazy(`^[\pL\pN_/][\pL\pN_./+-]*( [\pL\pN_./+-]+)*$`)

@@ -1,11 +1,11 @@
 package layout
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/assay/assay/internal/base/pattern"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
@@ -106,7 +106,7 @@ func isThumb(f *screen.Frame, y int, b box) bool {
 	return isScrollGlyph(side) && !blockBorder
 }
 
-var button = regexp.MustCompile(`<[^<>]*\pL[^<>]*>|\[[ <][^\[\]]*\pL[^\[\]]*[ >]\]`)
+var button = pattern.Lazy(`<[^<>]*\pL[^<>]*>|\[[ <][^\[\]]*\pL[^\[\]]*[ >]\]`)
 
 // takeButtons reads the last row with anything in it as buttons, if it has nothing else, and returns the others.
 func (p *Pane) takeButtons(rows []row, paper paper) []row {
@@ -118,9 +118,9 @@ func (p *Pane) takeButtons(rows []row, paper paper) []row {
 		return rows
 	}
 	r := rows[last]
-	texts := button.FindAllString(r.text(), -1)
+	texts := button().FindAllString(r.text(), -1)
 	// A single item may have brackets, but does not stand in the middle.
-	if len(texts) < 2 && r.indent() < 2 || strings.TrimSpace(button.ReplaceAllString(r.text(), "")) != "" {
+	if len(texts) < 2 && r.indent() < 2 || strings.TrimSpace(button().ReplaceAllString(r.text(), "")) != "" {
 		return rows
 	}
 	from := 0

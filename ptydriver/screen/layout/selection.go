@@ -2,10 +2,10 @@ package layout
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"unicode"
 
+	"github.com/assay/assay/internal/base/pattern"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
@@ -85,14 +85,14 @@ func (r row) isHeading(on paper) bool {
 }
 
 var (
-	word        = regexp.MustCompile(`\pL\pL`)
-	columnNames = regexp.MustCompile(`^[\p{Lu}%#/_-]{2,}(?: +[\p{Lu}%#/_-]+)+$`)
+	word        = pattern.Lazy(`\pL\pL`)
+	columnNames = pattern.Lazy(`^[\p{Lu}%#/_-]{2,}(?: +[\p{Lu}%#/_-]+)+$`)
 )
 
 // hasBadge reports whether a row's highlight begins only after some word.
 func (r row) hasBadge(on paper) bool {
 	from := slices.IndexFunc(r.cells, func(c screen.Cell) bool { return isInk(c) && paperOf(c.Style) != on })
-	return from > 0 && word.MatchString(row{cells: r.cells[:from]}.text())
+	return from > 0 && word().MatchString(row{cells: r.cells[:from]}.text())
 }
 
 // hasCursorElsewhere reports whether the cursor is on the text of a row that is indented like the given one, as
@@ -109,7 +109,7 @@ func findSelection(f *screen.Frame, rows []row, on paper) (chosen []int, doubt s
 	for len(highlighted) > 1 && highlighted[0].isHeading(on) {
 		highlighted = highlighted[1:]
 	}
-	if len(highlighted) == 1 && highlighted[0].y == rows[0].y && columnNames.MatchString(rows[0].text()) {
+	if len(highlighted) == 1 && highlighted[0].y == rows[0].y && columnNames().MatchString(rows[0].text()) {
 		highlighted = nil
 	}
 	if len(highlighted) == 0 && len(rows) > 0 { // the first row may be the head of a table

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/assay/assay/internal/base/pattern"
 	"github.com/assay/assay/ptydriver/screen"
 )
 
@@ -85,12 +86,12 @@ func (l label) separatesAt(x int) bool {
 	return isOneOf("│", l[x]) || afterSpace && (l[x].Text == " " || isOneOf("-|•·/", l[x]) && beforeSpace)
 }
 
-var oneInBrackets = regexp.MustCompile(`^(?:\p{Lu}\p{Ll}+[ |│]+)*\[\p{Lu}\p{Ll}+\](?:[ |│]+\p{Lu}\p{Ll}+)*$`)
+var oneInBrackets = pattern.Lazy(`^(?:\p{Lu}\p{Ll}+[ |│]+)*\[\p{Lu}\p{Ll}+\](?:[ |│]+\p{Lu}\p{Ll}+)*$`)
 
 // bracketedTabs reads a title such as "[Files] Tags Remotes".
 func bracketedTabs(title string) (tabs []tab) {
 	words := strings.FieldsFunc(title, func(r rune) bool { return strings.ContainsRune(" |│", r) })
-	if len(words) < 2 || !oneInBrackets.MatchString(title) {
+	if len(words) < 2 || !oneInBrackets().MatchString(title) {
 		return nil
 	}
 	for _, word := range words {
