@@ -279,6 +279,8 @@ func (r *Run) runCases(ctx context.Context) []event.Result {
 // relay stores events and then passes them on, away from the workers. What a
 // consumer has seen is on disk.
 func (r *Run) relay() {
+	// Events gather for a moment, as it slows a worker down to wake this goroutine for each.
+	const gather = 3 * time.Millisecond
 	defer r.out.close()
 	defer r.store.Close()
 	warned := false
@@ -299,5 +301,8 @@ func (r *Run) relay() {
 			events = slices.Insert(events, at, event.Event(notice))
 		}
 		r.out.put(events...)
+		if _, last := events[len(events)-1].(event.RunFinished); !last {
+			time.Sleep(gather)
+		}
 	}
 }
