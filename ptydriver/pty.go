@@ -51,6 +51,7 @@ var ErrClosed = errors.New("the terminal is closed")
 type ptyDevice struct {
 	master, slave     *os.File
 	masterFD, slaveFD int
+	source            terminalSource // or nil
 	process           Process
 	target            probe.Target
 	tap               Tap
@@ -80,6 +81,12 @@ type ptyDevice struct {
 // openPair is a variable so that a test can have a master that Go cannot wait on.
 var openPair = pty.Open
 
+// terminalSource is a Launcher that opens and closes pseudo-terminals away from a case's path.
+type terminalSource interface {
+	OpenTerminal() (master, slave *os.File, err error)
+	DiscardTerminal(slave *os.File)
+}
+
 // Open starts a program on a new pseudo-terminal.
 func Open(cfg Config) (Device, error) {
 	if len(cfg.Args) == 0 {
@@ -93,7 +100,12 @@ func Open(cfg Config) (Device, error) {
 		return nil, err
 	}
 	d := &ptyDevice{emulator: emulator, tap: cfg.Tap, pace: cfg.Pace, delay: cfg.ReplyDelay, closing: make(chan struct{})}
-	if d.master, d.slave, err = openPair(); err != nil {
+	open := openPair
+	if source, ok := cfg.Launcher.(terminalSource); ok {
+		d.source = source
+		open = source.OpenTerminal
+	}
+	if d.master, d.slave, err = open(); err != nil {
 		emulator.Close()
 		if errors.Is(err, syscall.ENOSPC) {
 			return nil, fmt.Errorf("all of the system's pseudo-terminals are in use: %w", err)
@@ -311,7 +323,12 @@ func (d *ptyDevice) Close() error {
 	d.mu.Unlock()
 
 	close(d.closing)
-	err := errors.Join(closeMaster(), d.slave.Close())
+	err := closeMaster()
+	if d.source != nil {
+		d.source.DiscardTerminal(d.slave)
+	} else {
+		err = errors.Join(err, d.slave.Close())
+	}
 	d.running.Wait()
 	if p, ours := d.process.(*child); ours {
 		p.end()

@@ -33,6 +33,8 @@ type Keeper struct {
 	// Wrap, if set, changes each command before it is started.
 	Wrap func(ptydriver.Command) ptydriver.Command
 
+	terminals
+
 	cmd     *exec.Cmd
 	socket  *os.File
 	replies chan reply
@@ -72,6 +74,7 @@ func Start(scratch string) (*Keeper, error) {
 		return nil, errors.Join(err, ours.Close())
 	}
 	k := &Keeper{cmd: cmd, socket: ours, replies: make(chan reply, 1), lost: make(chan struct{}), running: map[int]*process{}, alone: true}
+	k.spare = make(chan pair, 1)
 	go k.listen()
 	return k, nil
 }
@@ -161,6 +164,7 @@ func (k *Keeper) request(words []string, files ...*os.File) (reply, error) {
 
 // Launch implements ptydriver.Launcher.
 func (k *Keeper) Launch(cmd ptydriver.Command, terminal *os.File) (ptydriver.Process, error) {
+	defer k.restock()
 	return k.start(msgStart, cmd, terminal)
 }
 
@@ -239,6 +243,7 @@ func (k *Keeper) Sweep(grace time.Duration) ([]Ended, error) {
 // the best that can be done is to kill the groups of what it had started.
 func (k *Keeper) Close() {
 	_ = k.send([]string{msgQuit}) // fails if it is lost
+	k.terminals.close()
 	<-k.lost
 	_ = k.socket.Close()
 	_ = k.cmd.Wait()
