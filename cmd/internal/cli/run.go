@@ -120,14 +120,14 @@ func (a *app) run(j job) error {
 }
 
 func (a *app) runIn(ctx context.Context, j job) error {
+	var indexing sync.WaitGroup
+	defer indexing.Wait()
+	// Earlier runs are indexed while this one goes on. Any later use of the history catches up with the rest.
+	indexing.Go(func() { _ = history.Use(ctx, j.project.Root, nil) })
 	report, unwritten, err := a.perform(ctx, j)
 	if err != nil {
 		return err
 	}
-	var indexing sync.WaitGroup
-	defer indexing.Wait()
-	// Any later use of the history catches up with what this cannot add now.
-	indexing.Go(func() { _ = history.Use(ctx, j.project.Root, nil) })
 	source := sourceOf(j.project.Root, report)
 	source.Flags = new(adapterFlags(j.options))
 	unwritten = errors.Join(unwritten, a.writeReports(&j.reports, source))
