@@ -90,8 +90,8 @@ func Unpack(path, dir string) (runs.Run, error) {
 	case !info.Mode().IsRegular():
 		return runs.Run{}, fmt.Errorf("%s is refused: it is not a plain file", filepath.Base(path))
 	case info.Size() == 0:
-		return runs.Run{}, fmt.Errorf("%s is refused: it is empty, so its run had no cases to choose from, or never ended",
-			filepath.Base(path))
+		return runs.Run{}, fmt.Errorf(
+			"%s is refused: it is empty, so its run had no cases to choose from, or never ended", filepath.Base(path))
 	}
 	archive, err := zip.OpenReader(path)
 	if _, unopened := errors.AsType[*os.PathError](err); unopened {

@@ -243,7 +243,7 @@ func (k *Keeper) Sweep(grace time.Duration) ([]Ended, error) {
 // the best that can be done is to kill the groups of what it had started.
 func (k *Keeper) Close() {
 	_ = k.send([]string{msgQuit}) // fails if it is lost
-	k.terminals.close()
+	k.closeTerminals()
 	<-k.lost
 	_ = k.socket.Close()
 	_ = k.cmd.Wait()

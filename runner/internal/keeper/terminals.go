@@ -50,7 +50,7 @@ func (t *terminals) restock() {
 	})
 }
 
-func (t *terminals) close() {
+func (t *terminals) closeTerminals() {
 	t.background.Wait()
 	select {
 	case p := <-t.spare:
