@@ -47,6 +47,8 @@ type Activity struct {
 
 	// onlyReplies says that all that is Unread are the terminal's answers to queries.
 	onlyReplies bool
+	// discarded says that the last input has left the queue without being read, unless the program is Busy.
+	discarded bool
 	// openLine is what was typed in line mode, and cannot be read until Enter.
 	openLine string
 	// sample is the look that the answer rests on. It is nil where the system will not say.

@@ -1,6 +1,10 @@
 package ptydriver
 
-import "golang.org/x/sys/unix"
+import (
+	"bytes"
+
+	"golang.org/x/sys/unix"
+)
 
 // backlog tells the case's own unread input from the terminal's answers to queries, which share its
 // queue and which a program may well leave there.
@@ -11,12 +15,24 @@ type backlog struct {
 	// replies counts the bytes of the answers since the last input.
 	replies  int
 	openLine string
+	// endOfFile says that the last input was ctrl+d in line mode, which the queue does not count.
+	endOfFile bool
+	// stamp is what the terminal keeps until the last input is read, or 0; see markUnread.
+	stamp int64
 }
 
-func (b *backlog) input(input []byte, line *lineModel, modes *unix.Termios) {
+func (b *backlog) input(input []byte, line *lineModel, slave int, modes *unix.Termios) {
+	const flowAndSignals = "\x11\x13\x03\x1a\x1c" // the terminal may act on these itself
 	*b = backlog{least: len(input), openLine: string(line.typed)}
-	if lineOf(modes).Canonical {
+	discipline := lineOf(modes)
+	reachesReader := len(input) > 0 && !bytes.ContainsAny(input, flowAndSignals+discipline.Signals)
+	if discipline.Canonical {
 		b.least = 1
+		b.endOfFile = bytes.Equal(input, []byte{modes.Cc[unix.VEOF]})
+		reachesReader = reachesReader && b.openLine == "" && bytes.ContainsAny(input, "\r\n")
+	}
+	if reachesReader {
+		b.stamp = markUnread(slave)
 	}
 }
 
@@ -27,10 +43,12 @@ func (b *backlog) describe(a *Activity, slave int, modes *unix.Termios) {
 	}
 	a.openLine = b.openLine
 	if a.State == Exited {
-		a.Unread = b.least > 0 && readable(slave) && queued(slave) >= b.least+b.replies
+		a.Unread = b.least > 0 && readable(slave) && queued(slave) >= b.least+b.replies ||
+			b.endOfFile && b.replies == 0 && hasEndOfFile(slave)
 	} else if a.Unread {
 		a.onlyReplies = b.least == 0 || b.replies > 0 && queued(slave) <= b.replies
 	}
+	a.discarded = !a.Unread && hasStamp(slave, b.stamp)
 }
 
 func queued(fd int) int {

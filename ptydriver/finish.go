@@ -96,6 +96,8 @@ func (w *watch) leftUnread(sequel Sequel) error {
 	switch {
 	case a.Unread && a.State == Exited && w.seen.Exit != nil:
 		return newMiss(InputUnread, w.seen, "the program "+w.seen.Exit.Describe()+" without reading the last input")
+	case a.discarded && a.State != Busy && (sequel == Teardown || a.State == Exited):
+		return newMiss(InputUnread, w.seen, "the program discarded the last input without reading it")
 	case sequel != Teardown:
 	case a.Unread && !a.onlyReplies:
 		return newMiss(InputUnread, w.seen, "the program is stopped, and has not read the last input")

@@ -291,7 +291,7 @@ func (d *hostedDevice) Send(_ context.Context, input []byte) error {
 	}
 	d.traffic++
 	if err == nil {
-		d.backlog.input(input, &d.line, d.termios())
+		d.backlog.input(input, &d.line, d.slaveFD, d.termios())
 	}
 	if err == nil && d.tap != nil {
 		d.tap.Input(input)

@@ -305,6 +305,7 @@ func (d *ptyDevice) stopTraffic() (closeMaster func() error) {
 	d.drain()
 	d.hungUp = true
 	d.outbox = nil
+	d.backlog.stamp = 0 // it is we who discard what is left
 	return d.master.Close
 }
 

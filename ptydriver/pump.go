@@ -219,7 +219,7 @@ func (d *ptyDevice) Send(ctx context.Context, input []byte) error {
 	if err := d.line.accept(input, modes); err != nil {
 		return err
 	}
-	d.backlog.input(input, &d.line, modes)
+	d.backlog.input(input, &d.line, d.slaveFD, modes)
 	if d.tap != nil {
 		d.tap.Input(input)
 	}

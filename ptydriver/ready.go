@@ -165,6 +165,9 @@ func (w *inputWait) lookBeforeInput() {
 	w.observe()
 	w.takeProbe(a)
 	s.readyOn = a
+	if a.discarded && a.State != Busy {
+		s.caveat(inputDiscarded)
+	}
 	w.slowDown()
 	w.probeAt = time.Now().Add(w.interval)
 }

@@ -39,6 +39,7 @@ type Session struct {
 
 	device  Device
 	tracker *rest.Tracker
+	script  script
 	lastInput
 	pacing
 	fate
@@ -86,7 +87,10 @@ func NewSession(device Device) *Session {
 func (s *Session) Observe() Observation { return s.device.Observe() }
 
 // Close closes the device.
-func (s *Session) Close() error { return s.device.Close() }
+func (s *Session) Close() error {
+	s.script.close()
+	return s.device.Close()
+}
 
 // NoteInput tells the session that the program is about to be affected some
 // other way, such as by a command that changes its files. What is on the screen
@@ -120,6 +124,9 @@ const (
 	ErrorCode     Caveat = "The program counted as healthy though it ended with an error code, as it reported no crash"
 	CrashShown    Caveat = "The program counted as healthy though it printed the report of a crash, as it went on"
 	NoAnswer      Caveat = "The program counted as healthy though the last input drew nothing; a thread may be stuck"
+
+	inputDiscarded Caveat = "The program discarded some input without reading it"
+	pipelineUntold Caveat = "A command of a pipeline ended, and this system does not say whether it crashed"
 )
 
 // Caveats lists what has weakened the evidence so far.
@@ -164,6 +171,7 @@ func (s *Session) probe() Activity {
 	}
 	if a.sample != nil {
 		s.tracker.See(a.sample, probe.System{Target: a.target})
+		s.script.see(a.sample, a.target)
 		if a.State == Busy {
 			a.sumUp(s.tracker.Ignores)
 		}

@@ -1,9 +1,11 @@
 package runner_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,6 +33,9 @@ func TestTraps(t *testing.T) {
 			if result.Reason == event.RequiresUnmet {
 				lacking(t, result.Failure.Observed)
 			}
+			if tags := p.Cases[i].Tags; len(tags) > 1 {
+				skipBefore(t, tags[1])
+			}
 			verdict, _, _ := strings.Cut(result.ID, "/")
 			reason := result.Reason
 			if tags := p.Cases[i].Tags; len(tags) > 0 {
@@ -38,5 +43,24 @@ func TestTraps(t *testing.T) {
 			}
 			wantVerdict(t, result, event.Verdict(verdict), reason)
 		})
+	}
+}
+
+// skipBefore skips a test on a kernel that is older than a tag such as linux-6.6.
+func skipBefore(t *testing.T, tag string) {
+	t.Helper()
+	version := func(text string) []int {
+		var major, minor int
+		if _, err := fmt.Sscanf(text, "%d.%d", &major, &minor); err != nil {
+			t.Fatalf("%q is no version: %v", text, err)
+		}
+		return []int{major, minor}
+	}
+	release, err := os.ReadFile("/proc/sys/kernel/osrelease")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if slices.Compare(version(string(release)), version(strings.TrimPrefix(tag, "linux-"))) < 0 {
+		t.Skip("this needs " + tag)
 	}
 }

@@ -94,3 +94,24 @@ id: fail/a-run-step-excuses-no-broken-pipe
 tags: [crashed]
 trigger: {run: 'echo ready; until test -e go; do sleep 0.02; done; kill -PIPE $$'}
 steps: [{expect: ready}, {run: touch go}]
+---
+id: fail/crash-hidden-by-the-script
+tags: [crashed, linux-6.15]
+requires: {programs: [python3]}
+matrix: {rest: ["| tee log", "; echo over"]}
+trigger:
+  run: [/bin/sh, -c, 'python3 app.py ${{ matrix.rest }}']
+  files: {app.py: "import os; print('ready', flush=True); input(); os.abort()"}
+steps: [expect: ready, press: enter, expect: {absent: Error}]
+---
+id: pass/crash-that-the-script-reports
+trigger: {run: 'sh -c ''echo ready; read a; kill -s SEGV $$''; echo "status $?"'}
+steps: [expect: ready, press: enter, expect: status 139]
+---
+id: pass/crash-of-a-command-typed-into-a-shell
+trigger: {run: 'sleep 0.05; exec bash --norc'}
+steps:
+  - type: "sh -c 'echo re''ady; read a; kill -s SEGV $$'\n"
+  - expect: ready
+  - press: enter
+  - expect: Segmentation fault

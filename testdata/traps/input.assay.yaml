@@ -212,3 +212,29 @@ steps: [{expect: {exit: 0, restored: true}}]
 id: fail/leaves-an-overline-on
 trigger: {run: [printf, '\033[53mhi']}
 steps: [{expect: {exit: 0, restored: true}}]
+---
+id: unobserved/key-that-is-discarded
+tags: [input-unread, linux-6.6]
+requires: {programs: [python3]}
+matrix: {then: [pass, "input()"]}
+trigger:
+  run: [python3, -c, "import termios as t, tty, select; tty.setcbreak(0); print('ready'); select.select([0], [], []);
+    t.tcflush(0, t.TCIFLUSH); ${{ matrix.then }}"]
+steps: [expect: ready, press: x, expect: {absent: Error}]
+---
+id: unobserved/end-of-file-that-is-never-read
+tags: [input-unread]
+requires: {programs: [python3]}
+trigger: {run: [python3, -c, "import select; print('ready'); select.select([0], [], [])"]}
+steps: [expect: ready, press: ctrl+d, expect: {absent: Error}]
+---
+id: pass/end-of-file-that-is-read
+trigger: {run: [cat]}
+steps: [press: ctrl+d, expect: {exit: 0}]
+---
+id: pass/key-read-through-dev-tty-before-a-flush
+requires: {programs: [python3]}
+trigger:
+  run: [python3, -c, "import os, termios as t, tty; tty.setcbreak(0); print('ready');
+    os.read(os.open('/dev/tty', os.O_RDONLY), 1); t.tcflush(0, t.TCIFLUSH)"]
+steps: [expect: ready, press: x, expect: {absent: Error}]

@@ -343,3 +343,37 @@ files:
     open("answer", "w"); input()
 trigger: {run: [python3, app.py]}
 steps: [{expect: ready}, {run: touch request}, {run: test ! -e answer}]
+---
+id: fail/child-from-the-start-outlasts-a-key
+requires: {programs: [python3]}
+trigger:
+  run: [python3, -c, "import subprocess; subprocess.Popen('sleep 1.5; echo Error', shell=True); print('ready');
+    input(); input()"]
+  horizon: 200ms
+timeout: 3s
+steps: [expect: ready, press: enter, expect: {absent: Error}]
+---
+id: fail/new-thread-sleeps-on-a-lock
+requires: {programs: [python3]}
+trigger:
+  run: [python3, -c, "import threading as t; print('ready'); input();
+    t.Thread(target=lambda: (t.Event().wait(0.8), print('Error'))).start(); input()"]
+  horizon: 200ms
+timeout: 3s
+steps: [expect: ready, press: enter, expect: {absent: Error}]
+---
+id: fail/thread-waits-for-an-alarm
+requires: {programs: [python3]}
+trigger:
+  run: [python3, -c, "import signal as s, threading as t; s.pthread_sigmask(s.SIG_BLOCK, [s.SIGALRM]);
+    t.Thread(target=lambda: (s.sigwait([s.SIGALRM]), print('Error'))).start(); print('ready');
+    input(); s.setitimer(0, 0.4); input()"]
+timeout: 3s
+steps: [expect: ready, press: enter, expect: {absent: Error}]
+---
+id: fail/service-polls-for-what-the-key-did
+tags: [command-mismatch]
+services:
+  worker: {run: 'echo up; until [ -e request ]; do sleep 0.3; done; touch broken; sleep 99', ready: up}
+trigger: {run: 'echo ready; read a; touch request; read a'}
+steps: [expect: ready, press: enter, run: test ! -e broken]

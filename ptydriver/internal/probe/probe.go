@@ -99,7 +99,7 @@ type Wait struct {
 	Timeout time.Duration
 	// Due is when the nearest timer with a known end goes off.
 	Due time.Time
-	// Vague says that it has a limit which cannot be read.
+	// Vague says that it has a limit which cannot be read, or that it waits for an alarm.
 	Vague bool
 }
 

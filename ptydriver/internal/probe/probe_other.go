@@ -5,6 +5,7 @@ package probe
 import (
 	"errors"
 	"runtime"
+	"syscall"
 	"time"
 )
 
@@ -30,3 +31,15 @@ func (System) Group(int) int { return 0 }
 
 // Computed knows of no processor time.
 func (System) Computed(int) time.Duration { return 0 }
+
+// Ending is never asked where there are no samples.
+type Ending struct{}
+
+// AwaitEnding awaits nothing.
+func AwaitEnding(int) Ending { return Ending{} }
+
+// Status is never known.
+func (Ending) Status() (status syscall.WaitStatus, known bool) { return 0, false }
+
+// Close has nothing to do.
+func (Ending) Close() {}

@@ -166,7 +166,9 @@ func (c call) onOthers() Wait {
 	case unix.SYS_RT_SIGSUSPEND, sysPause:
 		return Wait{Kind: OnSignal}
 	case unix.SYS_RT_SIGTIMEDWAIT:
-		return Wait{Kind: OnSignal, Timeout: c.span(2, time.Nanosecond)}
+		set := peek(c.pid, c.args[0], 8)
+		forAlarm := len(set) == 8 && alarmOf(binary.NativeEndian.Uint64(set)) == ExpectsAlarm
+		return Wait{Kind: OnSignal, Timeout: c.span(2, time.Nanosecond), Vague: forAlarm}
 	}
 	return Wait{}
 }

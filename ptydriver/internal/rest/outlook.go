@@ -93,10 +93,11 @@ func (t *Tracker) findBusyOutsiders(o *Outlook, r reach) {
 	}
 }
 
+// longestSleep is the longest that is work. A longer one is a way to stay alive.
+const longestSleep = 15 * time.Second
+
 // findWorkers looks for work that is asleep for the moment.
 func (t *Tracker) findWorkers(o *Outlook, r reach, q Question) {
-	// A longer sleep is a way to stay alive, and no work.
-	const longest = 15 * time.Second
 	if r.unanswered != "" {
 		o.Chore = r.unanswered + " has had no reply from outside the case"
 	}
@@ -110,8 +111,9 @@ func (t *Tracker) findWorkers(o *Outlook, r reach, q Question) {
 		inTime := timer.earliest.Before(q.Deadline)
 		switch {
 		case what == "":
-		case timer.span() > longest && (timer.thread.Kind != probe.OnSleep || s.earlier || t.inputs == 0):
-		case timer.span() > longest || !inTime && (s.earlier && !r.asked[p.Pid] || !heard || q.Last):
+			t.findWaitingWorker(o, timer, q)
+		case timer.span() > longestSleep && (timer.thread.Kind != probe.OnSleep || s.earlier || t.inputs == 0):
+		case timer.span() > longestSleep || !inTime && (s.earlier && !r.asked[p.Pid] || !heard || q.Last):
 			o.Later = timer.String()
 		case s.repeats() || !s.engaged:
 			o.Chore = what
@@ -121,10 +123,26 @@ func (t *Tracker) findWorkers(o *Outlook, r reach, q Question) {
 	}
 }
 
+// findWaitingWorker looks for a thread that the last input started, and that waits on a lock for longer than the
+// horizon. That may be its way to sleep, or it may be a pool's thread with no more to do.
+func (t *Tracker) findWaitingWorker(o *Outlook, timer timer, q Question) {
+	thread := timer.thread
+	isNew := t.oldThreads != nil && !t.oldThreads[thread.ID] && t.bornAfter[timer.process.Pid] < t.inputs
+	switch span := timer.span(); {
+	case !isNew || thread.Kind != probe.OnLock || timer.process.Outside || span <= q.Horizon || span > longestSleep:
+	case timer.earliest.Before(q.Deadline):
+		o.Chore = timer.process.Name + " has a new thread that waits on a timer"
+	default:
+		o.Later = timer.String()
+	}
+}
+
 // workOf says what work a timer is part of, if any.
 func (t *Tracker) workOf(timer timer, r reach, q Question) (string, *streak) {
 	p := timer.process
-	if s := t.timers.streaks[streakKey{p.Pid, timer.thread.ID}]; timer.thread.Kind == probe.OnSleep && s.engaged {
+	// What the program set going as it started is routine only once it has come round again.
+	mayBeWork := func(s *streak) bool { return s.engaged || s.rounds == 1 && !p.Outside }
+	if s := t.timers.streaks[streakKey{p.Pid, timer.thread.ID}]; timer.thread.Kind == probe.OnSleep && mayBeWork(s) {
 		if r.asked[p.Pid] {
 			return p.Name + " has a request", s
 		}
@@ -136,7 +154,7 @@ func (t *Tracker) workOf(timer timer, r reach, q Question) (string, *streak) {
 	case s == nil || p.Reads():
 	case r.asked[p.Pid]:
 		return p.Name + " has a request", s
-	case !s.engaged || isProgram:
+	case !mayBeWork(s) || isProgram:
 	case p.Outside && r.peers[p.Pid] && timer.earliest.Before(q.Deadline):
 		return p.Name + " may have a request", s
 	case !p.Outside && !t.serves(p), !s.ticked && timer.span() > q.Horizon && timer.span() <= helperReach:
@@ -152,7 +170,7 @@ func (t *Tracker) findTimers(o *Outlook, r reach, q Question) {
 	now := t.sample.Ended
 	left := q.Horizon - t.clock.watched
 	for _, timer := range t.timers.all {
-		if !t.matters(timer.process, r, q) {
+		if !t.matters(timer.process, r, q) && !t.hasYetToPoll(timer, q) {
 			continue
 		}
 		soon := timer.latest.Sub(now) <= q.Horizon+slack
@@ -179,6 +197,12 @@ func (t *Tracker) matters(p *probe.Process, r reach, q Question) bool {
 		return true
 	}
 	return p.Outside && s != nil && s.engaged // it may send a signal, or change a file
+}
+
+// hasYetToPoll reports whether a process outside the program has been in one short wait since the program last
+// ran. It may be polling for what the program has just done, such as write a file.
+func (t *Tracker) hasYetToPoll(timer timer, q Question) bool {
+	return timer.process.Outside && !q.Brief && !q.Last && timer.span() <= helperReach && timer.after.Before(t.actedAt)
 }
 
 // findHidden returns what could wake the program at a time that cannot be seen.

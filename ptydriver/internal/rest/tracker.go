@@ -31,6 +31,11 @@ type Tracker struct {
 	clock      clock
 	// bornAfter has, for each living process, the number of inputs that came before it.
 	bornAfter map[int]int
+	// oldThreads has the threads that slept when the last input was given. It is nil before any.
+	oldThreads map[int]bool
+	// actedAt is when the program was last found to have run, and ownActivity the count by which that is told.
+	actedAt     time.Time
+	ownActivity uint64
 }
 
 // New returns a tracker for a program that started at the given time.
@@ -46,6 +51,7 @@ func (t *Tracker) See(sample *probe.Sample, system System) {
 	t.noteBirths()
 	t.timers.see(sample, t.inputs == 0)
 	t.reviewBystanders()
+	t.noteActivity()
 	if first {
 		t.timers.takeOutsidersAsFound()
 		t.DismissOutsiders()
@@ -65,11 +71,32 @@ func (t *Tracker) noteBirths() {
 	t.bornAfter = living
 }
 
+func (t *Tracker) noteActivity() {
+	var sum uint64
+	for p := range t.own {
+		sum += activity(p)
+	}
+	if sum != t.ownActivity || t.Running() != "" {
+		t.actedAt = t.sample.Ended
+	}
+	t.ownActivity = sum
+}
+
+func (t *Tracker) noteThreads() {
+	t.oldThreads = map[int]bool{}
+	for i := range t.sample.Processes {
+		for _, thread := range t.sample.Processes[i].Threads {
+			t.oldThreads[thread.ID] = true
+		}
+	}
+}
+
 // Input says that the program is about to be given input. What goes on now is no answer to it.
 func (t *Tracker) Input() {
 	if t.sample != nil {
 		t.timers.input(t.sample, t.inputs == 0)
 		t.noteTraffic()
+		t.noteThreads()
 	}
 	t.inputs++
 	t.clock = clock{}

@@ -12,6 +12,7 @@ import (
 // Conclude implements target.Target.
 func (t *Terminal) Conclude() verdict.Ending {
 	t.stopShowing()
+	command, crash := t.session.CrashedCommand()
 	t.Record.AddCaveats(t.session.Caveats()...)
 	t.noteExit()
 	t.activity.Ref = t.Record.Ref
@@ -21,12 +22,14 @@ func (t *Terminal) Conclude() verdict.Ending {
 	t.session.OnProbe = nil
 	t.session.OnNote = nil
 	ending := verdict.Ending{
-		Name:       t.Name(),
-		Pos:        t.spec.Command.Pos,
-		Unchecked:  t.session.UncheckedExit(),
-		Unexpected: t.session.UnexpectedExit(),
-		Crashed:    t.session.Crashed(),
-		Lost:       t.Lost() != nil,
+		Name:         t.Name(),
+		Pos:          t.spec.Command.Pos,
+		Unchecked:    t.session.UncheckedExit(),
+		Unexpected:   t.session.UnexpectedExit(),
+		Crashed:      t.session.Crashed(),
+		Lost:         t.Lost() != nil,
+		Command:      command,
+		CommandCrash: crash,
 	}
 	ending.Seen = t.device.Observe() // last, so that it has all that came before the exit
 	return ending
@@ -71,7 +74,7 @@ func (t *Terminal) hangUpOnceIdle(ctx context.Context) {
 	idle := ptydriver.Condition{Idle: true, Settled: true, Timeout: time.Hour}
 	evidence, err := ptydriver.NewSession(t.device).Expect(ctx, idle)
 	if err == nil && evidence.Basis == ptydriver.OnSettled {
-		_ = t.device.Close() // Close closes it again, and reports
+		_ = t.session.Close() // Close closes it again, and reports
 	}
 }
 

@@ -49,6 +49,9 @@ type Ending struct {
 	// program's own, and Crashed says that a signal caused it.
 	Unchecked, Unexpected *ptydriver.Exit
 	Crashed               bool
+	// CommandCrash is a crash that the shell of a script hid, and Command names what crashed.
+	CommandCrash *ptydriver.Exit
+	Command      string
 	// Lost says that what hosted the terminal has gone, which may be why the program ended.
 	Lost bool
 }
@@ -223,6 +226,12 @@ func (d *Decision) weighEnding(e Ending) {
 	switch {
 	case missing != nil && !d.Halt.Because(event.Interrupted):
 		d.Halt = missing.At(e.Pos)
+	case e.CommandCrash != nil && !e.Lost && yieldsToCrash(d.Halt):
+		d.Halt = Stop(event.Crashed, e.Command+" "+e.CommandCrash.Describe()+", which the shell's exit code hides").
+			Expecting("no command of the script to crash").
+			Advising("if that is how it should end, have the script print its $?, and expect that").
+			Showing(e.Seen).At(e.Pos)
+		d.Halt.Failure.Terminal = e.Name
 	case e.Unexpected == nil || e.Lost:
 	case e.Crashed && yieldsToCrash(d.Halt):
 		d.Halt = Stop(event.Crashed, "the program "+e.Unexpected.Describe()).
