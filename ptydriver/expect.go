@@ -359,6 +359,8 @@ func (x *expectation) conclude(basis Basis) Evidence {
 		evidence.Detail = x.remark(basis)
 	}
 	s.answered = true
+	s.heldByDefault = s.heldByDefault || evidence.ByDefault
+	s.answeredAnew = s.answeredAnew || !evidence.ByDefault && !x.whole.Settled && !x.whole.Idle
 	s.exitChecked = s.exitChecked || x.whole.acceptsExit(x.seen.Exit)
 	x.acceptHealthyExit()
 	x.doubtHealth()

@@ -12,6 +12,8 @@ import (
 type fate struct {
 	// exitChecked says that a condition has accepted how the program ended.
 	exitChecked bool
+	// heldByDefault says that a condition has held that would also be true of a program that had died.
+	heldByDefault bool
 	// sent has the signals that the case has sent, or whose keys it has pressed.
 	sent []syscall.Signal
 	// exposed says that the last input came some other way, and so may have been any signal.

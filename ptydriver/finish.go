@@ -97,7 +97,10 @@ func (w *watch) leftUnread(sequel Sequel) error {
 	case a.Unread && a.State == Exited && w.seen.Exit != nil:
 		return newMiss(InputUnread, w.seen, "the program "+w.seen.Exit.Describe()+" without reading the last input")
 	case a.discarded && a.State != Busy && (sequel == Teardown || a.State == Exited):
-		return newMiss(InputUnread, w.seen, "the program discarded the last input without reading it")
+		if w.session.neverIdle || !w.session.answeredAnew {
+			return newMiss(InputUnread, w.seen, "the program discarded the last input without reading it")
+		}
+		w.session.caveat(inputDiscarded) // it waited for any key, and has answered
 	case sequel != Teardown:
 	case a.Unread && !a.onlyReplies:
 		return newMiss(InputUnread, w.seen, "the program is stopped, and has not read the last input")

@@ -1,31 +1,34 @@
 package ptydriver
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/assay/assay/internal/base/pattern"
 	"github.com/assay/assay/ptydriver/internal/probe"
 )
 
 // script follows the commands of a program that is a script for sh. The shell's exit code tells only of the last
 // command, and so hides a crash in a pipeline or before another command.
 type script struct {
-	// read says that text has been looked for. It is empty for any other program, and for a script that looks at
-	// its commands' codes itself.
-	read bool
+	// args are the program's, once they have been read, and text is empty unless they make it a script.
+	args []string
 	text string
 
 	commands map[int]scriptCommand
 	// crashes are the commands that have died of a fault.
 	crashes []scriptCrash
-	// untold says that a command of a pipeline has ended, and that the system did not say how.
+	// told counts the commands that have ended in a known way, and untold says that the system would not say of one.
+	told   int
 	untold bool
 }
 
 type scriptCommand struct {
-	name   string
-	ending probe.Ending
+	name     string
+	subshell bool
+	ending   probe.Ending
 }
 
 type scriptCrash struct {
@@ -33,39 +36,50 @@ type scriptCrash struct {
 	exit Exit
 }
 
+var (
+	testsCodes = pattern.Lazy(`\$\?|\|\||(?:^|[\s;&(])(?:if|while|until|!)\s`)
+	quoted     = pattern.Lazy(`\\.|'[^']*'|"(?:\\.|[^"\\])*"`)
+	pipeSign   = pattern.Lazy(`[^|]\|[^|]`)
+)
+
 // see takes up the commands that are new in a sample, and settles those that have gone from it.
-func (s *script) see(sample *probe.Sample, target probe.Target) {
+func (s *script) see(sample *probe.Sample, program int) {
 	s.settle(func(pid int) bool { return sample.Find(pid) == nil })
-	if shell := sample.Find(target.Pid); shell == nil || shell.Name != "sh" { // it may have become another program
+	if shell := sample.Find(program); shell == nil || shell.Name != "sh" { // it may have become another program
 		return
 	}
-	if !s.read {
-		s.readText(probe.System{}.Arguments(target.Pid))
+	if len(s.args) < 2 { // there are none in the middle of an exec
+		s.read(program)
 	}
-	for _, p := range sample.Processes {
-		if p.Parent != target.Pid || s.text == "" {
-			continue
+	for i := range sample.Processes {
+		if p := &sample.Processes[i]; s.text != "" && (p.Parent == program || s.commands[p.Parent].subshell) {
+			s.follow(p)
 		}
-		command, known := s.commands[p.Pid]
-		if !known {
-			command.ending = probe.AwaitEnding(p.Pid)
-		}
-		if p.Name != "" {
-			command.name = p.Name
-		}
-		s.commands[p.Pid] = command
 	}
 }
 
-func (s *script) readText(args []string) {
-	s.read = len(args) > 0 && args[0] != "" // there are none in the middle of an exec
-	if len(args) < 3 || args[0] != "/bin/sh" || args[1] != "-c" {
-		return
-	}
-	if !strings.Contains(args[2], "$?") && !strings.Contains(args[2], "||") {
-		s.text = args[2]
+func (s *script) read(program int) {
+	s.args = probe.System{}.Arguments(program)
+	if len(s.args) >= 3 && s.args[0] == "/bin/sh" && s.args[1] == "-c" {
+		s.text = s.args[2]
 		s.commands = map[int]scriptCommand{}
 	}
+}
+
+func (s *script) follow(p *probe.Process) {
+	if p.Name == "" { // it ended during the look
+		return
+	}
+	command, known := s.commands[p.Pid]
+	if !known {
+		command.ending = probe.AwaitEnding(p.Pid)
+	}
+	command.name = p.Name
+	command.subshell = p.Name == "sh" && slices.Equal(probe.System{}.Arguments(p.Pid), s.args)
+	if command.subshell { // or a command that has yet to be started
+		command.name = "a command"
+	}
+	s.commands[p.Pid] = command
 }
 
 // settle notes how the commands that may have ended did so, and forgets those that have.
@@ -76,17 +90,29 @@ func (s *script) settle(mayHaveEnded func(pid int) bool) {
 		}
 		lives := unix.Kill(pid, 0) == nil
 		status, known := command.ending.Status()
-		switch exit := ExitOf(status); {
-		case !known && lives:
+		switch {
+		case known:
+			s.told++
+		case lives:
 			continue
-		case !known:
-			s.untold = s.untold || strings.Contains(s.text, "|")
-		case exit.Signal != 0 && exit.Crashed():
+		case !command.ending.Missed():
+			s.untold = true
+		}
+		if exit := ExitOf(status); exit.Signal != 0 && exit.Crashed() {
 			s.crashes = append(s.crashes, scriptCrash{command.name, exit})
 		}
 		command.ending.Close()
 		delete(s.commands, pid)
 	}
+}
+
+// mayHideACrash reports whether a command of a pipeline may have ended in an unknown way, as a quick one does.
+func (s *script) mayHideACrash(over bool) bool {
+	bare := quoted().ReplaceAllString(s.text, "q")
+	pipes := len(pipeSign().FindAllString(bare, -1))
+	// In a longer script, the commands that were seen need not be those of the pipeline.
+	allSeen := s.told > pipes && !strings.ContainsAny(strings.TrimSpace(bare), ";\n(`") && !strings.Contains(bare, "&&")
+	return pipes > 0 && (s.untold || over && !allSeen)
 }
 
 func (s *script) close() {
@@ -97,15 +123,20 @@ func (s *script) close() {
 }
 
 // CrashedCommand names a command of the program's shell script that died of a fault, which the shell's own exit
-// does not tell of and the session did not cause. The exit is nil if there is none.
+// does not tell of and the session did not cause. The exit is nil if there is none. It is also nil, and there is a
+// caveat, if the script may have dealt with the crash itself.
 func (s *Session) CrashedCommand() (name string, exit *Exit) {
 	s.script.settle(func(int) bool { return true })
-	if s.script.untold {
+	own := s.device.Observe().Exit
+	if (s.heldByDefault || s.exitChecked) && s.script.text != "" && s.script.mayHideACrash(own != nil) {
 		s.caveat(pipelineUntold)
 	}
-	own := s.device.Observe().Exit
 	for _, crash := range s.script.crashes {
-		if !s.caused(crash.exit) && (own == nil || !own.Is(crash.exit)) {
+		switch {
+		case s.caused(crash.exit) || own != nil && own.Is(crash.exit):
+		case testsCodes().MatchString(s.script.text):
+			s.caveat(crashLeftToScript)
+		default:
 			return crash.name, &crash.exit
 		}
 	}

@@ -59,6 +59,8 @@ type lastInput struct {
 	indirect bool
 	// settledOn is the frame on which the program has settled since.
 	settledOn *screen.Frame
+	// answeredAnew says that a condition has since held on something new.
+	answeredAnew bool
 	// lineChecked says that a check has since been about the typed text itself.
 	lineChecked bool
 }
@@ -125,8 +127,9 @@ const (
 	CrashShown    Caveat = "The program counted as healthy though it printed the report of a crash, as it went on"
 	NoAnswer      Caveat = "The program counted as healthy though the last input drew nothing; a thread may be stuck"
 
-	inputDiscarded Caveat = "The program discarded some input without reading it"
-	pipelineUntold Caveat = "A command of a pipeline ended, and this system does not say whether it crashed"
+	inputDiscarded    Caveat = "The program discarded some input without reading it"
+	pipelineUntold    Caveat = "A command of a pipeline ended, and it could not be seen whether it crashed"
+	crashLeftToScript Caveat = "A command of the script crashed, and the script may or may not have dealt with that"
 )
 
 // Caveats lists what has weakened the evidence so far.
@@ -171,7 +174,7 @@ func (s *Session) probe() Activity {
 	}
 	if a.sample != nil {
 		s.tracker.See(a.sample, probe.System{Target: a.target})
-		s.script.see(a.sample, a.target)
+		s.script.see(a.sample, a.target.Pid)
 		if a.State == Busy {
 			a.sumUp(s.tracker.Ignores)
 		}

@@ -63,6 +63,10 @@ func TestResultsSayWhatWeakensThem(t *testing.T) {
 			trigger: spinner, steps: `[{expect: {absent: Error}}]`,
 			note: "mask: [{region: {row: 2, col: 1, rows: 1, cols: 1}}]", constraint: "only until the horizon",
 		},
+		"a new thread's timer": {
+			trigger: `[python3, -c, 'import threading; input(); threading.Timer(12, print).start(); input()']`,
+			steps:   `[{press: enter}, {expect: {absent: Error}}]`, constraint: "beyond the horizon",
+		},
 		"a timer beyond the horizon": {
 			trigger: `[python3, -c, 'import select; select.select([0], [], [], 2.9)']`,
 			steps:   `[{expect: {absent: Error}}]`, constraint: "beyond the horizon",
@@ -87,6 +91,14 @@ func TestAProgramAtRestNeedsNoRemark(t *testing.T) {
 	wantVerdict(t, r, event.Pass, "")
 	if len(r.Notes)+len(r.Constraints) > 0 {
 		t.Errorf("notes %q, constraints %q", r.Notes, r.Constraints)
+	}
+}
+
+func TestAQuickCrashInAPipelineIsNeverAPlainPass(t *testing.T) {
+	r, _ := one(t, `{id: c, trigger: {run: 'sleep 0.1; sh -c ''kill -s SEGV $$'' | cat'}, steps: [{expect: {exit: 0}}]}`,
+		restOptions(t))
+	if r.Reason != event.Crashed {
+		wantAmong(t, r.Constraints, "whether it crashed")
 	}
 }
 

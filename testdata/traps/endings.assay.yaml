@@ -104,6 +104,15 @@ trigger:
   files: {app.py: "import os; print('ready', flush=True); input(); os.abort()"}
 steps: [expect: ready, press: enter, expect: {absent: Error}]
 ---
+id: fail/crash-in-a-subshell
+tags: [crashed, linux-6.15]
+trigger: {run: '(sh -c ''echo ready; read a; kill -s SEGV $$''; echo over) | cat'}
+steps: [expect: ready, press: enter, expect: {absent: Error}]
+---
+id: pass/crash-that-the-script-tests
+trigger: {run: 'if sh -c ''echo ready; read a; kill -s SEGV $$''; then echo fine; else echo recovered; fi'}
+steps: [expect: ready, press: enter, expect: recovered]
+---
 id: pass/crash-that-the-script-reports
 trigger: {run: 'sh -c ''echo ready; read a; kill -s SEGV $$''; echo "status $?"'}
 steps: [expect: ready, press: enter, expect: status 139]

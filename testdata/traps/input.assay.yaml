@@ -238,3 +238,10 @@ trigger:
   run: [python3, -c, "import os, termios as t, tty; tty.setcbreak(0); print('ready');
     os.read(os.open('/dev/tty', os.O_RDONLY), 1); t.tcflush(0, t.TCIFLUSH)"]
 steps: [expect: ready, press: x, expect: {absent: Error}]
+---
+id: pass/any-key-that-is-discarded-and-answered
+requires: {programs: [python3]}
+trigger:
+  run: [python3, -c, "import termios as t, tty, select; tty.setcbreak(0); print('ready'); select.select([0], [], []);
+    t.tcflush(0, t.TCIFLUSH); print('going on')"]
+steps: [expect: ready, press: x, expect: going on]

@@ -353,14 +353,21 @@ trigger:
 timeout: 3s
 steps: [expect: ready, press: enter, expect: {absent: Error}]
 ---
-id: fail/new-thread-sleeps-on-a-lock
+id: pass/message-that-a-timer-thread-takes-away
 requires: {programs: [python3]}
 trigger:
-  run: [python3, -c, "import threading as t; print('ready'); input();
-    t.Thread(target=lambda: (t.Event().wait(0.8), print('Error'))).start(); input()"]
-  horizon: 200ms
-timeout: 3s
-steps: [expect: ready, press: enter, expect: {absent: Error}]
+  run: [python3, -c, "import threading as t; print('ready'); input(); print('Saved');
+    t.Timer(12, print, ['\x1b[2J']).start(); input()"]
+timeout: 20s
+steps: [expect: ready, press: enter, expect: {text: Saved, count: 1}]
+---
+id: pass/session-timeout-from-the-start
+requires: {programs: [python3]}
+trigger:
+  run: [python3, -c, "import os, threading as t, time; t.Thread(target=lambda: (time.sleep(12), os._exit(0))).start();
+    print('ready'); input(); input(); print('second'); input()"]
+timeout: 20s
+steps: [expect: ready, press: enter, expect: {absent: Error}, press: enter, expect: second]
 ---
 id: fail/thread-waits-for-an-alarm
 requires: {programs: [python3]}

@@ -1,22 +1,29 @@
 package probe
 
 import (
+	"errors"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
 // Ending tells how a process ended that is not our child.
-type Ending struct{ fd int }
+type Ending struct {
+	fd     int
+	missed bool
+}
 
 // AwaitEnding must be called while the process lives. The result must be closed.
 func AwaitEnding(pid int) Ending {
 	fd, err := unix.PidfdOpen(pid, 0)
 	if err != nil {
-		return Ending{-1}
+		return Ending{fd: -1, missed: errors.Is(err, unix.ESRCH)}
 	}
-	return Ending{fd}
+	return Ending{fd: fd}
 }
+
+// Missed reports whether the process had already gone.
+func (e Ending) Missed() bool { return e.missed }
 
 // Status is known once the process has been reaped, from Linux 6.15.
 func (e Ending) Status() (status syscall.WaitStatus, known bool) {

@@ -38,6 +38,9 @@ type Ending struct{}
 // AwaitEnding awaits nothing.
 func AwaitEnding(int) Ending { return Ending{} }
 
+// Missed is never so.
+func (Ending) Missed() bool { return false }
+
 // Status is never known.
 func (Ending) Status() (status syscall.WaitStatus, known bool) { return 0, false }
 

@@ -111,7 +111,6 @@ func (t *Tracker) findWorkers(o *Outlook, r reach, q Question) {
 		inTime := timer.earliest.Before(q.Deadline)
 		switch {
 		case what == "":
-			t.findWaitingWorker(o, timer, q)
 		case timer.span() > longestSleep && (timer.thread.Kind != probe.OnSleep || s.earlier || t.inputs == 0):
 		case timer.span() > longestSleep || !inTime && (s.earlier && !r.asked[p.Pid] || !heard || q.Last):
 			o.Later = timer.String()
@@ -123,25 +122,18 @@ func (t *Tracker) findWorkers(o *Outlook, r reach, q Question) {
 	}
 }
 
-// findWaitingWorker looks for a thread that the last input started, and that waits on a lock for longer than the
-// horizon. That may be its way to sleep, or it may be a pool's thread with no more to do.
-func (t *Tracker) findWaitingWorker(o *Outlook, timer timer, q Question) {
-	thread := timer.thread
-	isNew := t.oldThreads != nil && !t.oldThreads[thread.ID] && t.bornAfter[timer.process.Pid] < t.inputs
-	switch span := timer.span(); {
-	case !isNew || thread.Kind != probe.OnLock || timer.process.Outside || span <= q.Horizon || span > longestSleep:
-	case timer.earliest.Before(q.Deadline):
-		o.Chore = timer.process.Name + " has a new thread that waits on a timer"
-	default:
-		o.Later = timer.String()
-	}
+// isWorkersTimer reports whether a timer is that of a thread which the last input started, and which waits on a
+// lock. That may be its way to sleep, or it may only be there to take a message away.
+func (t *Tracker) isWorkersTimer(timer timer) bool {
+	isNew := t.oldThreads != nil && !t.oldThreads[timer.thread.ID] && !timer.process.Outside
+	return isNew && timer.thread.Kind == probe.OnLock && timer.span() <= longestSleep
 }
 
 // workOf says what work a timer is part of, if any.
 func (t *Tracker) workOf(timer timer, r reach, q Question) (string, *streak) {
 	p := timer.process
-	// What the program set going as it started is routine only once it has come round again.
-	mayBeWork := func(s *streak) bool { return s.engaged || s.rounds == 1 && !p.Outside }
+	// A child that the program set going as it started is routine only once it has come round again.
+	mayBeWork := func(s *streak) bool { return s.engaged || s.rounds == 1 && !p.Outside && p.Parent != 0 && !p.Reads() }
 	if s := t.timers.streaks[streakKey{p.Pid, timer.thread.ID}]; timer.thread.Kind == probe.OnSleep && mayBeWork(s) {
 		if r.asked[p.Pid] {
 			return p.Name + " has a request", s
@@ -181,7 +173,7 @@ func (t *Tracker) findTimers(o *Outlook, r reach, q Question) {
 			o.Due = name + " has a timer due"
 		case soon:
 			o.Unseen = name + " keeps setting timers, which may hide others"
-		case timer.earliest.Sub(now) <= aLittleBeyond*q.Horizon:
+		case timer.earliest.Sub(now) <= aLittleBeyond*q.Horizon || t.isWorkersTimer(timer):
 			o.Later = timer.String()
 		}
 	}
