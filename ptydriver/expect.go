@@ -89,8 +89,8 @@ func (s *Session) newExpectation(c Condition) *expectation {
 	x := &expectation{watch: s.newWatch(timeout, c.Mask), timeout: timeout, judge: newJudge(c, s)}
 	x.whole = x.judge
 	x.atRest = x.judge.restingPart(s.before)
-	// The common case needs no probe, so the first one is put off.
-	if x.atRest == nil && !c.Idle && !c.Settled {
+	// The common case needs no probe, so the first one is put off. A pipeline's commands must be seen while they live.
+	if x.atRest == nil && !c.Idle && !c.Settled && !strings.Contains(s.script.text, "|") {
 		x.interval = probeInterval
 		x.probeAt = x.start.Add(min(probeInterval, timeout))
 	}
@@ -132,6 +132,7 @@ func (x *expectation) run(ctx context.Context) (Evidence, error) {
 
 func (x *expectation) evaluate() {
 	x.finding = x.judge.evaluate(x.seen)
+	x.awaitsEvent = !x.finding.holds()
 	x.searchHeld()
 	if x.finding.oldOutput && x.atRest == nil && !x.judge.showsSomething() {
 		x.atRest = &Condition{}

@@ -1,7 +1,6 @@
 package ptydriver
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -13,8 +12,7 @@ import (
 // script follows the commands of a program that is a script for sh. The shell's exit code tells only of the last
 // command, and so hides a crash in a pipeline or before another command.
 type script struct {
-	// args are the program's, once they have been read, and text is empty unless they make it a script.
-	args []string
+	// text is empty for any other program.
 	text string
 
 	commands map[int]scriptCommand
@@ -44,26 +42,32 @@ var (
 
 // see takes up the commands that are new in a sample, and settles those that have gone from it.
 func (s *script) see(sample *probe.Sample, program int) {
+	if s.text == "" {
+		return
+	}
 	s.settle(func(pid int) bool { return sample.Find(pid) == nil })
 	if shell := sample.Find(program); shell == nil || shell.Name != "sh" { // it may have become another program
 		return
 	}
-	if len(s.args) < 2 { // there are none in the middle of an exec
-		s.read(program)
-	}
 	for i := range sample.Processes {
-		if p := &sample.Processes[i]; s.text != "" && (p.Parent == program || s.commands[p.Parent].subshell) {
+		if p := &sample.Processes[i]; p.Parent == program || s.commands[p.Parent].subshell {
 			s.follow(p)
 		}
 	}
 }
 
-func (s *script) read(program int) {
-	s.args = probe.System{}.Arguments(program)
-	if len(s.args) >= 3 && s.args[0] == "/bin/sh" && s.args[1] == "-c" {
-		s.text = s.args[2]
-		s.commands = map[int]scriptCommand{}
+func scriptOf(args []string) string {
+	if len(args) < 3 || args[0] != "/bin/sh" || args[1] != "-c" {
+		return ""
 	}
+	return args[2]
+}
+
+// FollowScript tells the session the program's arguments. If they are those of /bin/sh with a script, the session
+// follows its commands, for [Session.CrashedCommand].
+func (s *Session) FollowScript(args []string) {
+	s.script.close()
+	s.script = script{text: scriptOf(args), commands: map[int]scriptCommand{}}
 }
 
 func (s *script) follow(p *probe.Process) {
@@ -75,7 +79,7 @@ func (s *script) follow(p *probe.Process) {
 		command.ending = probe.AwaitEnding(p.Pid)
 	}
 	command.name = p.Name
-	command.subshell = p.Name == "sh" && slices.Equal(probe.System{}.Arguments(p.Pid), s.args)
+	command.subshell = p.Name == "sh" && scriptOf(probe.System{}.Arguments(p.Pid)) == s.text
 	if command.subshell { // or a command that has yet to be started
 		command.name = "a command"
 	}

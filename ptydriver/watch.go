@@ -47,6 +47,8 @@ type watch struct {
 	interval          time.Duration
 	// These are when it was last found idle, not computing, and with no work under way.
 	idleAt, asleepAt, freeAt time.Time
+	// awaitsEvent says that what is waited for is false so far.
+	awaitsEvent bool
 	// busyProbes counts the probes in a row that have found it computing.
 	busyProbes int
 	// quiet is how long it has been idle on this screen, and calm how long apart from moving cells.
@@ -87,10 +89,14 @@ func (w *watch) look() {
 }
 
 // slowDown lengthens the time between probes, and more so once the wait has proved to be a long one.
+// While only an event can end the wait, they are rare until the deadline nears.
 func (w *watch) slowDown() {
 	const long = 250 * time.Millisecond
 	longest := probeInterval
-	if time.Since(w.start) > long {
+	switch waited := time.Since(w.start); {
+	case w.awaitsEvent && waited > 2*long && time.Until(w.question.Deadline) > 2*w.question.Horizon+benefit:
+		longest = 15 * probeInterval
+	case waited > long:
 		longest = 3 * probeInterval
 	}
 	w.interval = min(w.interval+w.interval/2, longest)

@@ -95,8 +95,8 @@ func TestAProgramAtRestNeedsNoRemark(t *testing.T) {
 }
 
 func TestAQuickCrashInAPipelineIsNeverAPlainPass(t *testing.T) {
-	r, _ := one(t, `{id: c, trigger: {run: 'sleep 0.1; sh -c ''kill -s SEGV $$'' | cat'}, steps: [{expect: {exit: 0}}]}`,
-		restOptions(t))
+	r, _ := one(t, `{id: c, trigger: {run: 'sleep 0.1; sh -c ''kill -s SEGV $$'' | cat'},
+		steps: [{expect: {exit: 0}}]}`, restOptions(t))
 	if r.Reason != event.Crashed {
 		wantAmong(t, r.Constraints, "whether it crashed")
 	}

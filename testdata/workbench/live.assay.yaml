@@ -5,11 +5,12 @@ steps:
   - expect: 4 cases
   - press: [G, h, r]
   - expect: {regex: first target.*second target|second target.*first target}
-  - expect: {text: first target, fg: magenta, absent: far right}
+  - expect: {text: first target, fg: magenta}
+  - expect: {regex: 'first target +[┃│]'} # the pane cuts off what is further right
   - expect: "1/1 expect {exit: 0}"
   - click: first target
   - press: z
-  - expect: {text: far right, absent: second target}
+  - expect: {regex: first target +far right}
   - press: esc
   - run: ': > one; : > two'
   - expect: PASS  2 pass

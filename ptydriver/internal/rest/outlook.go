@@ -132,9 +132,7 @@ func (t *Tracker) isWorkersTimer(timer timer) bool {
 // workOf says what work a timer is part of, if any.
 func (t *Tracker) workOf(timer timer, r reach, q Question) (string, *streak) {
 	p := timer.process
-	// A child that the program set going as it started is routine only once it has come round again.
-	mayBeWork := func(s *streak) bool { return s.engaged || s.rounds == 1 && !p.Outside && p.Parent != 0 && !p.Reads() }
-	if s := t.timers.streaks[streakKey{p.Pid, timer.thread.ID}]; timer.thread.Kind == probe.OnSleep && mayBeWork(s) {
+	if s := t.timers.streaks[streakKey{p.Pid, timer.thread.ID}]; timer.thread.Kind == probe.OnSleep && s.mayBeWork(p) {
 		if r.asked[p.Pid] {
 			return p.Name + " has a request", s
 		}
@@ -146,7 +144,7 @@ func (t *Tracker) workOf(timer timer, r reach, q Question) (string, *streak) {
 	case s == nil || p.Reads():
 	case r.asked[p.Pid]:
 		return p.Name + " has a request", s
-	case !mayBeWork(s) || isProgram:
+	case !s.mayBeWork(p) || isProgram:
 	case p.Outside && r.peers[p.Pid] && timer.earliest.Before(q.Deadline):
 		return p.Name + " may have a request", s
 	case !p.Outside && !t.serves(p), !s.ticked && timer.span() > q.Horizon && timer.span() <= helperReach:

@@ -89,6 +89,12 @@ func (s *streak) carryOver(routine bool) {
 	s.engaged = s.engaged && !routine && !s.repeats()
 }
 
+// mayBeWork reports whether a process's streak is no routine. That of a child which the program started at its
+// launch is routine only once it has come round again.
+func (s *streak) mayBeWork(p *probe.Process) bool {
+	return s.engaged || s.rounds == 1 && !p.Outside && p.Parent != 0 && !p.Reads()
+}
+
 func (s *streak) repeats() bool { return s.rounds >= repeating }
 
 // timers knows when the case's threads will wake by themselves.

@@ -96,6 +96,7 @@ func Open(ctx context.Context, setting target.Setting, spec Spec) (*Terminal, er
 	if spec.Existing {
 		t.session.NoteInput() // what is already there is no answer
 	}
+	t.session.FollowScript(command.Args)
 	t.session.Settle = trigger.Settle
 	t.session.Horizon = trigger.Horizon
 	t.session.KeyGap = hooks.KeyGap
