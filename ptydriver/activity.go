@@ -49,6 +49,8 @@ type Activity struct {
 	onlyReplies bool
 	// discarded says that the last input has left the queue without being read, unless the program is Busy.
 	discarded bool
+	// likelyDiscarded says that it had done so at some moment, at which a read may have been under way.
+	likelyDiscarded bool
 	// openLine is what was typed in line mode, and cannot be read until Enter.
 	openLine string
 	// sample is the look that the answer rests on. It is nil where the system will not say.

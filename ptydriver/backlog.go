@@ -19,6 +19,8 @@ type backlog struct {
 	endOfFile bool
 	// stamp is what the terminal keeps until the last input is read, or 0; see markUnread.
 	stamp int64
+	// goneAtReply says that the last input had left the queue unread when an answer was added.
+	goneAtReply bool
 }
 
 func (b *backlog) input(input []byte, line *lineModel, slave int, modes *unix.Termios) {
@@ -36,6 +38,12 @@ func (b *backlog) input(input []byte, line *lineModel, slave int, modes *unix.Te
 	}
 }
 
+// reply takes note of an answer that is about to be written. Reading it will remove the stamp.
+func (b *backlog) reply(size, slave int) {
+	b.replies += size
+	b.goneAtReply = b.goneAtReply || b.stamp != 0 && !readable(slave) && hasStamp(slave, b.stamp)
+}
+
 // describe adds to a probe's answer what is left of the case's input.
 func (b *backlog) describe(a *Activity, slave int, modes *unix.Termios) {
 	if !lineOf(modes).Canonical {
@@ -49,6 +57,7 @@ func (b *backlog) describe(a *Activity, slave int, modes *unix.Termios) {
 		a.onlyReplies = b.least == 0 || b.replies > 0 && queued(slave) <= b.replies
 	}
 	a.discarded = !a.Unread && hasStamp(slave, b.stamp)
+	a.likelyDiscarded = b.goneAtReply
 }
 
 func queued(fd int) int {

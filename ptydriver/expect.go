@@ -90,7 +90,7 @@ func (s *Session) newExpectation(c Condition) *expectation {
 	x.whole = x.judge
 	x.atRest = x.judge.restingPart(s.before)
 	// The common case needs no probe, so the first one is put off. A pipeline's commands must be seen while they live.
-	if x.atRest == nil && !c.Idle && !c.Settled && !strings.Contains(s.script.text, "|") {
+	if x.atRest == nil && !c.Idle && !c.Settled && !strings.Contains(string(s.script.text), "|") {
 		x.interval = probeInterval
 		x.probeAt = x.start.Add(min(probeInterval, timeout))
 	}
@@ -361,7 +361,10 @@ func (x *expectation) conclude(basis Basis) Evidence {
 	}
 	s.answered = true
 	s.heldByDefault = s.heldByDefault || evidence.ByDefault
-	s.answeredAnew = s.answeredAnew || !evidence.ByDefault && !x.whole.Settled && !x.whole.Idle
+	s.answeredAnew = s.answeredAnew || x.foundSomethingNew()
+	if evidence.ByDefault && s.severalLines {
+		s.caveat(severalLines)
+	}
 	s.exitChecked = s.exitChecked || x.whole.acceptsExit(x.seen.Exit)
 	x.acceptHealthyExit()
 	x.doubtHealth()
@@ -373,6 +376,14 @@ func (x *expectation) conclude(basis Basis) Evidence {
 		s.outputFrom = found.outputEnd
 	}
 	return evidence
+}
+
+// foundSomethingNew reports whether a condition that has held needed something to happen after the last input.
+func (x *expectation) foundSomethingNew() bool {
+	if x.atRest == nil {
+		return x.whole.showsSomething() || !x.whole.Settled && !x.whole.Idle
+	}
+	return x.whole.Text != "" && x.atRest.Text == "" || x.whole.Regex != nil && x.atRest.Regex == nil
 }
 
 // remark tells the session what weakens a pass, and returns the detail of its basis.

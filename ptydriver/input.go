@@ -81,11 +81,12 @@ func (s *Session) Hit(ctx context.Context, k key.Key) error {
 	return s.send(ctx, seen, encodeKey(k, modesOf(seen)))
 }
 
+const pasteBegin, pasteEnd = "\x1b[200~", "\x1b[201~"
+
 // Paste sends text in one piece, bracketed if the program asked for that. As
 // terminals do, it turns newlines into carriage returns and keeps the text from
 // closing its own bracket.
 func (s *Session) Paste(ctx context.Context, text string) error {
-	const begin, end = "\x1b[200~", "\x1b[201~"
 	defer s.endStep()
 	seen, err := s.ready(ctx, nil)
 	if err != nil {
@@ -94,10 +95,10 @@ func (s *Session) Paste(ctx context.Context, text string) error {
 	s.noteTyped(text)
 	text = strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(text)
 	if modesOf(seen).Has(screen.BracketedPaste) {
-		for strings.Contains(text, end) {
-			text = strings.ReplaceAll(text, end, "")
+		for strings.Contains(text, pasteEnd) {
+			text = strings.ReplaceAll(text, pasteEnd, "")
 		}
-		text = begin + text + end
+		text = pasteBegin + text + pasteEnd
 	}
 	return s.send(ctx, seen, text)
 }
@@ -172,6 +173,7 @@ func (s *Session) send(ctx context.Context, seen Observation, input string) erro
 		s.polling = onTrial
 	}
 	s.escapeSent = input == "\x1b"
+	s.severalLines = hasSeveralLines(input) && !s.device.Line().Pipe
 	bounded, cancel := context.WithTimeout(ctx, s.timeout())
 	defer cancel()
 	err := s.device.Send(bounded, []byte(input))
@@ -187,6 +189,11 @@ func (s *Session) send(ctx context.Context, seen Observation, input string) erro
 		return newMiss(Ended, s.device.Observe(), "the program ended before it had taken the input")
 	}
 	return err
+}
+
+// hasSeveralLines is false of a bracketed paste, which a program takes whole.
+func hasSeveralLines(input string) bool {
+	return !strings.HasPrefix(input, pasteBegin) && strings.ContainsAny(strings.TrimRight(input, "\r\n"), "\r\n")
 }
 
 func (s *Session) unread() *Miss {

@@ -189,7 +189,7 @@ func (d *ptyDevice) reply(replies []byte) {
 	const mostWaiting = 64 << 10
 	if len(replies) > 0 && len(d.outbox) < mostWaiting && d.line.accept(replies, d.termios()) == nil {
 		d.outbox = append(d.outbox, replies...)
-		d.backlog.replies += len(replies)
+		d.backlog.reply(len(replies), d.slaveFD)
 	}
 	d.flush()
 }

@@ -1,22 +1,23 @@
 package ptydriver
 
 import (
-	"strings"
+	"bytes"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/assay/assay/internal/base/pattern"
 	"github.com/assay/assay/ptydriver/internal/probe"
 )
 
-// script follows the commands of a program that is a script for sh. The shell's exit code tells only of the last
+// script follows the commands of a program that is a shell's script. The shell's exit code tells only of the last
 // command, and so hides a crash in a pipeline or before another command.
 type script struct {
-	// text is empty for any other program.
-	text string
+	text scriptText
 
 	commands map[int]scriptCommand
-	// crashes are the commands that have died of a fault.
+	// zombies are the commands that have been settled, and that the shell has yet to reap.
+	zombies map[int]bool
+	// crashes are the commands that have died of a fault, or of KILL.
 	crashes []scriptCrash
 	// told counts the commands that have ended in a known way, and untold says that the system would not say of one.
 	told   int
@@ -34,40 +35,42 @@ type scriptCrash struct {
 	exit Exit
 }
 
-var (
-	testsCodes = pattern.Lazy(`\$\?|\|\||(?:^|[\s;&(])(?:if|while|until|!)\s`)
-	quoted     = pattern.Lazy(`\\.|'[^']*'|"(?:\\.|[^"\\])*"`)
-	pipeSign   = pattern.Lazy(`[^|]\|[^|]`)
-)
+// FollowScript tells the session the program's arguments. If they are those of a shell with -c and a script, the
+// session follows the script's commands, for [Session.CrashedCommand].
+func (s *Session) FollowScript(args []string) {
+	s.script.close()
+	s.script = script{text: scriptOf(args), commands: map[int]scriptCommand{}}
+}
 
 // see takes up the commands that are new in a sample, and settles those that have gone from it.
 func (s *script) see(sample *probe.Sample, program int) {
 	if s.text == "" {
 		return
 	}
-	s.settle(func(pid int) bool { return sample.Find(pid) == nil })
-	if shell := sample.Find(program); shell == nil || shell.Name != "sh" { // it may have become another program
-		return
-	}
-	for i := range sample.Processes {
-		if p := &sample.Processes[i]; p.Parent == program || s.commands[p.Parent].subshell {
-			s.follow(p)
+	isCommand := func(p *probe.Process) bool { return p.Parent == program || s.commands[p.Parent].subshell }
+	hasChildren := len(sample.Processes) > 1 || len(sample.Zombies) > 0
+	if shell := sample.Find(program); shell != nil && hasChildren && s.runsIn(shell) {
+		for i := range sample.Processes {
+			if p := &sample.Processes[i]; isCommand(p) {
+				s.follow(p)
+			}
 		}
+		zombies := map[int]bool{}
+		for i := range sample.Zombies {
+			p := &sample.Zombies[i]
+			zombies[p.Pid] = true
+			if isCommand(p) && !s.zombies[p.Pid] {
+				s.follow(p)
+			}
+		}
+		s.zombies = zombies
 	}
+	s.settle(func(pid int) bool { return sample.Find(pid) == nil })
 }
 
-func scriptOf(args []string) string {
-	if len(args) < 3 || args[0] != "/bin/sh" || args[1] != "-c" {
-		return ""
-	}
-	return args[2]
-}
-
-// FollowScript tells the session the program's arguments. If they are those of /bin/sh with a script, the session
-// follows its commands, for [Session.CrashedCommand].
-func (s *Session) FollowScript(args []string) {
-	s.script.close()
-	s.script = script{text: scriptOf(args), commands: map[int]scriptCommand{}}
+// runsIn reports whether a process is the script's shell, and has not become another program.
+func (s *script) runsIn(p *probe.Process) bool {
+	return slices.Contains(shells, p.Name) && scriptOf(probe.System{}.Arguments(p.Pid)) == s.text
 }
 
 func (s *script) follow(p *probe.Process) {
@@ -79,7 +82,7 @@ func (s *script) follow(p *probe.Process) {
 		command.ending = probe.AwaitEnding(p.Pid)
 	}
 	command.name = p.Name
-	command.subshell = p.Name == "sh" && scriptOf(probe.System{}.Arguments(p.Pid)) == s.text
+	command.subshell = s.runsIn(p)
 	if command.subshell { // or a command that has yet to be started
 		command.name = "a command"
 	}
@@ -102,7 +105,8 @@ func (s *script) settle(mayHaveEnded func(pid int) bool) {
 		case !command.ending.Missed():
 			s.untold = true
 		}
-		if exit := ExitOf(status); exit.Signal != 0 && exit.Crashed() {
+		exit := ExitOf(status)
+		if exit.Crashed() || slices.Contains([]unix.Signal{unix.SIGTRAP, unix.SIGSYS, unix.SIGKILL}, exit.Signal) {
 			s.crashes = append(s.crashes, scriptCrash{command.name, exit})
 		}
 		command.ending.Close()
@@ -110,13 +114,31 @@ func (s *script) settle(mayHaveEnded func(pid int) bool) {
 	}
 }
 
+// isUnderWay reports whether another command may start at any moment.
+func (s *script) isUnderWay() bool { return len(s.commands) > 0 && s.text.hasSeveralCommands() }
+
 // mayHideACrash reports whether a command of a pipeline may have ended in an unknown way, as a quick one does.
 func (s *script) mayHideACrash(over bool) bool {
-	bare := quoted().ReplaceAllString(s.text, "q")
-	pipes := len(pipeSign().FindAllString(bare, -1))
+	if !s.text.hasSeveralCommands() {
+		return false
+	}
+	pipes := s.text.pipes()
 	// In a longer script, the commands that were seen need not be those of the pipeline.
-	allSeen := s.told > pipes && !strings.ContainsAny(strings.TrimSpace(bare), ";\n(`") && !strings.Contains(bare, "&&")
+	allSeen := s.told > pipes && s.text.isOnePipeline()
 	return pipes > 0 && (s.untold || over && !allSeen)
+}
+
+// reportsACrash reports whether the output has the words in which sh and bash tell of a command's fault.
+func reportsACrash(output []byte) bool {
+	for _, words := range []string{
+		"Segmentation fault", "Bus error", "Illegal instruction", "Floating point exception",
+		"Aborted\n", "Aborted\r", "Aborted  ", "Aborted (core dumped)",
+	} {
+		if bytes.Contains(output, []byte(words)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *script) close() {
@@ -128,17 +150,26 @@ func (s *script) close() {
 
 // CrashedCommand names a command of the program's shell script that died of a fault, which the shell's own exit
 // does not tell of and the session did not cause. The exit is nil if there is none. It is also nil, and there is a
-// caveat, if the script may have dealt with the crash itself.
+// caveat, if the script may have dealt with the crash itself, or if the crash was not seen for certain.
 func (s *Session) CrashedCommand() (name string, exit *Exit) {
-	s.script.settle(func(int) bool { return true })
-	own := s.device.Observe().Exit
-	if (s.heldByDefault || s.exitChecked) && s.script.text != "" && s.script.mayHideACrash(own != nil) {
+	script := &s.script
+	script.settle(func(int) bool { return true })
+	seen := s.device.Observe()
+	own := seen.Exit
+	if (s.heldByDefault || s.exitChecked) && script.mayHideACrash(own != nil) {
 		s.caveat(pipelineUntold)
 	}
-	for _, crash := range s.script.crashes {
+	explained := len(script.crashes) > 0 || own != nil && own.Crashed()
+	if !explained && script.text.hasSeveralCommands() && reportsACrash(seen.Output) {
+		s.caveat(crashReported)
+	}
+	for _, crash := range script.crashes {
+		killed := crash.exit.Signal == unix.SIGKILL
 		switch {
-		case s.caused(crash.exit) || own != nil && own.Is(crash.exit):
-		case testsCodes().MatchString(s.script.text):
+		case s.caused(crash.exit) || own != nil && own.Code == crash.exit.Code || killed && script.text.kills():
+		case killed:
+			s.caveat(commandKilled)
+		case script.text.testsCodes():
 			s.caveat(crashLeftToScript)
 		default:
 			return crash.name, &crash.exit

@@ -61,6 +61,8 @@ type lastInput struct {
 	settledOn *screen.Frame
 	// answeredAnew says that a condition has since held on something new.
 	answeredAnew bool
+	// severalLines says that it was more than one line, so that a program may read some and discard the rest.
+	severalLines bool
 	// lineChecked says that a check has since been about the typed text itself.
 	lineChecked bool
 }
@@ -129,6 +131,9 @@ const (
 
 	inputDiscarded    Caveat = "The program discarded some input without reading it"
 	pipelineUntold    Caveat = "A command of a pipeline ended, and it could not be seen whether it crashed"
+	severalLines      Caveat = "Several lines were sent at once, and the program may not have read them all"
+	crashReported     Caveat = "The output tells of a crash, which may be that of a command of the script"
+	commandKilled     Caveat = "A command of the script was killed by SIGKILL, which the shell's exit code hides"
 	crashLeftToScript Caveat = "A command of the script crashed, and the script may or may not have dealt with that"
 )
 
@@ -179,6 +184,9 @@ func (s *Session) probe() Activity {
 			a.sumUp(s.tracker.Ignores)
 		}
 		s.followPolling(&a)
+	}
+	if a.likelyDiscarded {
+		s.caveat(inputDiscarded)
 	}
 	s.byRunState = a.byRunState || s.byRunState && a.State == Exited
 	if s.OnProbe != nil {

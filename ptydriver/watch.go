@@ -93,8 +93,9 @@ func (w *watch) look() {
 func (w *watch) slowDown() {
 	const long = 250 * time.Millisecond
 	longest := probeInterval
+	onlyEvent := w.awaitsEvent && !w.session.script.isUnderWay()
 	switch waited := time.Since(w.start); {
-	case w.awaitsEvent && waited > 2*long && time.Until(w.question.Deadline) > 2*w.question.Horizon+benefit:
+	case onlyEvent && waited > 2*long && time.Until(w.question.Deadline) > 2*w.question.Horizon+benefit:
 		longest = 15 * probeInterval
 	case waited > long:
 		longest = 3 * probeInterval

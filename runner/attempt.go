@@ -33,6 +33,8 @@ type attempt struct {
 	facts verdict.Facts
 	// wasReset says that an existing session was reset, and so must be again.
 	wasReset bool
+	// ranCommand says that there has been a run step.
+	ranCommand bool
 	// passOver counts the steps that an if has left out, and that are still to come.
 	passOver int
 }
@@ -220,7 +222,7 @@ func (a *attempt) finish(ctx context.Context) *verdict.Halt {
 	a.record.Step = 0
 	timeout := a.shaker.Deadline(a.Timeout)
 	if len(a.Oracles) > 0 {
-		a.facts.BusyAtOracles = a.targets.finish(ctx, target.BeforeOracle, timeout)
+		a.facts.BusyAtOracles = a.letFinish(ctx, target.BeforeOracle, timeout)
 	}
 	if a.facts.BusyAtOracles == nil {
 		a.facts.BusyAtEnd = a.targets.finish(ctx, target.BeforeTeardown, timeout)

@@ -67,6 +67,19 @@ func TestResultsSayWhatWeakensThem(t *testing.T) {
 			trigger: `[python3, -c, 'import threading; input(); threading.Timer(12, print).start(); input()']`,
 			steps:   `[{press: enter}, {expect: {absent: Error}}]`, constraint: "beyond the horizon",
 		},
+		"a thread's timer from an earlier key": {
+			trigger: `[python3, -c, 'import threading; input(); threading.Timer(12, print).start(); input(); input()']`,
+			steps:   `[{press: enter}, {press: enter}, {expect: {absent: Error}}]`, constraint: "beyond the horizon",
+		},
+		"a woken thread's timer": {
+			trigger: `[python3, -c, 'from threading import *; go = Event();
+				Thread(target=lambda: (go.wait(), Event().wait(12))).start(); input(); go.set(); input()']`,
+			steps: `[{press: enter}, {expect: {absent: Error}}]`, constraint: "beyond the horizon",
+		},
+		"a paste of which a part is discarded": {
+			trigger: `[python3, -c, 'import getpass; input(); getpass.getpass(); print("Denied")']`,
+			steps:   `[{paste: "bob\nsecret\n"}, {expect: {absent: Denied}}]`, constraint: "Several lines",
+		},
 		"a timer beyond the horizon": {
 			trigger: `[python3, -c, 'import select; select.select([0], [], [], 2.9)']`,
 			steps:   `[{expect: {absent: Error}}]`, constraint: "beyond the horizon",
@@ -100,6 +113,37 @@ func TestAQuickCrashInAPipelineIsNeverAPlainPass(t *testing.T) {
 	if r.Reason != event.Crashed {
 		wantAmong(t, r.Constraints, "whether it crashed")
 	}
+}
+
+func TestAQuickCrashInAScriptIsNeverAPlainPass(t *testing.T) {
+	r, _ := one(t, `{id: c, trigger: {run: 'sh -c ''kill -s SEGV $$''; echo over'}, steps: [{expect: over}]}`,
+		restOptions(t))
+	if r.Reason != event.Crashed {
+		wantAmong(t, r.Constraints, "tells of a crash")
+	}
+}
+
+func TestAKilledCommandOfAScriptIsTold(t *testing.T) {
+	r, _ := one(t, `{id: c, trigger: {run: 'sh -c ''sleep 0.1; kill -9 $$'' & read a'},
+		steps: [{expect: {absent: Error}}]}`, restOptions(t))
+	wantAmong(t, r.Constraints, "killed by SIGKILL")
+}
+
+func TestAKeyThatIsDiscardedBeforeAQueryIsTold(t *testing.T) {
+	options := restOptions(t)
+	needPrograms(t, "python3")
+	skipBefore(t, "linux-6.6")
+	r, _ := one(t, `{id: c, steps: [{expect: ready}, {press: x}, {expect: {absent: Error}}],
+		trigger: {run: [python3, -c, 'import os, select, termios as t, tty; tty.setraw(0); print("ready");
+		select.select([0], [], []); t.tcflush(0, t.TCIFLUSH);
+		os.write(1, b"\x1b[6n"); os.read(0, 20); os.read(0, 1)']}}`, options)
+	wantAmong(t, r.Constraints, "discarded some input")
+}
+
+func TestServicesWithNoTriggerAreSaidToBeUnwatched(t *testing.T) {
+	r, _ := one(t, `{id: c, services: {worker: {run: 'echo up; exec sleep 99', ready: up}},
+		steps: [{run: touch request}, {run: test ! -e broken}]}`, restOptions(t))
+	wantAmong(t, r.Constraints, "nothing waited for its services")
 }
 
 func TestAMissSaysThatNothingCanWakeTheProgram(t *testing.T) {

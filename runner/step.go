@@ -102,10 +102,19 @@ func (a *attempt) NoteInput(ctx context.Context) { a.targets.noteInput(ctx, nil)
 // Lost halts if what hosts any terminal has gone.
 func (a *attempt) Lost() *verdict.Halt { return a.targets.lost() }
 
+// letFinish lets the targets finish before a look from outside. Services are watched only through a target.
+func (a *attempt) letFinish(ctx context.Context, sequel target.Sequel, timeout time.Duration) (busy *verdict.Halt) {
+	if a.ranCommand && len(a.Services) > 0 && len(a.targets.all) == 0 {
+		a.record.Constrain(verdict.ServicesUnseen)
+	}
+	return a.targets.finish(ctx, sequel, timeout)
+}
+
 // runCommand is the run step. A command that begins while the program is still at work may be meant to,
 // but it cannot have the last word on that work.
 func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Duration) (target.Result, error) {
-	busy := a.targets.finish(ctx, target.BeforeCommand, timeout)
+	busy := a.letFinish(ctx, target.BeforeCommand, timeout)
+	a.ranCommand = true
 	a.NoteInput(ctx)
 	var result target.Result
 	err := phases.Do(ctx, event.Dispatch, event.InRunner, func() (err error) {
@@ -132,7 +141,7 @@ func (a *attempt) runCommand(ctx context.Context, run cases.Run, timeout time.Du
 
 // checkOracle is the oracle step. The targets finish first, as "Saved" may be shown before the work is done.
 func (a *attempt) checkOracle(ctx context.Context, timeout time.Duration) error {
-	busy := a.targets.finish(ctx, target.BeforeOracle, a.shaker.Deadline(timeout))
+	busy := a.letFinish(ctx, target.BeforeOracle, a.shaker.Deadline(timeout))
 	if err := a.oracles.checkNext(ctx, timeout); err != nil {
 		return err
 	}

@@ -124,3 +124,23 @@ steps:
   - expect: ready
   - press: enter
   - expect: Segmentation fault
+---
+id: fail/crash-in-the-background
+tags: [crashed]
+trigger: {run: 'sh -c ''sleep 0.1; kill -s SEGV $$'' & echo ready; read a'}
+steps: [expect: ready, expect: {absent: Error}]
+---
+id: fail/crash-hidden-by-a-named-shell
+tags: [crashed, linux-6.15]
+matrix: {shell: [sh, bash], flags: [-c, -ec]}
+trigger: {run: ["${{ matrix.shell }}", "${{ matrix.flags }}", 'sh -c ''echo ready; read a; kill -s SEGV $$'' | cat']}
+steps: [expect: ready, press: enter, expect: {exit: 0}]
+---
+id: fail/crash-by-a-trap-after-a-quoted-keyword
+tags: [crashed, linux-6.15]
+trigger: {run: 'echo "press enter if ready"; sh -c ''read a; kill -s TRAP $$''; echo over'}
+steps: [expect: ready, press: enter, expect: {exit: 0}]
+---
+id: pass/crash-whose-code-the-script-hands-on
+trigger: {run: 'sh -c ''echo ready; read a; kill -s SEGV $$'' && echo fine'}
+steps: [expect: ready, press: enter, expect: {exit: 139}]

@@ -245,3 +245,10 @@ trigger:
   run: [python3, -c, "import termios as t, tty, select; tty.setcbreak(0); print('ready'); select.select([0], [], []);
     t.tcflush(0, t.TCIFLUSH); print('going on')"]
 steps: [expect: ready, press: x, expect: going on]
+---
+id: pass/any-key-whose-answer-is-checked-at-rest
+requires: {programs: [python3]}
+trigger:
+  run: [python3, -c, "import termios as t, tty, select; tty.setcbreak(0); print('ready'); select.select([0], [], []);
+    t.tcflush(0, t.TCIFLUSH); print('going on'); input()"]
+steps: [expect: ready, press: x, expect: {text: going on, absent: Error}]

@@ -384,3 +384,44 @@ services:
   worker: {run: 'echo up; until [ -e request ]; do sleep 0.3; done; touch broken; sleep 99', ready: up}
 trigger: {run: 'echo ready; read a; touch request; read a'}
 steps: [expect: ready, press: enter, run: test ! -e broken]
+---
+id: fail/service-polls-and-then-works
+tags: [command-mismatch]
+matrix: {work: ["0.1", "0.3"]}
+services:
+  worker:
+    run: 'echo up; until [ -e request ]; do sleep 0.3; done; sleep ${{ matrix.work }}; touch broken; sleep 99'
+    ready: up
+trigger: {run: 'echo ready; read a; touch request; read a'}
+steps: [expect: ready, press: enter, run: test ! -e broken]
+---
+id: fail/event-loop-polls-and-then-works
+tags: [command-mismatch]
+services:
+  worker:
+    run: [bash, -c, 'mkfifo idle; exec <>idle; echo up; until [ -e request ]; do read -t 0.4; done; read -t 0.2;
+      touch broken; read']
+    ready: up
+trigger: {run: 'echo ready; read a; touch request; read a'}
+steps: [expect: ready, press: enter, run: test ! -e broken]
+---
+id: fail/service-polls-for-what-the-start-did
+tags: [command-mismatch]
+services:
+  worker: {run: 'echo up; until [ -e request ]; do sleep 0.3; done; touch broken; sleep 99', ready: up}
+trigger: {run: 'touch request; echo sent'}
+steps: [expect: sent, run: test ! -e broken]
+---
+id: fail/service-polls-for-what-a-command-did
+tags: [command-mismatch]
+services:
+  worker:
+    run: [bash, -c, 'mkfifo idle; exec <>idle; echo up; until [ -e request ]; do read -t 0.3; done; touch broken; read']
+    ready: up
+trigger: {run: [cat]}
+steps: [expect: {absent: Error}, run: touch request, run: test ! -e broken]
+---
+id: fail/child-from-the-start-sleeps-twice
+trigger: {run: '(sleep 0.5; sleep 0.9; echo Error) & echo ready; read a; read b', horizon: 200ms}
+timeout: 3s
+steps: [expect: ready, press: enter, expect: {absent: Error}]

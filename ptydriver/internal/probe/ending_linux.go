@@ -1,7 +1,11 @@
 package probe
 
 import (
+	"bytes"
 	"errors"
+	"os"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -9,29 +13,44 @@ import (
 
 // Ending tells how a process ended that is not our child.
 type Ending struct {
-	fd     int
-	missed bool
+	pid, fd int
+	missed  bool
 }
 
-// AwaitEnding must be called while the process lives. The result must be closed.
+// AwaitEnding must be called before the process is reaped. The result must be closed.
 func AwaitEnding(pid int) Ending {
 	fd, err := unix.PidfdOpen(pid, 0)
 	if err != nil {
-		return Ending{fd: -1, missed: errors.Is(err, unix.ESRCH)}
+		return Ending{pid: pid, fd: -1, missed: errors.Is(err, unix.ESRCH)}
 	}
-	return Ending{fd: fd}
+	return Ending{pid: pid, fd: fd}
 }
 
 // Missed reports whether the process had already gone.
 func (e Ending) Missed() bool { return e.missed }
 
-// Status is known once the process has been reaped, from Linux 6.15.
+// Status is known while the process is a zombie. From Linux 6.15, it is also known once it has been reaped.
 func (e Ending) Status() (status syscall.WaitStatus, known bool) {
+	if status, known = zombieStatus(e.pid); known {
+		return status, true
+	}
 	info := unix.PidfdInfo{Mask: unix.PIDFD_INFO_EXIT}
 	if unix.IoctlPidfdInfo(e.fd, &info) != nil {
 		return 0, false
 	}
 	return syscall.WaitStatus(info.Exit_code), info.Mask&unix.PIDFD_INFO_EXIT != 0
+}
+
+func zombieStatus(pid int) (status syscall.WaitStatus, known bool) {
+	const state, threads, exitCode = 0, 17, 49 // counted from the field after the name; see proc_pid_stat(5)
+
+	text, _ := os.ReadFile(procPath(pid, "stat")) // one that has gone is no zombie
+	fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
+	if len(fields) <= exitCode || fields[state] != "Z" || fields[threads] != "1" {
+		return 0, false
+	}
+	code, err := strconv.ParseUint(fields[exitCode], 10, 32)
+	return syscall.WaitStatus(code), err == nil
 }
 
 // Close lets the process go.

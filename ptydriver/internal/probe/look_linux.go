@@ -112,7 +112,8 @@ func (l *look) walk(pid, parent int, outside bool) {
 		p.Running = true
 	case len(p.Threads) > 0 || p.Running:
 	case parent != 0:
-		return // a zombie, which its parent has been told of
+		l.sample.Zombies = append(l.sample.Zombies, p) // its parent has been told
+		return
 	default:
 		p.Running = true // it is about to be reaped
 	}

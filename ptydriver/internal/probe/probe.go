@@ -25,6 +25,8 @@ type Sample struct {
 	Began, Ended time.Time
 	// Processes has each parent before its children. The first is the program, while that lives.
 	Processes []Process
+	// Zombies have ended, and their parents have yet to reap them.
+	Zombies []Process
 	// Whole says that the case has no other processes than these.
 	Whole bool
 }

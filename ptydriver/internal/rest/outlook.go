@@ -122,11 +122,10 @@ func (t *Tracker) findWorkers(o *Outlook, r reach, q Question) {
 	}
 }
 
-// isWorkersTimer reports whether a timer is that of a thread which the last input started, and which waits on a
+// isWorkersTimer reports whether a timer is that of a thread which input started or woke, and which waits on a
 // lock. That may be its way to sleep, or it may only be there to take a message away.
-func (t *Tracker) isWorkersTimer(timer timer) bool {
-	isNew := t.oldThreads != nil && !t.oldThreads[timer.thread.ID] && !timer.process.Outside
-	return isNew && timer.thread.Kind == probe.OnLock && timer.span() <= longestSleep
+func isWorkersTimer(timer timer) bool {
+	return timer.prompted && !timer.process.Outside && timer.thread.Kind == probe.OnLock && timer.span() <= longestSleep
 }
 
 // workOf says what work a timer is part of, if any.
@@ -160,7 +159,7 @@ func (t *Tracker) findTimers(o *Outlook, r reach, q Question) {
 	now := t.sample.Ended
 	left := q.Horizon - t.clock.watched
 	for _, timer := range t.timers.all {
-		if !t.matters(timer.process, r, q) && !t.hasYetToPoll(timer, q) {
+		if !t.matters(timer.process, r, q) && !t.mayActOnPoll(timer, q) {
 			continue
 		}
 		soon := timer.latest.Sub(now) <= q.Horizon+slack
@@ -171,7 +170,7 @@ func (t *Tracker) findTimers(o *Outlook, r reach, q Question) {
 			o.Due = name + " has a timer due"
 		case soon:
 			o.Unseen = name + " keeps setting timers, which may hide others"
-		case timer.earliest.Sub(now) <= aLittleBeyond*q.Horizon || t.isWorkersTimer(timer):
+		case timer.earliest.Sub(now) <= aLittleBeyond*q.Horizon || isWorkersTimer(timer):
 			o.Later = timer.String()
 		}
 	}
@@ -189,10 +188,16 @@ func (t *Tracker) matters(p *probe.Process, r reach, q Question) bool {
 	return p.Outside && s != nil && s.engaged // it may send a signal, or change a file
 }
 
-// hasYetToPoll reports whether a process outside the program has been in one short wait since the program last
-// ran. It may be polling for what the program has just done, such as write a file.
-func (t *Tracker) hasYetToPoll(timer timer, q Question) bool {
-	return timer.process.Outside && !q.Brief && !q.Last && timer.span() <= helperReach && timer.after.Before(t.actedAt)
+// mayActOnPoll reports whether a process outside the program may be polling for what the program has just done,
+// such as write a file, or be acting on that. An event loop has done so once it has come round, and kept its beat.
+// A loop of plain sleeps is there for nothing but polling, and one of its sleeps looks like another.
+func (t *Tracker) mayActOnPoll(timer timer, q Question) bool {
+	if !timer.process.Outside || q.Last || timer.span() > helperReach {
+		return false
+	}
+	s := t.timers.streaks[streakKey{pid: timer.process.Pid}]
+	offBeat := s != nil && s.offBeat && s.last.wait == timer.wait
+	return timer.after.Before(t.actedAt) || offBeat || timer.thread.Kind == probe.OnSleep
 }
 
 // findHidden returns what could wake the program at a time that cannot be seen.

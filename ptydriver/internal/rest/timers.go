@@ -24,6 +24,8 @@ type wait struct {
 	after, before time.Time
 	// counts says that its timer was found to be within the horizon.
 	counts bool
+	// prompted says that its thread had no timer at the input before it began.
+	prompted bool
 }
 
 // timer is a wait that ends by itself, between earliest and latest.
@@ -52,6 +54,8 @@ type streak struct {
 	engaged bool
 	// earlier says that it began before the last input, and ticked that a short timer was running then.
 	earlier, ticked bool
+	// offBeat says that the last timer differs in length from the one before.
+	offBeat bool
 }
 
 // lineage names the processes that take one another's place, as in `while true; do sleep 1; done`.
@@ -74,6 +78,7 @@ func (s *streak) follow(next timer, now time.Time, starting bool) {
 		s.earlier = false
 		s.rounds = 0
 	}
+	s.offBeat = s.last.wait != nil && (next.span()-s.last.span()).Abs() > slack
 	s.last = next
 	s.longest = max(s.longest, next.span())
 	s.rounds++
@@ -90,9 +95,10 @@ func (s *streak) carryOver(routine bool) {
 }
 
 // mayBeWork reports whether a process's streak is no routine. That of a child which the program started at its
-// launch is routine only once it has come round again.
+// launch is routine only once it has found a beat.
 func (s *streak) mayBeWork(p *probe.Process) bool {
-	return s.engaged || s.rounds == 1 && !p.Outside && p.Parent != 0 && !p.Reads()
+	unproved := s.rounds == 1 || s.offBeat && !s.repeats()
+	return s.engaged || unproved && !p.Outside && p.Parent != 0 && !p.Reads()
 }
 
 func (s *streak) repeats() bool { return s.rounds >= repeating }
@@ -102,6 +108,8 @@ type timers struct {
 	lastLook time.Time
 	waits    map[int]*wait
 	streaks  map[streakKey]*streak
+	// atInput is what waits was at the last input. It is nil before any.
+	atInput map[int]*wait
 	// all are the timers of the latest sample.
 	all []timer
 	// firstEnd is the first time at which a timer of the sample before may have gone off, tickers aside.
@@ -163,6 +171,7 @@ func (ts *timers) timerOf(p *probe.Process, thread *probe.Thread, now time.Time)
 	w := ts.waits[thread.ID]
 	if w == nil || w.switches != thread.Switches {
 		w = &wait{switches: thread.Switches, after: ts.lastLook, before: now}
+		w.prompted = ts.atInput != nil && ts.atInput[thread.ID] == nil
 	}
 	t := timer{wait: w, process: p, thread: thread, earliest: thread.Due, latest: thread.Due}
 	if thread.Timeout > 0 {
@@ -203,6 +212,7 @@ func (ts *timers) streak(key streakKey, p *probe.Process, sample *probe.Sample) 
 // forgets the streaks that are over, unless a running process may be about to go on with one.
 func (ts *timers) input(sample *probe.Sample, starting bool) {
 	const betweenTicks = 100 * time.Millisecond
+	ts.atInput = ts.waits
 	running := func(pid int) bool {
 		p := sample.Find(pid)
 		return p != nil && p.Running

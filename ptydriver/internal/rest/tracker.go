@@ -31,11 +31,11 @@ type Tracker struct {
 	clock      clock
 	// bornAfter has, for each living process, the number of inputs that came before it.
 	bornAfter map[int]int
-	// oldThreads has the threads that slept when the last input was given. It is nil before any.
-	oldThreads map[int]bool
-	// actedAt is when the program was last found to have run, and ownActivity the count by which that is told.
+	// actedAt is when the program was last found to have run, or to have had input. ownActivity is the count by
+	// which the first is told, and inputsSeen that for the second.
 	actedAt     time.Time
 	ownActivity uint64
+	inputsSeen  int
 }
 
 // New returns a tracker for a program that started at the given time.
@@ -76,19 +76,11 @@ func (t *Tracker) noteActivity() {
 	for p := range t.own {
 		sum += activity(p)
 	}
-	if sum != t.ownActivity || t.Running() != "" {
+	if sum != t.ownActivity || t.inputs != t.inputsSeen || t.actedAt.IsZero() || t.Running() != "" {
 		t.actedAt = t.sample.Ended
 	}
 	t.ownActivity = sum
-}
-
-func (t *Tracker) noteThreads() {
-	t.oldThreads = map[int]bool{}
-	for i := range t.sample.Processes {
-		for _, thread := range t.sample.Processes[i].Threads {
-			t.oldThreads[thread.ID] = true
-		}
-	}
+	t.inputsSeen = t.inputs
 }
 
 // Input says that the program is about to be given input. What goes on now is no answer to it.
@@ -96,7 +88,6 @@ func (t *Tracker) Input() {
 	if t.sample != nil {
 		t.timers.input(t.sample, t.inputs == 0)
 		t.noteTraffic()
-		t.noteThreads()
 	}
 	t.inputs++
 	t.clock = clock{}

@@ -30,6 +30,7 @@ const (
 
 	OracleTooSoon  Constraint = "An oracle was judged before the target had settled"
 	CommandTooSoon Constraint = "A run step began before the program had finished with the last input"
+	ServicesUnseen Constraint = "The case has no trigger, so nothing waited for its services to finish with a run step"
 	EndedTooSoon   Constraint = "The case ended before the program had finished with the last input"
 
 	ModelChose         Constraint = "A model chose actions, so the fault may be its own"
