@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"slices"
 	"time"
 
 	"github.com/assay/assay/ptydriver/screen"
@@ -99,6 +100,20 @@ func (a *Attempt) Add(e event.Event) {
 	}
 }
 
+// sharedRows lets stored frames share the rows that are alike, as live ones do. It has them by their text.
+type sharedRows map[string][]screen.Cell
+
+func (s sharedRows) share(f *screen.Frame) {
+	for i, row := range f.Rows {
+		text := row.String()
+		if slices.Equal(s[text], row.Cells) {
+			f.Rows[i].Cells = s[text]
+		} else {
+			s[text] = row.Cells
+		}
+	}
+}
+
 // Attempts reads a case's attempts.
 func (r Run) Attempts(id string) ([]Attempt, error) {
 	byCase, err := r.AttemptsOf(func(other string) bool { return other == id })
@@ -108,10 +123,14 @@ func (r Run) Attempts(id string) ([]Attempt, error) {
 // AttemptsOf reads the attempts of several cases, by id.
 func (r Run) AttemptsOf(wanted func(id string) bool) (map[string][]Attempt, error) {
 	attempts := map[string][]Attempt{}
+	rows := sharedRows{}
 	err := r.Replay(func(e event.Event) {
 		const mostSkipped = 1 << 10
 		if ref, have := refOf(e), attempts[refOf(e).Case]; wanted(ref.Case) && ref.Attempt > 0 && ref.Attempt <= len(have)+mostSkipped {
 			attempts[ref.Case] = append(have, make([]Attempt, max(ref.Attempt-len(have), 0))...)
+			if step, isStep := e.(event.StepFinished); isStep && step.Frame != nil {
+				rows.share(step.Frame)
+			}
 			attempts[ref.Case][ref.Attempt-1].Add(e)
 		}
 	}, event.AttemptStarted{}, event.StepStarted{}, event.StepFinished{}, event.Activity{}, event.Operation{}, event.AttemptFinished{})
