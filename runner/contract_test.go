@@ -23,7 +23,8 @@ func TestContract(t *testing.T) {
 				case contract.Kept:
 					kept--
 				case contract.Broken:
-					t.Errorf("%s is %s (%s), want %s\n%+v", c.Name, c.Result.Verdict, c.Result.Reason, c.Wanted, c.Result.Failure)
+					t.Errorf("%s is %s (%s), want %s\n%#v",
+						c.Name, c.Result.Verdict, c.Result.Reason, c.Wanted, c.Result.Failure)
 				}
 			}
 			if kept > 0 {

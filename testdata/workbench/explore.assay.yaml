@@ -20,7 +20,7 @@ steps:
   - expect: Finished
   - click: {text: "✗ crash"}
   - expect: {text: [killed by SIGSEGV, "press: x"]}
-  - click: {text: "○ About this program"}
+  - click: {text: "○ About this program", nth: 1} # a walk in another size may have found it too
   - expect: {regex: "cases +none"}
   - press: ctrl+s
   - expect: {text: Saved the draft menu-about-this-program., timeout: 50s}

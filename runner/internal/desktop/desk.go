@@ -41,8 +41,8 @@ type desk struct {
 	known []x11.ID
 	// elements are those of the last view, by ref.
 	elements map[string]*element
-	// scrolls counts the tries to uncover one.
-	scrolls int
+	// uncovering begins afresh after each action.
+	uncovering uncovering
 }
 
 func (d *desk) remember() (err error) {

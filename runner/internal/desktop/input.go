@@ -155,6 +155,7 @@ func press(key string, modifiers ...string) backend.Action {
 
 // Act implements backend.Surface. It returns once the program has read the input, or has had a moment to.
 func (d *desk) Act(ctx context.Context, a backend.Action) error {
+	d.uncovering = uncovering{}
 	if a.Kind == backend.Navigate {
 		return d.navigate(ctx, a.Text)
 	}
@@ -269,12 +270,31 @@ func (d *desk) Reach(ctx context.Context, ref string) (backend.Reach, error) {
 		reach.Obstacle = "covered by another of the program's windows"
 	case e.inPage:
 		reach.Obstacle = d.covering(ctx, e, at)
-		if reach.Obstacle != "" { // what sticks to one edge leaves the other free
-			d.scrolls++
-			d.bus.ScrollTo(ctx, e.source.Ref, []atspi.Edge{atspi.Top, atspi.Bottom}[(d.scrolls/3+1)%2])
+		if reach.Obstacle != "" {
+			d.uncover(ctx, e)
 		}
 	}
 	return reach, nil
+}
+
+// uncovering is how far the tries have got to scroll a target out from under something.
+type uncovering struct {
+	// edges counts the edges that have been tried, and looks the looks since the last, which was at triedAt.
+	edges, looks int
+	triedAt      time.Time
+}
+
+// uncover scrolls a target to one edge and then to the other, since what sticks to one leaves the other free. Later
+// tries are far apart, so that the page can settle and our scrolling does not pass for an animation.
+func (d *desk) uncover(ctx context.Context, e *element) {
+	const looksPerEdge, pause = 3, 2 * time.Second
+	u := &d.uncovering
+	u.looks++
+	if u.edges > 0 && u.looks < looksPerEdge || u.edges > 1 && time.Since(u.triedAt) < pause {
+		return
+	}
+	d.bus.ScrollTo(ctx, e.source.Ref, []atspi.Edge{atspi.Bottom, atspi.Top}[u.edges%2])
+	*u = uncovering{edges: u.edges + 1, triedAt: time.Now()}
 }
 
 // box is where an element's children can be seen: all of it, below any column headers.

@@ -90,8 +90,7 @@ func (r *Reading) candidates(a aim, orPart bool) (found []*element) {
 
 // locate waits for a target, afresh.
 func (w *watch) locate(ctx context.Context, a aim) (located, error) {
-	var sighted backend.Spot
-	var sightedAt time.Time
+	var target arrival
 	for {
 		if err := w.next(ctx); err != nil {
 			return located{}, err
@@ -101,15 +100,18 @@ func (w *watch) locate(ctx context.Context, a aim) (located, error) {
 		case err != nil:
 			return located{}, err
 		case miss != nil:
-			sightedAt = time.Time{}
-		case !at.restless || at.spot == sighted && !sightedAt.IsZero() && time.Since(sightedAt) >= 2*frameTime:
+			target = arrival{}
+		case !at.restless:
 			return at.located, nil
-		case at.spot != sighted || sightedAt.IsZero():
-			sighted = at.spot
-			sightedAt = time.Now()
-			miss = &Miss{Reason: event.StillDrawing, Observed: w.last.describe(at.element) + " is still moving"}
 		default:
-			continue
+			stays := target.staysAt(at.spot)
+			if w.hasArrived(&target, at.located) {
+				return at.located, nil
+			}
+			if stays {
+				continue
+			}
+			miss = &Miss{Reason: event.StillDrawing, Observed: w.last.describe(at.element) + " is still moving"}
 		}
 		miss = w.overdue(*miss)
 		if miss != nil {
