@@ -1,12 +1,11 @@
 package ptydriver
 
 import (
-	"bytes"
-	"os"
-	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/assay/assay/internal/base/procstat"
 )
 
 const (
@@ -25,14 +24,7 @@ func nap(d time.Duration) {
 
 // foreground returns the process group in front on a process's terminal, or 0.
 func foreground(pid int) int {
-	const place = 5 // among the fields after the name
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-	if len(fields) <= place {
-		return 0
-	}
-	group, _ := strconv.Atoi(string(fields[place]))
-	return group
+	return procstat.Read(pid).Number(procstat.Foreground)
 }
 
 func readable(fd int) bool {

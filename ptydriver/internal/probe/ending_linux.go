@@ -1,14 +1,12 @@
 package probe
 
 import (
-	"bytes"
 	"errors"
-	"os"
-	"strconv"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/assay/assay/internal/base/procstat"
 )
 
 // Ending tells how a process ended that is not our child.
@@ -42,15 +40,11 @@ func (e Ending) Status() (status syscall.WaitStatus, known bool) {
 }
 
 func zombieStatus(pid int) (status syscall.WaitStatus, known bool) {
-	const state, threads, exitCode = 0, 17, 49 // counted from the field after the name; see proc_pid_stat(5)
-
-	text, _ := os.ReadFile(procPath(pid, "stat")) // one that has gone is no zombie
-	fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
-	if len(fields) <= exitCode || fields[state] != "Z" || fields[threads] != "1" {
+	stat := procstat.Read(pid)
+	if !stat.Has(procstat.ExitCode) || stat[procstat.State] != "Z" || stat.Number(procstat.Threads) != 1 {
 		return 0, false
 	}
-	code, err := strconv.ParseUint(fields[exitCode], 10, 32)
-	return syscall.WaitStatus(code), err == nil
+	return syscall.WaitStatus(stat.Number(procstat.ExitCode)), true
 }
 
 // Close lets the process go.

@@ -1,19 +1,17 @@
 package desktop
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/assay/assay/internal/base/pngfile"
+	"github.com/assay/assay/internal/base/procstat"
 	"github.com/assay/assay/ptydriver"
 	"github.com/assay/assay/runner/backend"
 	"github.com/assay/assay/runner/internal/atspi"
@@ -106,13 +104,7 @@ func (d *desk) exit() *ptydriver.Exit {
 	return nil
 }
 
-func parentOf(pid int) int {
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat") // one that has gone has none
-	var state string
-	var parent int
-	_, _ = fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent)
-	return parent
-}
+func parentOf(pid int) int { return procstat.Read(pid).Number(procstat.Parent) }
 
 func (d *desk) isReaper(pid int) bool {
 	return slices.ContainsFunc(d.processes, func(p ptydriver.Process) bool { return p.Reaper() == pid })

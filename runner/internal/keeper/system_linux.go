@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/assay/assay/internal/base/procstat"
 )
 
 // adopts says that orphans become the keeper's children.
@@ -71,9 +73,8 @@ func scannedChildren() func(pid int) []int {
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		if pid := number(entry.Name()); pid > 0 {
-			stat, _ := os.ReadFile(procFile(pid, "stat"))
-			if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
-				parent := number(string(fields[1]))
+			if stat := procstat.Read(pid); stat.Has(procstat.Parent) {
+				parent := stat.Number(procstat.Parent)
 				byParent[parent] = append(byParent[parent], pid)
 			}
 		}
